@@ -1,0 +1,146 @@
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+from rest_framework.viewsets import GenericViewSet
+
+from evaluation import creating, gathering, managing, practice, quality, raters
+from evaluation.api import serializers as shapes
+from evaluation.export import downloads, reports
+from evaluation.importing.ratings import read_ratings
+from evaluation.models import Rater, Study
+from evaluation.results import study_results
+from evaluation.stats.analysis import analyze
+from groundhog_web.core.api import FILE_RESPONSE, NamedViewSet, validated
+from groundhog_web.core.api_policy import BoundedJSONParser
+from groundhog_web.core.forms import read_upload
+
+
+class Studies(NamedViewSet):
+    queryset = Study.objects.listed().order_by("pk").prefetch_related("systems")
+    serializer_class = shapes.StudySerializer
+    parser_classes = [BoundedJSONParser, MultiPartParser]
+
+    def shown(self, study: Study, status: int = 200) -> Response:
+        return Response(shapes.StudySerializer(Study.objects.get(pk=study.pk)).data, status)
+
+    @extend_schema(request=shapes.NewStudySerializer, responses={201: shapes.StudySerializer})
+    def create(self, request: Request) -> Response:
+        """Opens a study from outputs files, runs or both."""
+        fields = validated(shapes.NewStudySerializer, request)
+        sheets = gathering.sheets_from([read_upload(upload) for upload in fields.pop("files")], fields.pop("columns"))
+        outputs = gathering.gather(sheets, fields.pop("runs"), fields.pop("true_reply"))
+        return self.shown(creating.create_study(outputs=outputs, **fields), 201)
+
+    @extend_schema(request=shapes.StudyChangeSerializer)
+    def partial_update(self, request: Request, name: str) -> Response:
+        """Changes settings, or pauses, closes or opens the study."""
+        study, fields = self.get_object(), validated(shapes.StudyChangeSerializer, request, partial=True)
+        with transaction.atomic():
+            if "state" in fields:
+                managing.change_state(study.pk, fields.pop("state"))
+            return self.shown(managing.change_options(study.pk, **fields))
+
+    @extend_schema(parameters=[OpenApiParameter("confirm", description="The study's name, if it has ratings.")])
+    def destroy(self, request: Request, name: str) -> Response:
+        managing.delete_study(self.get_object().pk, request.query_params.get("confirm", ""))
+        return Response(status=204)
+
+    @extend_schema(request=shapes.RubricSerializer)
+    @action(["put"], detail=True, parser_classes=[BoundedJSONParser])
+    def rubric(self, request: Request, name: str) -> Response:
+        """Replaces the rubric, until the first rating."""
+        return self.shown(managing.change_rubric(self.get_object().pk, validated(shapes.RubricSerializer, request)))
+
+    @extend_schema(request=shapes.CopySerializer, responses={201: shapes.StudySerializer})
+    @action(["post"], detail=True)
+    def copy(self, request: Request, name: str) -> Response:
+        return self.shown(creating.copy_study(self.get_object(), **validated(shapes.CopySerializer, request)), 201)
+
+    @extend_schema(request=shapes.PracticeSerializer, responses={201: shapes.StudySerializer})
+    @action(["post"], detail=True)
+    def practice(self, request: Request, name: str) -> Response:
+        """Adds a practice pair."""
+        study, fields = self.get_object(), validated(shapes.PracticeSerializer, request)
+        practice.add_practice(study, **fields | {"expected": shapes.PREFERENCES[fields["expected"]]})
+        return self.shown(study, 201)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(["get"], detail=True)
+    def results(self, request: Request, name: str) -> Response:
+        """The results JSON that docs/formats.md describes."""
+        return Response(reports.as_json(study_results(self.get_object())))
+
+    @extend_schema(
+        parameters=[OpenApiParameter("file", str, "path", enum=downloads.STUDY_FILES)], responses=FILE_RESPONSE
+    )
+    @action(["get"], detail=True, url_path=r"exports/(?P<file>[^/]+)")
+    def exports(self, request: Request, name: str, file: str) -> HttpResponseBase:
+        """Ratings, tables, a figure, or the zip to publish."""
+        return downloads.study_file(self.get_object(), file)
+
+
+@extend_schema(parameters=[OpenApiParameter("name", str, "path")])
+class Raters(GenericViewSet):
+    queryset = Rater.objects.none()
+    serializer_class = shapes.RaterSerializer
+    lookup_value_regex = r"\d+"
+
+    def study(self) -> Study:
+        return get_object_or_404(Study.objects.listed(), name=self.kwargs["name"])
+
+    def rater(self) -> Rater:
+        return get_object_or_404(self.study().raters, pk=self.kwargs["pk"])
+
+    def rows(self, wanted: list[Rater]) -> Any:
+        by_rater = {report.rater: report for report in quality.rater_reports(self.study())}
+        return shapes.RaterSerializer([by_rater[rater] for rater in wanted], many=True).data
+
+    def list(self, request: Request, name: str) -> Response:
+        page = self.paginate_queryset(self.study().raters.order_by("pk"))
+        return self.get_paginated_response(self.rows(list(page or [])))
+
+    @extend_schema(request=shapes.InvitationSerializer, responses=shapes.RaterSerializer(many=True))
+    @action(["post"], detail=False, pagination_class=None)
+    def invite(self, request: Request, name: str) -> Response:
+        """Gives each name a link. A revoked rater gets a new one."""
+        return Response(self.rows(raters.invite(self.study(), **validated(shapes.InvitationSerializer, request))))
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def revoke(self, request: Request, name: str, pk: str) -> Response:
+        """Ends the link. The ratings still count."""
+        raters.revoke(self.rater())
+        return Response(self.rows([self.rater()])[0])
+
+    @extend_schema(request=shapes.ExclusionSerializer)
+    @action(["post"], detail=True)
+    def exclude(self, request: Request, name: str, pk: str) -> Response:
+        """Takes the rater's ratings out of the results, and returns their pairs to the queue."""
+        raters.exclude(self.rater(), validated(shapes.ExclusionSerializer, request)["reason"], str(request.user))
+        return Response(self.rows([self.rater()])[0])
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def restore(self, request: Request, name: str, pk: str) -> Response:
+        """Undoes an exclusion."""
+        raters.set_exclusion(self.rater(), "", str(request.user))
+        return Response(self.rows([self.rater()])[0])
+
+
+class Analyze(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=shapes.RatingsFileSerializer, responses=OpenApiTypes.OBJECT)
+    def post(self, request: Request) -> Response:
+        """The results JSON for a ratings file. Nothing is stored."""
+        file = read_upload(validated(shapes.RatingsFileSerializer, request)["file"])
+        return Response(reports.as_json(analyze(*read_ratings(file))))

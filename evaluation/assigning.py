@@ -1,0 +1,143 @@
+"""Which pair a rater gets next, and on which sides."""
+
+import math
+import secrets
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from evaluation import deciding, places
+from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
+from evaluation.stats.records import A, B
+from groundhog_web.core.sampling import draw
+
+HOLD = timedelta(minutes=15)
+HOLD_WHILE_OTHERS_WAIT = timedelta(minutes=2)
+WITH_TEXTS = ("pair__item", "pair__a", "pair__b")
+
+
+def may_rate(study: Study, rater: Rater) -> bool:
+    capped = study.rater_cap is not None and rater.rated >= study.rater_cap
+    return study.state == StudyState.OPEN and not (rater.exclusion or capped)
+
+
+def next_assignment(study: Study, rater: Rater) -> Assignment | None:
+    """The pair that the rater holds, or a new one. Call it under the study's lock, then save the rater."""
+    if not may_rate(study, rater):
+        return None
+    now = timezone.now()
+    holds = Assignment.objects.filter(study=study, state=AssignmentState.HELD)
+    urgent = dict(holds.filter(Q(rater=rater) | Q(seen_at__lt=now - HOLD)).values_list("rater", "pk"))
+    if rater.pk in urgent:
+        return hold_again(Assignment.objects.select_related(*WITH_TEXTS).get(pk=urgent[rater.pk]), now)
+    if urgent:
+        take_back(study, rater, list(urgent.values()))
+    pair = free_pair(study, rater)
+    if pair is None and (idle := takeable(holds.filter(seen_at__lt=now - HOLD_WHILE_OTHERS_WAIT), rater).first()):
+        take_back(study, rater, [idle.pk])
+        pair = free_pair(study, rater)
+    if pair is None or study.ended:
+        return None
+    return assign(study, rater, practice_pair(study, rater) or due_check(study, rater) or pair, now)
+
+
+def take_back(study: Study, rater: Rater, holds: list[int]) -> None:
+    places.release(study, Assignment.objects.filter(pk__in=holds))
+    deciding.stop_if_decided(study)
+    rater.refresh_from_db(fields=["cursor"])
+
+
+def done_by(rater: Rater, pair: str) -> Exists:
+    done = (AssignmentState.RATED, AssignmentState.SKIPPED)
+    return Exists(Assignment.objects.filter(pair=OuterRef(pair), rater=rater, state__in=done))
+
+
+def takeable(holds: QuerySet[Assignment], rater: Rater) -> QuerySet[Assignment]:
+    """Other raters' holds on pairs that this rater could rate."""
+    held = holds.filter(~done_by(rater, "pair"), state=AssignmentState.HELD, pair__kind=PairKind.MAIN)
+    return held.order_by("seen_at")
+
+
+def with_texts(study: Study) -> QuerySet[Pair]:
+    return study.pairs.select_related("item", "a", "b").order_by("position")
+
+
+def free_pair(study: Study, rater: Rater) -> Pair | None:
+    pair = with_texts(study).filter(~done_by(rater, "pk"), free__gt=0, position__gte=rater.cursor).first()
+    rater.cursor = pair.position if pair else study.pair_count
+    return pair
+
+
+def practice_pair(study: Study, rater: Rater) -> Pair | None:
+    if not study.practice_count or rater.answered:
+        return None
+    return with_texts(study).filter(~done_by(rater, "pk"), kind=PairKind.PRACTICE).first()
+
+
+def due_check(study: Study, rater: Rater) -> Pair | None:
+    """One check in each block of pairs, at a place that the rater cannot foresee."""
+    if not study.check_every:
+        return None
+    block, place = divmod(rater.rated, study.check_every)
+    if rater.checks_served > block or place < draw(rater.pk, study.created_at, block) % study.check_every:
+        return None
+    rater.checks_served = block + 1
+    return with_texts(study).filter(~done_by(rater, "pk"), kind=PairKind.CHECK).first()
+
+
+def assign(study: Study, rater: Rater, pair: Pair, now: datetime) -> Assignment:
+    if pair.kind == PairKind.MAIN:
+        pair.free -= 1
+        pair.save(update_fields=["free"])
+    if lapsed := Assignment.objects.filter(pair=pair, rater=rater).first():
+        lapsed.pair = pair
+        return hold_again(lapsed, now)
+    rater.served += 1
+    return Assignment.objects.create(
+        study=study,
+        pair=pair,
+        rater=rater,
+        number=rater.served,
+        left=choose_left(rater, pair),
+        served_at=now,
+        seen_at=now,
+    )
+
+
+def hold_again(assignment: Assignment, now: datetime) -> Assignment:
+    if assignment.seen_at < now - HOLD:
+        assignment.served_at = now  # the time away was not spent judging
+    assignment.state, assignment.seen_at = AssignmentState.HELD, now
+    assignment.save(update_fields=["state", "served_at", "seen_at"])
+    return assignment
+
+
+def choose_left(rater: Rater, pair: Pair) -> int:
+    """The system that this rater has had on the left less often; by lot where they are level."""
+    lean_a, lean_b = (rater.lean.get(str(response.system_id), 0) for response in (pair.a, pair.b))
+    if lean_a == lean_b or pair.kind != PairKind.MAIN:
+        return secrets.choice((A, B))
+    return A if lean_a < lean_b else B
+
+
+def record_sides(rater: Rater, assignment: Assignment) -> None:
+    """Only rated pairs of two different replies count toward the balance."""
+    pair = assignment.pair
+    if not pair.identical:
+        for response, side in ((pair.a, A), (pair.b, B)):
+            key = str(response.system_id)
+            rater.lean[key] = rater.lean.get(key, 0) + side * assignment.left
+
+
+def pairs_left(study: Study, rater: Rater) -> int:
+    """At most this many more, with the checks among them."""
+    left = min(study.places - study.places_filled, study.pair_count - rater.rated)
+    if study.rater_cap is not None:
+        left = min(left, study.rater_cap - rater.rated)
+    left = max(left, 0)
+    if study.check_every and left:
+        # The total stays the same when a check is answered, so the count does not give one away.
+        total = rater.rated + left
+        return max(total + math.ceil(total / study.check_every) - rater.answered, left)
+    return left

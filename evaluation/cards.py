@@ -1,0 +1,106 @@
+"""Everything that a rater's page is drawn from. A card has no system's name, and no id of a pair or reply."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from evaluation.models import Item
+from evaluation.rating import Judgement
+from evaluation.rubric import Criterion, Rubric
+from evaluation.stats.records import EQUAL, A
+from groundhog_web.core.text import storable
+from groundhog_web.core.threads import ShownTurn, shown_turns, speaker_colour
+
+SIDES = ("left", "right")
+COMMENT_CHARACTERS = 20_000
+# With HTML off, the output holds only the parser's own tags. Links and images stay visible as text.
+MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+MARKDOWN.disable(["image", "link", "autolink", "reference"])
+MARKDOWN.add_render_rule("heading_open", lambda *_: "<p><strong>")
+MARKDOWN.add_render_rule("heading_close", lambda *_: "</strong></p>")
+
+
+@dataclass(frozen=True)
+class Question:
+    field: str
+    criterion: Criterion
+    chosen: int | None
+
+
+@dataclass(frozen=True)
+class ShownReply:
+    side: str
+    heading: str
+    html: SafeString
+    questions: list[Question]
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    grounding: str
+    turns: list[ShownTurn]
+    speaker: str
+    colour: int
+    replies: list[ShownReply]
+    identical: bool
+    markdown: bool
+    preference: str
+    comment: str
+
+
+def as_html(text: str, markdown: bool) -> SafeString:
+    return mark_safe(MARKDOWN.render(text)) if markdown else escape(text)
+
+
+def make_card(item: Item, texts: Sequence[str], rubric: Rubric, markdown: bool, values: Mapping[str, Any]) -> Card:
+    """`texts` are the left and the right reply; `values` are the form's fields so far."""
+    identical = texts[0] == texts[1]
+    replies = [
+        ShownReply(
+            side,
+            "Both replies are the same" if identical else f"Reply {number}",
+            as_html(text, markdown),
+            [Question(f"{side}-{c.key}", c, point_in(values, side, c)) for c in rubric.criteria],
+        )
+        for number, (side, text) in enumerate(zip(SIDES, texts[:1] if identical else texts, strict=False), 1)
+    ]
+    turns = shown_turns([(s, as_html(text, markdown), parent) for s, text, parent in item.turns], item.answers)
+    colour = speaker_colour([turn[0] for turn in item.turns], item.speaker)
+    preference, comment = values.get("preference", ""), values.get("comment", "")
+    return Card(
+        item.title, item.grounding, turns, item.speaker, colour, replies, identical, markdown, preference, comment
+    )
+
+
+def point_in(values: Mapping[str, Any], side: str, criterion: Criterion) -> int | None:
+    return {str(point): point for point, _ in criterion.points}.get(values.get(f"{side}-{criterion.key}", ""))
+
+
+def preferences(left: int) -> dict[str, int]:
+    return {"left": left, "equal": EQUAL, "right": -left}
+
+
+def read_judgement(values: Mapping[str, Any], rubric: Rubric, left: int, identical: bool) -> Judgement | None:
+    """From sides to systems. None where an answer is missing."""
+    preference = EQUAL if identical else preferences(left).get(values.get("preference", ""))
+    scores = {}
+    for criterion in rubric.criteria:
+        points = [point_in(values, side, criterion) for side in (("left", "left") if identical else SIDES)]
+        if None in points:
+            return None
+        scores[criterion.key] = [point for point in points[:: 1 if left == A else -1] if point is not None]
+    return None if preference is None else Judgement(preference, scores, storable(values.get("comment", "")).strip())
+
+
+def form_values(judgement: Judgement, left: int) -> dict[str, str]:
+    """From systems back to sides."""
+    values = {"comment": judgement.comment}
+    values["preference"] = next(side for side, value in preferences(left).items() if value == judgement.preference)
+    for key, points in judgement.scores.items():
+        values |= {f"{side}-{key}": str(p) for side, p in zip(SIDES, points[:: 1 if left == A else -1], strict=True)}
+    return values

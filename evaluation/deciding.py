@@ -1,0 +1,24 @@
+"""Closes a study that is set to stop when decided."""
+
+import numpy as np
+from django.db.models import Avg, Count, F, Max
+
+from evaluation import places
+from evaluation.models import Rating, Study, StudyState
+from evaluation.stats import anytime
+
+
+def is_decided(study: Study) -> bool:
+    completed = (
+        Rating.objects.filter(assignment__study=study, counted=True)
+        .values("assignment__pair__item__dialogue")
+        .annotate(mean=Avg("preference"), ratings=Count("pk"), planned=Max("assignment__pair__planned"))
+        .filter(ratings__gte=F("planned"))
+    )
+    return anytime.decided(np.array(list(completed.values_list("mean", flat=True)), float))
+
+
+def stop_if_decided(study: Study) -> None:
+    if study.stop_when_decided and not study.ended and is_decided(study):
+        study.state = StudyState.DECIDED
+        places.save_changes(study, "state")

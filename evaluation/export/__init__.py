@@ -1,0 +1,1 @@
+"""Results and ratings, in the forms that leave the app."""

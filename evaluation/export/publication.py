@@ -1,0 +1,146 @@
+"""One zip to publish beside a paper."""
+
+import io
+import json
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import IO, Any
+
+from evaluation.creating import OPTIONS
+from evaluation.export import figures, ratings, reports
+from evaluation.export.methods import methods_paragraph
+from evaluation.importing.ratings import Row, rating_from
+from evaluation.models import ExclusionEvent, Study
+from evaluation.results import design_of
+from evaluation.stats.analysis import analyze
+from evaluation.stats.wording import headline
+from groundhog_web.core.paging import in_chunks
+from groundhog_web.core.tables import markdown_text
+
+CONTENTS = """\
+| File | Holds |
+|---|---|
+| `ratings.csv` | Every rating, safe to open in a spreadsheet. Raters have pseudonyms, and comments are left out |
+| `items.jsonl` | Each dialogue with every system's exact reply, and the reply as shown where that differs |
+| `rubric.json` | The instructions, criteria and labels, word for word |
+| `study.json` | The design, the seed, and each system's model and decoding settings |
+| `exclusions.json` | Each exclusion of a rater with its reason, and each one undone |
+| `results.*`, `figures/` | The tables and figures |
+
+`groundhog analyze ratings.csv` computes the results again.
+"""
+
+
+def publication_zip(study: Study) -> IO[bytes]:
+    aliases = {
+        name: f"rater-{n:02}"
+        for n, name in enumerate(study.raters.order_by("handle").values_list("name", flat=True), 1)
+    }
+    design, counting = design_of(study), []
+    keys = [scale.key for scale in design.scales]
+
+    def anonymous_rows() -> Iterator[dict[str, Any]]:
+        for row in ratings.rows_of(study):
+            row |= {
+                "rater": aliases.get(row["rater"], "rater-new"),
+                "comment": "",
+                "excluded_reason": without_names(row["excluded_reason"], aliases),
+                "study_status": design.status,
+            }
+            # The tables come from these very rows, so they match the file even while people rate.
+            if not row["excluded"]:
+                counting.append(rating_from(Row("", {column: str(value) for column, value in row.items()}), keys))
+            yield row
+
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the caller reads and closes it)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        write(archive, "ratings.csv", ratings.lines(ratings.columns_of(study), anonymous_rows(), "csv"))
+        write(archive, "items.jsonl", item_lines(study))
+        results = analyze(counting, design)
+        for name, content in (
+            ("rubric", study.rubric_fields),
+            ("study", facts(study)),
+            ("exclusions", exclusions(study, aliases)),
+        ):
+            archive.writestr(f"{name}.json", json.dumps(content, indent=2, ensure_ascii=False))
+        for form in reports.FORMATS:
+            archive.writestr(reports.filename("results", form), reports.render(results, form))
+        for name in figures.available(results):
+            for form in figures.FORMATS:
+                archive.writestr(f"figures/{name}.{form}", figures.render(results, name, form))
+        methods = methods_paragraph(study, results)
+        archive.writestr("methods.txt", methods + "\n")
+        parts = [f"# {markdown_text(study.name)}", *map(markdown_text, (headline(results), methods)), CONTENTS]
+        archive.writestr("README.md", "\n\n".join(parts))
+    file.seek(0)
+    return file
+
+
+def write(archive: zipfile.ZipFile, name: str, lines: Iterable[str]) -> None:
+    with io.TextIOWrapper(archive.open(name, "w", force_zip64=True), encoding="utf-8", newline="") as member:
+        member.writelines(lines)
+
+
+def without_names(text: str, aliases: dict[str, str]) -> str:
+    if not text:
+        return text
+    by_folded = {name.lower(): alias for name, alias in aliases.items()}
+    names = "|".join(map(re.escape, sorted(aliases, key=len, reverse=True)))
+    return re.sub(rf"(?<!\w)(?:{names})(?!\w)", lambda m: by_folded.get(m[0].lower(), "a rater"), text, flags=re.I)
+
+
+def item_lines(study: Study) -> Iterator[str]:
+    """In the layout of an outputs file, so that the study can be run again."""
+    for item in in_chunks(study.items.prefetch_related("responses__system")):
+        responses = {response.system.name: response for response in item.responses.all() if response.system}
+        turns = [
+            {"id": str(n), "speaker": speaker, "text": text, "reply_to": None if parent is None else str(parent + 1)}
+            for n, (speaker, text, parent) in enumerate(item.turns, 1)
+        ]
+        record = {
+            "id": item.key,
+            "dialogue": item.dialogue,
+            "title": item.title,
+            "grounding": item.grounding,
+            "turns": turns,
+            "reply_to": str(item.answers + 1),
+            "speaker": item.speaker,
+            "responses": {name: response.text for name, response in responses.items()},
+            "shown": {name: response.shown for name, response in responses.items() if response.shown != response.text},
+        }
+        if responses:
+            yield json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def facts(study: Study) -> dict[str, Any]:
+    return {
+        "name": study.name,
+        "groundhog_version": version("groundhog-eval"),
+        "pairs": study.pair_count,
+        **{option: getattr(study, option) for option in ("seed", *OPTIONS)},
+        "systems": {system.name: without_places(system.source) for system in study.systems.order_by("pk")},
+    }
+
+
+def without_places(value: Any) -> Any:
+    """A model's folder or an endpoint's address can name its owner."""
+    if isinstance(value, dict):
+        return {key: without_places(entry) for key, entry in value.items() if key != "url"}
+    local = isinstance(value, str) and "\n" not in value and PurePath(value).is_absolute()
+    return PurePath(value).name if local else value
+
+
+def exclusions(study: Study, aliases: dict[str, str]) -> list[dict[str, Any]]:
+    return [
+        {
+            "rater": aliases[event.rater.name],
+            "action": "excluded" if event.reason else "restored",
+            "reason": without_names(event.reason, aliases),
+            "at": event.at.isoformat(timespec="seconds"),
+        }
+        for event in ExclusionEvent.objects.filter(rater__study=study).select_related("rater").order_by("pk")
+    ]

@@ -1,0 +1,30 @@
+"""Runs and files, joined into one set of outputs."""
+
+from collections.abc import Mapping, Sequence
+
+from evaluation import runs
+from evaluation.importing.items import Outputs
+from evaluation.importing.outputs import add_sheet, chosen_roles, read_outputs_sheet
+from evaluation.importing.sheets import Sheet
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.files import File
+from groundhog_web.core.lookup import named
+
+
+def gather(sheets: Sequence[tuple[Sheet, Mapping[str, str]]], run_names: Sequence[str], true_reply: bool) -> Outputs:
+    outputs = Outputs()
+    chosen = [named(runs.finished_runs(), name, "run") for name in dict.fromkeys(run_names)]
+    runs.add_runs(outputs, chosen, true_reply=true_reply)
+    for sheet, roles in sheets:
+        add_sheet(outputs, sheet, roles)
+    return outputs
+
+
+def sheets_from(files: Sequence[File], choices: Sequence[str]) -> list[tuple[Sheet, dict[str, str]]]:
+    """Each file with its columns' roles. Each of `choices` is NAME=ROLE, and overrides a guess."""
+    columns = dict(choice.rpartition("=")[::2] for choice in choices)
+    sheets = [read_outputs_sheet(file) for file in files]
+    for column in columns:
+        if not any(column in sheet.columns for sheet in sheets):
+            raise InputError(f"No file has a column named {column!r}.")
+    return [(sheet, chosen_roles(sheet, columns)) for sheet in sheets]

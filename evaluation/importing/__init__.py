@@ -1,0 +1,1 @@
+"""Readers for outputs and ratings files. Nothing here imports Django."""

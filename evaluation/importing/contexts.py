@@ -1,0 +1,60 @@
+"""A context cell as a thread: plain text, turns or chat messages."""
+
+import re
+from typing import Any
+
+from evaluation.importing.items import Context, ThreadTurn
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.files import JSON, folded_keys
+from groundhog_web.core.text import id_value, text_value
+from groundhog_web.core.turns import read_turns
+
+LABEL = re.compile(r"^([^\W\d][\w.'-]{0,24}(?: [\w.'-]{1,20})?):(?: |$)", re.MULTILINE)
+MOST_TURNS = 2000
+
+
+def read_context(value: object, where: str, reply_to: str = "", speaker: str = "") -> Context | None:
+    """The last turn is the one being answered, unless `reply_to` names another."""
+    if isinstance(value, str) and value.lstrip().startswith("[") and (turn_list := embedded_turns(value)):
+        value = turn_list
+    if isinstance(value, list):
+        listed = read_turns([as_turn(entry, where) for entry in value], where)
+        turns, ids = [ThreadTurn(turn.speaker, turn.text, turn.parent) for turn in listed], [t.id for t in listed]
+    else:
+        turns, ids = labelled_turns(text_value(value, f"{where}: the context")), []
+        if len(turns) > 1 and not turns[-1].text:  # a prompt that ends in "Assistant:"
+            speaker = turns.pop().speaker
+    if len(turns) > MOST_TURNS:
+        raise InputError(f"{where}: the context has {len(turns):,} turns; the limit is {MOST_TURNS:,}.")
+    if reply_to and reply_to not in ids:
+        raise InputError(f"{where}: `reply_to` is {reply_to!r}, which is not the id of a turn in the context.")
+    return Context(tuple(turns), ids.index(reply_to) if reply_to else len(turns) - 1, speaker) if turns else None
+
+
+def embedded_turns(cell: str) -> list[Any] | None:
+    """A table's cell may hold turns or messages as JSON."""
+    try:
+        value = JSON.decode(cell)
+    except (ValueError, RecursionError):
+        return None
+    return value if all(isinstance(e, dict) and {"text", "content"} & e.keys() for e in value) else None
+
+
+def as_turn(entry: object, where: str) -> object:
+    if not isinstance(entry, dict) or "text" in (fields := folded_keys(entry)) or "content" not in fields:
+        return entry
+    content = fields["content"]
+    if isinstance(content, list):
+        if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in content):
+            raise InputError(f"{where}: a message has a part that is not text.")
+        content = "\n".join(part["text"] for part in content)
+    # A message's `name` is left out: it often names the model.
+    return {"speaker": id_value(fields.get("role"), f"{where}: `role`").capitalize(), "text": content or ""}
+
+
+def labelled_turns(text: str) -> list[ThreadTurn]:
+    """Text that starts with "Name: " and has further such lines is a thread; any other text is one turn."""
+    before, *parts = LABEL.split(text)
+    if before.strip() or len(parts) < 4:
+        return [ThreadTurn("", text)] if text.strip() else []
+    return [ThreadTurn(speaker, words.strip("\n")) for speaker, words in zip(parts[::2], parts[1::2], strict=True)]

@@ -1,0 +1,107 @@
+"""Things to be answered, and each system's reply, from whatever source."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from groundhog_web.core import limits
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.text import counted, listed
+
+MOST_SYSTEMS = 200
+
+
+class ThreadTurn(NamedTuple):
+    speaker: str
+    text: str
+    parent: int | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    turns: tuple[ThreadTurn, ...]
+    answers: int  # position of the turn being answered
+    speaker: str = ""  # who gives the reply, where that is known
+
+    def same_words(self, other: "Context") -> bool:
+        return self == other or [t.text.split() for t in self.turns] == [t.text.split() for t in other.turns]
+
+
+@dataclass
+class Entry:
+    key: str
+    where: str
+    context: Context | None = None
+    dialogue: str = ""  # the unit of the statistics; by default the entry itself
+    title: str = ""
+    grounding: str = ""
+    replies: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def thread(self) -> str:
+        return self.dialogue or self.key
+
+
+@dataclass
+class Outputs:
+    """Replies are joined by id, never by their order in a file."""
+
+    entries: dict[str, Entry] = field(default_factory=dict)
+    systems: dict[str, dict[str, Any]] = field(default_factory=dict)  # with what is known of each
+    repeats: int = 0
+
+    def add(self, new: Entry, source: dict[str, Any]) -> None:
+        entry = self.entries.setdefault(new.key, Entry(new.key, new.where))
+        if entry.context and new.context and not entry.context.same_words(new.context):
+            raise InputError(f"{new.where}: the id {new.key!r} has another context in {entry.where}.")
+        if entry.dialogue and new.dialogue and entry.dialogue != new.dialogue:
+            raise InputError(f"{new.where}: the id {new.key!r} belongs to another dialogue in {entry.where}.")
+        entry.context = entry.context or new.context
+        entry.dialogue = entry.dialogue or new.dialogue
+        entry.title = entry.title or new.title
+        entry.grounding = entry.grounding or new.grounding
+        for system, text in new.replies.items():
+            self.add_system(system, source, new.where)
+            self.repeats += system in entry.replies
+            if entry.replies.setdefault(system, text) != text:
+                raise InputError(
+                    f"{new.where}: {system} already has a different reply for this id (first seen in {entry.where}). "
+                    "Give each item an id of its own, and each system a name of its own."
+                )
+
+    def add_system(self, name: str, source: dict[str, Any], where: str) -> None:
+        if name in self.systems:
+            return
+        if name.casefold() == "equal" or len(name) > limits.NAME_CHARACTERS:
+            raise InputError(
+                f"{where}: a system cannot be named {name[:120]!r}. A name has at most {limits.NAME_CHARACTERS} "
+                "characters, and `equal` stands for a tie."
+            )
+        if len(self.systems) == MOST_SYSTEMS:
+            raise InputError(f"{where}: more than {MOST_SYSTEMS} systems. Check which column names them.")
+        self.systems[name] = source
+
+    def usable(self) -> list[Entry]:
+        """The entries that give at least one pair."""
+        if len(self.systems) < 2:
+            found = f"only {listed(list(self.systems))}" if self.systems else "none"
+            raise InputError(f"A study needs replies from two or more systems, and there is {found}.")
+        entries = [entry for entry in self.entries.values() if len(entry.replies) > 1]
+        if not entries:
+            raise InputError("No id has replies from two systems, so there is no pair to rate. Check that ids match.")
+        for entry in entries:
+            if entry.context is None:
+                raise InputError(f"{entry.where}: no context for the id {entry.key!r}. Raters need one to judge by.")
+        return entries
+
+    def report(self) -> list[str]:
+        lines = []
+        for system in self.systems:
+            if missing := [key for key, entry in self.entries.items() if system not in entry.replies]:
+                lines.append(f"{system} has no reply for {counted(len(missing), 'id')}: {listed(missing)}.")
+        if alone := [key for key, entry in self.entries.items() if len(entry.replies) < 2]:
+            lines.append(f"Left out, with fewer than two replies: {counted(len(alone), 'id')} ({listed(alone)}).")
+        if empty := sum(not text.strip() for entry in self.entries.values() for text in entry.replies.values()):
+            lines.append(f"{counted(empty, 'empty reply', 'empty replies')}, shown as empty and rated.")
+        if self.repeats:
+            lines.append(f"{counted(self.repeats, 'reply', 'replies')} given twice, kept once.")
+        return lines

@@ -1,0 +1,176 @@
+"""CSV, TSV, XLSX, JSON and JSONL files as named columns and rows."""
+
+import csv
+import io
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import islice
+from typing import Any
+
+from groundhog_web.core import limits
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.files import File, folded, json_records, open_zip
+from groundhog_web.core.text import id_value
+
+HEADER_WITHIN = 30  # rows
+SEPARATORS = ",;\t|"
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+Line = tuple[int, list[str]]
+Known = Callable[[str], bool]
+
+csv.field_size_limit(limits.FILE_BYTES)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    columns: list[str]
+    rows: list[tuple[str, dict[str, Any]]]  # each with its place, for messages
+
+
+def read_sheet(file: File, known: Known) -> Sheet:
+    """`known` says whether a folded name is one of the expected columns, which is how the header is found."""
+    if file.data.startswith(OLD_EXCEL):
+        raise InputError(f"{file.name} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
+    if file.is_zip:
+        return from_lines(file.name, "row", workbook_lines(file, known), known)
+    text = file.text()
+    if file.name.lower().endswith((".json", ".jsonl", ".ndjson")) or (
+        not file.name.lower().endswith((".csv", ".tsv")) and text.lstrip().startswith(("{", "["))
+    ):
+        return from_json(file.name, text)
+    return from_lines(file.name, "line", delimited_lines(file.name, text, known), known)
+
+
+def from_json(name: str, text: str) -> Sheet:
+    rows = []
+    for where, record in json_records(name, io.StringIO(text, newline=None)):
+        # {"responses": {"a": ..., "b": ...}} is a wide row too.
+        for key in [key for key in record if folded(key) in ("responses", "outputs") and isinstance(record[key], dict)]:
+            record = record.pop(key) | record
+        rows.append((where, {id_value(key, f"{where}: a key"): value for key, value in record.items()}))
+    columns = list(dict.fromkeys(key for _, row in rows for key in row))
+    if len(columns) > limits.COLUMNS:
+        raise InputError(f"{name} has more than {limits.COLUMNS} different keys. Give one object for each row.")
+    return Sheet(name, columns, rows)
+
+
+def header_score(cells: list[str], known: Known) -> tuple[int, int]:
+    names = {folded(cell) for cell in cells if cell.strip()}
+    return (sum(map(known, names)) if len(names) > 1 else 0), len(names)
+
+
+def header_place(lines: list[Line], known: Known) -> int:
+    """The first row with the most known names, or else the first of the widest."""
+    scores = [header_score(cells, known) for _, cells in lines[:HEADER_WITHIN]]
+    return scores.index(max(scores))
+
+
+def delimited_lines(name: str, text: str, known: Known) -> list[Line]:
+    def best_header(separator: str) -> tuple[int, int]:
+        rows = islice(csv.reader(io.StringIO(text, newline=""), delimiter=separator), HEADER_WITHIN)
+        scores = [header_score(row, known) for row in rows if row] or [(0, 0)]
+        return max(scores) if max(scores)[0] else scores[0]
+
+    separator = max(SEPARATORS, key=best_header)
+    try:
+        return list(split_lines(name, text, delimiter=separator, strict=True))
+    except InputError:
+        if separator != "\t":
+            raise
+        # Scripts often join cells with tabs and quote nothing.
+        lines = list(split_lines(name, text, delimiter=separator, quoting=csv.QUOTE_NONE))
+        if len({len(cells) for _, cells in lines}) > 1:
+            raise
+        return lines
+
+
+def split_lines(name: str, text: str, **dialect: Any) -> Iterator[Line]:
+    reader = csv.reader(io.StringIO(text, newline=""), **dialect)
+    start = 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f'{name}, line {start}: a quoted cell is not closed properly ({error}). Write a quote inside one as "".'
+        ) from error
+
+
+def workbook_lines(file: File, known: Known) -> list[Line]:
+    # openpyxl takes a third of a second to import.
+    from openpyxl import load_workbook
+
+    with open_zip(file.name, file.data), warnings.catch_warnings(action="ignore"):
+        try:
+            book = load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+            sheets = {s.title: list(sheet_lines(file.name, s)) for s in book.worksheets if s.sheet_state == "visible"}
+        except InputError:
+            raise
+        except Exception as error:
+            # A damaged workbook can fail anywhere in the XML and zip libraries.
+            raise InputError(f"{file.name} is not an XLSX workbook that can be read ({error}).") from error
+    filled = {title: lines for title, lines in sheets.items() if lines}
+    tables = {t: lines for t, lines in filled.items() if header_score(lines[header_place(lines, known)][1], known)[0]}
+    if len(tables or filled) > 1:
+        raise InputError(f"{file.name} has several sheets with data ({', '.join(tables or filled)}). Keep only one.")
+    lines = next(iter((tables or filled).values()), [])
+    width = max((len(cells) for _, cells in lines), default=0)
+    return [(number, cells + [""] * (width - len(cells))) for number, cells in lines]
+
+
+def sheet_lines(name: str, sheet: Any) -> Iterator[Line]:
+    from openpyxl.utils.escape import unescape
+
+    sheet.reset_dimensions()
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        cells = []
+        for cell in row:
+            value = cell.value
+            if cell.data_type == "e":
+                raise InputError(f"{name}, cell {cell.coordinate}: it holds the error {value}. Format it as text.")
+            if isinstance(value, datetime) and value.time() == time():
+                value = value.date()
+            cells.append(
+                "" if value is None else str(value).upper() if isinstance(value, bool) else unescape(str(value))
+            )
+        while cells and not cells[-1]:
+            cells.pop()
+        if len(cells) > limits.COLUMNS:
+            raise InputError(f"{name}, row {number}: more than {limits.COLUMNS} columns.")
+        if any(cell.strip() for cell in cells):
+            yield number, cells
+
+
+def from_lines(name: str, unit: str, lines: list[Line], known: Known) -> Sheet:
+    if not lines:
+        raise InputError(f"{name} is empty.")
+    place = header_place(lines, known)
+    number, cells = lines[place]
+    header = [id_value(cell, f"{name}, {unit} {number}: a column's name") for cell in cells]
+    columns = [column for column in header if column]
+    if len(header) > limits.COLUMNS:
+        raise InputError(f"{name} has {len(header):,} columns; the limit is {limits.COLUMNS}.")
+    if twice := [column for column in columns if columns.count(column) > 1]:
+        raise InputError(f"{name}, {unit} {number}: two columns are named {twice[0]!r}.")
+    body = ((f"{name}, {unit} {n}", row) for n, row in lines[place + 1 :] if row != cells)
+    return Sheet(name, columns, list(named_rows(header, body)))
+
+
+def named_rows(header: list[str], body: Iterable[tuple[str, list[str]]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    width = max(place for place, column in enumerate(header, 1) if column)
+    for where, cells in body:
+        if len(cells) < width or any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(
+                f"{where}: {len(cells)} cells, but the header has {width}. "
+                "Put quotes around a cell that holds a separator or a line break."
+            )
+        # The first column may be nameless, as pandas writes its index.
+        for place, (column, cell) in enumerate(zip(header, cells, strict=False)):
+            if place and not column and cell.strip():
+                raise InputError(f"{where}: column {place + 1} has a value but no name in the header.")
+        yield where, {column: cell for column, cell in zip(header, cells, strict=False) if column}

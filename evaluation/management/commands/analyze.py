@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from evaluation.export import reports
+from evaluation.importing.ratings import read_ratings
+from evaluation.stats.analysis import analyze
+from groundhog_web.core import commands
+from groundhog_web.core.files import File
+
+
+class Command(commands.Command):
+    help = "Prints the tables for a ratings file; needs no study"
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--format", choices=reports.FORMATS, default="text")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        self.emit([reports.render(analyze(*read_ratings(File.read(file))), options["format"])])

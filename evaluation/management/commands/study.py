@@ -1,0 +1,96 @@
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from evaluation import creating, gathering, managing, raters
+from evaluation.export import ratings, reports
+from evaluation.export.publication import publication_zip
+from evaluation.models import Study, StudyState
+from evaluation.results import study_results
+from evaluation.rubric import Rubric
+from groundhog_web.core import commands
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.files import File
+from groundhog_web.core.lookup import named
+from groundhog_web.core.text import counted, listed
+
+STATES = {"pause": StudyState.PAUSED, "open": StudyState.OPEN, "close": StudyState.CLOSED}
+PREFERENCE_ONLY = Rubric("Choose the reply that continues the conversation better, or call them equal.", ())
+
+
+class Command(commands.CommandGroup):
+    help = "Creates a study, invites its raters, and prints its results and ratings"
+
+    def add_actions(self) -> None:
+        create = self.action("create", "Opens a study from runs, files or both", "name")
+        create.add_argument("--runs", nargs="+", default=[], metavar="RUN")
+        create.add_argument("--from", dest="paths", nargs="+", action="extend", default=[], type=Path, metavar="FILE")
+        create.add_argument("--true-reply", action="store_true", help="with runs: the dialogue's own reply competes")
+        create.add_argument("--column", action="append", default=[], metavar="NAME=ROLE", help="such as notes=ignore")
+        create.add_argument("--size", type=int, help="pairs")
+        create.add_argument("--ratings-per-pair", type=int, default=1, metavar="K")
+        create.add_argument("--percent-twice", type=int, default=0, help="the share of pairs that two raters get")
+        create.add_argument("--rater-cap", type=int, help="most pairs per rater")
+        create.add_argument("--check-every", type=int, metavar="N", help="one attention check in every N pairs")
+        create.add_argument("--seed", type=int, default=0)
+        create.add_argument("--markdown", action="store_true")
+        create.add_argument("--preference-only", action="store_true", help="ask for no scores")
+        create.add_argument("--stop-when-decided", action="store_true")
+        self.action("invite", "Prints a link for each rater", "name").add_argument("raters", nargs="+", metavar="RATER")
+        results = self.action("results", "Prints the tables", "name")
+        results.add_argument("--format", choices=reports.FORMATS, default="text")
+        export = self.action("export", "Prints the ratings, or the zip to publish", "name")
+        export.add_argument("--format", choices=[*ratings.FORMATS, "zip"], default="csv")
+        self.action("list", "Lists the studies")
+        for action, state in STATES.items():
+            self.action(action, f"Sets a study to {state}", "name")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["action"] in STATES:
+            managing.change_state(self.study(options["name"]).pk, STATES[options["action"]])
+        else:
+            super().handle(*args, **options)
+
+    def study(self, name: str) -> Study:
+        return named(Study.objects.listed(), name, "study")
+
+    def handle_create(self, *, name: str, paths: list[Path], runs: list[str], **options: Any) -> None:
+        if not paths and not runs:
+            raise InputError("Give the replies with --from FILE or --runs RUN RUN.")
+        sheets = gathering.sheets_from([File.read(path) for path in paths], options["column"])
+        settings = {option: options[option] for option in ("seed", *creating.OPTIONS)}
+        if options["preference_only"]:
+            settings["rubric_fields"] = PREFERENCE_ONLY.as_dict()
+        outputs = gathering.gather(sheets, runs, options["true_reply"])
+        study = creating.create_study(name, outputs, options["size"], **settings)
+        systems = list(study.systems.order_by("pk").values_list("name", flat=True))
+        self.say(
+            f"Opened {name}: {counted(study.pair_count, 'pair')} from {len(systems)} systems ({listed(systems, 8)})."
+        )
+        for sheet, roles in sheets:
+            if ignored := [column for column, role in roles.items() if role == "ignore"]:
+                self.note(f"Columns of {sheet.name} that were not used: {listed(ignored, 10)}.")
+        for line in study.report:
+            self.note(line)
+        self.note(f"Next: groundhog study invite {name} RATER...")
+
+    def handle_invite(self, *, name: str, **options: Any) -> None:
+        for rater in raters.invite(self.study(name), options["raters"]):
+            self.say(f"{rater.name}\t{raters.link(rater)}")
+
+    def handle_results(self, *, name: str, **options: Any) -> None:
+        self.emit([reports.render(study_results(self.study(name)), options["format"])])
+
+    def handle_export(self, *, name: str, **options: Any) -> None:
+        if options["format"] != "zip":
+            self.emit(ratings.export_ratings(self.study(name), options["format"]))
+        elif sys.stdout.isatty():
+            raise InputError(f"Send the zip to a file: groundhog study export {name} --format zip > {name}.zip")
+        else:
+            with publication_zip(self.study(name)) as file:
+                shutil.copyfileobj(file, sys.stdout.buffer)
+
+    def handle_list(self, **options: Any) -> None:
+        for study in Study.objects.listed().order_by("pk"):
+            self.say(f"{study.name}\t{study.standing}\t{study.places_filled} of {study.places} ratings")

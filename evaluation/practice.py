@@ -1,0 +1,50 @@
+"""Practice pairs: a rater's first pairs, each followed by the admin's own answer."""
+
+from django.db.models import Max
+
+from evaluation import places
+from evaluation.importing.contexts import read_context
+from evaluation.models import Item, Pair, PairKind, Response, Study
+from evaluation.texts import trimmed
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.text import storable
+
+MOST_PRACTICE = 20
+
+
+def add_practice(study: Study, context: str, reply_a: str, reply_b: str, expected: int, feedback: str) -> None:
+    thread = read_context(context, "The practice pair")
+    if thread is None or trimmed(reply_a) == trimmed(reply_b):
+        raise InputError("A practice pair needs a context and two different replies.")
+    item = Item(key="practice", dialogue="practice", turns=thread.turns, answers=thread.answers, speaker=thread.speaker)
+    store(study, item, [storable(reply_a), storable(reply_b)], expected, storable(feedback))
+
+
+def store(study: Study, item: Item, replies: list[str], expected: int | None, feedback: str) -> None:
+    with places.locked(pk=study.pk) as study:
+        if study.practice_count >= MOST_PRACTICE:
+            raise InputError(f"A study may have up to {MOST_PRACTICE} practice pairs.")
+        item.pk, item.study = None, study
+        item.save()
+        a, b = (Response.objects.create(item=item, text=text, shown=trimmed(text)) for text in replies)
+        last = study.pairs.filter(kind=PairKind.PRACTICE).aggregate(last=Max("position"))["last"] or 0
+        study.pairs.create(
+            kind=PairKind.PRACTICE, position=last + 1, item=item, a=a, b=b, expected=expected, feedback=feedback
+        )
+        study.practice_count += 1
+        study.save(update_fields=["practice_count"])
+
+
+def remove_practice(pair: Pair) -> None:
+    with places.locked(pk=pair.study_id) as study:
+        if pair.assignments.exists():
+            raise InputError("A rater has already seen this practice pair, so it stays.")
+        if Item.objects.filter(pk=pair.item_id).delete()[0]:
+            study.practice_count -= 1
+            study.save(update_fields=["practice_count"])
+
+
+def copy_practice(original: Study, copy: Study) -> None:
+    for pair in original.pairs.filter(kind=PairKind.PRACTICE).order_by("position"):
+        store(copy, pair.item, [pair.a.text, pair.b.text], pair.expected, pair.feedback)
+    copy.refresh_from_db()

@@ -1,0 +1,54 @@
+"""A study's results, from its ratings that count."""
+
+from collections.abc import Iterator
+
+from django.core.cache import cache
+from django.db.models import Count, F, Q
+
+from evaluation.models import AssignmentState, Rating, Study, StudyState
+from evaluation.stats import records
+from evaluation.stats.analysis import Results, analyze
+
+
+def status_of(study: Study) -> str:
+    if study.state == StudyState.DECIDED:
+        return records.DECIDED
+    if study.complete:
+        return records.COMPLETE
+    if study.state != StudyState.CLOSED:
+        return records.RUNNING
+    # A place that a rater skipped was attempted, so it does not make the study an early stop.
+    skips = Count("assignments", filter=Q(assignments__state=AssignmentState.SKIPPED))
+    untried = study.pairs.filter(filled__lt=F("needed")).alias(skips=skips).filter(needed__gt=F("filled") + F("skips"))
+    return records.CLOSED_EARLY if untried.exists() else records.COMPLETE
+
+
+def design_of(study: Study) -> records.Design:
+    scales = tuple(criterion.scale for criterion in study.rubric.criteria)
+    return records.Design(scales, status_of(study), study.stop_when_decided)
+
+
+def counted_ratings(study: Study) -> Iterator[records.Rating]:
+    systems, raters = dict(study.systems.values_list("pk", "name")), dict(study.raters.values_list("pk", "name"))
+    keys = [criterion.key for criterion in study.rubric.criteria]
+    rows = study.assignments.filter(rating__counted=True).values_list(
+        *("pair__item__dialogue", "rater", "pair__a__system", "pair__b__system", "rating__preference"),
+        *("rating__scores", "pair__item__key", "left", "pair__identical", "pair__longer", "pair__planned"),
+    )
+    for dialogue, rater, a, b, preference, scores, *rest in rows:
+        flat = [score for key in keys for score in scores[key]]
+        yield records.Rating(dialogue, raters.get(rater, ""), systems[a], systems[b], preference, flat, *rest)
+
+
+def study_results(study: Study) -> Results:
+    """Cached, since a results page asks again for each of its figures."""
+    key = f"results:{study.pk}:{study.created_at.timestamp()}:{study.revision}"
+    results = cache.get(key)
+    if results is None:
+        results = analyze(counted_ratings(study), design_of(study))
+        cache.set(key, results)
+    return results
+
+
+def uncounted(study: Study) -> int:
+    return Rating.objects.filter(assignment__study=study, assignment__pair__needed__gt=0, counted=False).count()

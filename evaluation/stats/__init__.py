@@ -1,0 +1,1 @@
+"""Records in, numbers out. Nothing here imports Django."""

@@ -1,0 +1,118 @@
+"""Bradley-Terry strengths, with a tie as half a win and errors clustered by dialogue."""
+
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.special import expit
+
+from evaluation.stats.holm import holm
+from evaluation.stats.paired import NO_SPREAD, t_interval
+from evaluation.stats.records import Columns, dense
+from groundhog_web.core.text import listed
+
+JACKKNIFE_BELOW = 100  # dialogues; with fewer, clustered errors are too small
+
+
+@dataclass
+class Rank:
+    system: str
+    strength: float
+    low: float | None = None
+    high: float | None = None
+    ahead_of: list[str] = field(default_factory=list)  # clearly, after Holm's correction over all pairs
+
+
+@dataclass
+class Ranking:
+    ranks: list[Rank] = field(default_factory=list)
+    problem: str = ""
+
+
+def rank(ratings: Columns, level: float | None) -> Ranking:
+    """With no level, the strengths alone."""
+    wins = win_matrix(ratings)
+    if problem := obstacle(wins, ratings.systems):
+        return Ranking(problem=problem)
+    strengths = fit(wins, np.zeros(len(wins)))
+    ranks = [Rank(name, float(strength)) for name, strength in zip(ratings.systems, strengths, strict=True)]
+    problem = "" if level is None else add_uncertainty(ranks, ratings, wins, strengths, level)
+    return Ranking(sorted(ranks, key=lambda entry: (-round(entry.strength, 9), entry.system)), problem)
+
+
+def win_matrix(ratings: Columns) -> np.ndarray:
+    wins = np.zeros((len(ratings.systems),) * 2)
+    np.add.at(wins, (ratings.system_a, ratings.system_b), (1 + ratings.preference) / 2)
+    np.add.at(wins, (ratings.system_b, ratings.system_a), (1 - ratings.preference) / 2)
+    return wins
+
+
+def obstacle(wins: np.ndarray, names: list[str]) -> str:
+    """Finite strengths exist only where a chain of wins or ties leads from every system to every other."""
+    parts, part = connected_components(wins > 0, connection="weak")
+    if parts > 1:
+        apart = listed([name for name, p in zip(names, part, strict=True) if p == part[0]])
+        return f"The systems cannot be ranked together: no rating links {apart} with the others."
+    parts, part = connected_components(wins > 0, connection="strong")
+    if parts == 1:
+        return ""
+    top = next(p for p in part if not wins[np.ix_(part != p, part == p)].any())
+    leaders = [name for name, p in zip(names, part, strict=True) if p == top]
+    others = [name for name in names if name not in leaders]
+    if len(others) < len(leaders):
+        return f"Strengths cannot be estimated: {listed(others)} lost every rating against the other systems."
+    return f"Strengths cannot be estimated: {listed(leaders)} won every rating against the other systems."
+
+
+def information(games: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+    """The Fisher information, made invertible by a term that fixes the mean."""
+    chance = expit(strengths[:, None] - strengths)
+    weights = games * chance * (1 - chance)
+    return np.diag(weights.sum(axis=1)) - weights + 1 / len(games)
+
+
+def fit(wins: np.ndarray, start: np.ndarray) -> np.ndarray:
+    """Newton's method for the centred log-strengths."""
+    games, strengths = wins + wins.T, start
+    for _ in range(500):
+        gradient = (wins - games * expit(strengths[:, None] - strengths)).sum(axis=1)
+        step = np.linalg.solve(information(games, strengths), gradient)
+        strengths = strengths + step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-10:
+            break
+    return strengths - strengths.mean()
+
+
+def add_uncertainty(ranks: list[Rank], ratings: Columns, wins: np.ndarray, strengths: np.ndarray, level: float) -> str:
+    dialogue = dense(ratings.dialogue)
+    n = int(dialogue.max()) + 1
+    if n < JACKKNIFE_BELOW:
+        rests = [wins - win_matrix(ratings[dialogue == left_out]) for left_out in range(n)]
+        if any(obstacle(rest, ratings.systems) for rest in rests):
+            return "The strengths have no intervals, because the ranking rests on a single dialogue."
+        deviations = np.array([fit(rest, strengths) for rest in rests])
+        deviations -= deviations.mean(axis=0)
+        covariance = (n - 1) / n * deviations.T @ deviations
+    else:
+        residuals = (1 + ratings.preference) / 2 - expit(strengths[ratings.system_a] - strengths[ratings.system_b])
+        scores = np.zeros((n, len(ranks)))
+        np.add.at(scores, (dialogue, ratings.system_a), residuals)
+        np.add.at(scores, (dialogue, ratings.system_b), -residuals)
+        bread = np.linalg.inv(information(wins + wins.T, strengths))
+        covariance = n / (n - 1) * bread @ (scores.T @ scores) @ bread
+
+    for entry, variance in zip(ranks, covariance.diagonal(), strict=True):
+        if variance > NO_SPREAD:
+            bounds = t_interval(entry.strength, variance, n - 1, level)
+            entry.low, entry.high = bounds.low, bounds.high
+    pairs = list(combinations(np.argsort(-strengths, kind="stable"), 2))
+    variances = [covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] for i, j in pairs]
+    p_values = [
+        t_interval(strengths[i] - strengths[j], variance, n - 1, level).p if variance > NO_SPREAD else None
+        for (i, j), variance in zip(pairs, variances, strict=True)
+    ]
+    for (i, j), p in zip(pairs, holm(p_values), strict=True):
+        if p is not None and p < 1 - level:
+            ranks[i].ahead_of.append(ranks[j].system)
+    return ""

@@ -1,0 +1,29 @@
+from django.urls import include, path
+
+from evaluation.views import new_study, rate, results, setup, studies
+
+study_patterns = [
+    path("", studies.overview, name="study"),
+    path("state/", studies.set_state, name="study-state"),
+    path("raters/<int:pk>/", studies.rater_page, name="rater"),
+    path("settings/", setup.options, name="study-settings"),
+    path("rubric/", setup.rubric, name="study-rubric"),
+    path("practice/", setup.practice_pairs, name="study-practice"),
+    path("practice/<int:pk>/remove/", setup.remove_practice, name="study-practice-remove"),
+    path("delete/", setup.delete, name="study-delete"),
+    path("results/", results.results_page, name="study-results"),
+    path("results/<str:file>", results.study_file, name="study-file"),
+    path("pairs/", results.pairs, name="study-pairs"),
+]
+urlpatterns = [
+    path("rate/<slug:handle>/", rate.rate, name="rate"),
+    path("rate/<slug:handle>/<int:number>/", rate.rate, name="rate"),
+    path("invite/<str:token>/", rate.invite, name="invite"),
+    path("", studies.study_list, name="home"),
+    path("new-study/", new_study.choose_sources, name="study-new"),
+    path("new-study/<slug:token>/", new_study.preview, name="study-preview"),
+    path("studies/<str:name>/", include(study_patterns)),
+    path("analyze/", results.upload_ratings, name="analyze"),
+    path("analyze/<slug:token>/", results.analysis_page, name="analysis"),
+    path("analyze/<slug:token>/<str:file>", results.analysis_file, name="analysis-file"),
+]

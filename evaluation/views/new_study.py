@@ -1,0 +1,103 @@
+"""From files or runs, through a preview, to an open study."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
+
+from evaluation import cards, creating, design, gathering, uploads
+from evaluation.forms import NewStudyForm, SourcesForm
+from evaluation.importing.items import Outputs
+from evaluation.importing.outputs import ROLES, guess_roles, read_outputs_sheet
+from evaluation.importing.sheets import Sheet
+from evaluation.rubric import PAPER_RUBRIC
+from evaluation.stats.planning import USUAL_TIE_RATE, detectable_gap
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.forms import errors_on, read_upload
+
+
+def choose_sources(request: HttpRequest) -> HttpResponse:
+    form = (
+        SourcesForm(request.POST, request.FILES) if request.method == "POST" else SourcesForm(initial=dict(request.GET))
+    )
+    if form.is_valid():
+        with errors_on(form):
+            files = [read_upload(upload) for upload in form.cleaned_data["uploads"]]
+            for file in files:
+                read_outputs_sheet(file)
+            chosen = {
+                "runs": form.cleaned_data.get("runs", []),
+                "true_reply": form.cleaned_data.get("true_reply", False),
+            }
+            return redirect("study-preview", uploads.keep(files, **chosen))
+    return render(request, "studies/sources.html", {"form": form})
+
+
+def preview(request: HttpRequest, token: str) -> HttpResponse:
+    files, chosen = uploads.fetch(token)
+    sheets = [(sheet, roles_from(request, n, sheet)) for n, sheet in enumerate(map(read_outputs_sheet, files))]
+    suggestion = slugify(PurePath(files[0].name).stem)[:60] if files else "-vs-".join(chosen.get("runs", []))[:60]
+    form = NewStudyForm(request.POST or None, initial={"name": suggestion})
+    context: dict[str, Any] = {"form": form, "roles": ROLES, "tables": column_tables(sheets)}
+    valid = form.is_valid()
+    values = form.cleaned_data if form.is_bound else {}
+    try:
+        outputs = gathering.gather(sheets, chosen.get("runs", []), chosen.get("true_reply", False))
+        if valid and "create" in request.POST:
+            with errors_on(form):
+                study = creating.create_study(outputs=outputs, **values)
+                uploads.discard(token)
+                messages.success(request, f"{study.name} is open. Invite raters to get their links.")
+                return redirect("study", study.name)
+        context |= summary(outputs, values)
+    except InputError as error:
+        context["problem"] = str(error)
+    return render(request, "studies/preview.html", context)
+
+
+def roles_from(request: HttpRequest, number: int, sheet: Sheet) -> dict[str, str]:
+    posted = [request.POST.get(f"role-{number}-{place}", "") for place in range(len(sheet.columns))]
+    guessed = guess_roles(sheet).items()
+    return {column: role if role in ROLES else guess for (column, guess), role in zip(guessed, posted, strict=True)}
+
+
+def column_tables(sheets: Sequence[tuple[Sheet, dict[str, str]]]) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": sheet.name,
+            "rows": len(sheet.rows),
+            "columns": [
+                {
+                    "name": column,
+                    "role": role,
+                    "field": f"role-{n}-{place}",
+                    "sample": str(sheet.rows[0][1].get(column, "")),
+                }
+                for place, (column, role) in enumerate(roles.items())
+            ],
+        }
+        for n, (sheet, roles) in enumerate(sheets)
+    ]
+
+
+def summary(outputs: Outputs, values: dict[str, Any]) -> dict[str, Any]:
+    matches = creating.plan(outputs, values.get("size"), values.get("seed", 0))
+    entry, *names = matches[0]
+    item = creating.item_from(entry, None)
+    texts = [creating.shown(item, name, entry.replies[name]) for name in names]
+    compared = {match[1:] for match in matches}
+    dialogues = max(len({(match.entry.thread, *match[1:]) for match in matches}) // len(compared), 1)
+    return {
+        "card": cards.make_card(item, texts, PAPER_RUBRIC, values.get("markdown", False), {}),
+        "systems": sorted(outputs.systems),
+        "pairs": len(matches),
+        "possible": design.possible_pairs(outputs.usable()),
+        "dialogues": dialogues,
+        "detectable": 100 * detectable_gap(dialogues),
+        "tie_rate": USUAL_TIE_RATE,
+        "report": outputs.report(),
+    }

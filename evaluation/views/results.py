@@ -1,0 +1,94 @@
+"""Results of a study or of an uploaded file, and the pairs behind them."""
+
+from typing import Any
+
+from django.core.cache import cache
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from evaluation import browsing, uploads
+from evaluation.export import downloads, figures
+from evaluation.export.methods import methods_paragraph
+from evaluation.export.tables import result_tables
+from evaluation.forms import RatingsFileForm
+from evaluation.importing.ratings import read_ratings
+from evaluation.results import study_results, uncounted
+from evaluation.stats.analysis import Results, analyze
+from evaluation.stats.wording import headline, notes
+from evaluation.views.studies import study_named
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.forms import errors_on, page_of, read_upload
+
+
+def report(results: Results) -> dict[str, Any]:
+    return {
+        "results": results,
+        "headline": headline(results),
+        "notes": notes(results),
+        "tables": result_tables(results),
+        "figures": {name: figures.TITLES[name] for name in figures.available(results)},
+    }
+
+
+def results_page(request: HttpRequest, name: str) -> HttpResponse:
+    study = study_named(name)
+    results = study_results(study)
+    context = {
+        "study": study,
+        "tab": "results",
+        "pairs_url": reverse("study-pairs", args=[name]),
+        "uncounted": uncounted(study),
+        "methods": methods_paragraph(study, results),
+    }
+    return render(request, "studies/results.html", context | report(results))
+
+
+def study_file(request: HttpRequest, name: str, file: str) -> HttpResponseBase:
+    return downloads.study_file(study_named(name), file)
+
+
+def pairs(request: HttpRequest, name: str) -> HttpResponse:
+    study = study_named(name)
+    assignments = browsing.matching_assignments(study, request.GET.dict())
+    context = {
+        "study": study,
+        "tab": "pairs",
+        "page": page_of(request, browsing.pairs_of(assignments), 20),
+        "matches": assignments.count(),
+        "shows": browsing.SHOW,
+        "systems": list(study.systems.order_by("pk").values_list("name", flat=True)),
+        "raters": study.raters.order_by("pk").values_list("name", flat=True),
+    }
+    return render(request, "studies/pairs.html", context)
+
+
+def upload_ratings(request: HttpRequest) -> HttpResponse:
+    form = RatingsFileForm(request.POST, request.FILES) if request.method == "POST" else RatingsFileForm()
+    if form.is_valid():
+        with errors_on(form):
+            file = read_upload(form.cleaned_data["file"])
+            results = analyze(*read_ratings(file))
+            token = uploads.keep([file])
+            cache.set(f"analysis:{token}", (file.name, results))
+            return redirect("analysis", token)
+    return render(request, "analysis/upload.html", {"form": form})
+
+
+def uploaded_results(token: str) -> tuple[str, Results]:
+    if (found := cache.get(f"analysis:{token}")) is None:
+        files, _ = uploads.fetch(token)
+        if not files:
+            raise InputError("This upload has no ratings file.")
+        found = files[0].name, analyze(*read_ratings(files[0]))
+        cache.set(f"analysis:{token}", found)
+    return found
+
+
+def analysis_page(request: HttpRequest, token: str) -> HttpResponse:
+    name, results = uploaded_results(token)
+    return render(request, "analysis/results.html", {"name": name} | report(results))
+
+
+def analysis_file(request: HttpRequest, token: str, file: str) -> HttpResponseBase:
+    return downloads.results_file(uploaded_results(token)[1], "analysis", file)

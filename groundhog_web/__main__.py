@@ -1,0 +1,3 @@
+from groundhog_web.cli import main
+
+main()

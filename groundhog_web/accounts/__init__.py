@@ -1,0 +1,1 @@
+"""Admins: their sign-in, colleagues and API tokens."""

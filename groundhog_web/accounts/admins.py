@@ -1,0 +1,60 @@
+"""Admin accounts, their single-use links, and the limit on guessing passwords."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from groundhog_web.core.addresses import public_link
+from groundhog_web.core.text import check_name
+from groundhog_web.models import SignInAttempt, SignInLink
+
+FIRST_ADMIN = "admin"
+LINK_LIFETIME = timedelta(hours=24)
+ATTEMPTS = 5
+ATTEMPT_WINDOW = timedelta(minutes=15)
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def admin_named(username: str = FIRST_ADMIN) -> User:
+    """A new admin has no password until they set one."""
+    check_name(username, "user")
+    return User.objects.get_or_create(username=username, defaults={"is_staff": True, "password": "!"})[0]
+
+
+def sign_in_link(user: User) -> str:
+    token = secrets.token_urlsafe(32)
+    SignInLink.objects.filter(expires_at__lt=timezone.now()).delete()
+    SignInLink.objects.create(user=user, digest=digest(token), expires_at=timezone.now() + LINK_LIFETIME)
+    return public_link(reverse("enter", args=[token]))
+
+
+def live_links(token: str) -> QuerySet[SignInLink]:
+    return SignInLink.objects.filter(digest=digest(token), expires_at__gt=timezone.now())
+
+
+def spend_link(token: str) -> User | None:
+    link = live_links(token).select_related("user").first()
+    # Of two requests that race, only one deletes the row.
+    return link.user if link and live_links(token).delete()[0] else None
+
+
+def may_try_password(username: str) -> bool:
+    """Records the attempt before it counts, so that parallel guesses cannot pass together."""
+    SignInAttempt.objects.filter(at__lt=timezone.now() - ATTEMPT_WINDOW).delete()
+    attempt = SignInAttempt.objects.create(username=username)
+    if SignInAttempt.objects.filter(username=username).count() > ATTEMPTS:
+        attempt.delete()
+        return False
+    return True
+
+
+def forget_attempts(username: str) -> None:
+    SignInAttempt.objects.filter(username=username).delete()

@@ -1,0 +1,42 @@
+"""The `groundhog` command, which is also manage.py."""
+
+import os
+import sys
+
+from groundhog_web.core.errors import InputError
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "groundhog_web.settings"
+    from django.core.management import execute_from_command_line
+
+    try:
+        if sys.argv[1:] in ([], ["help"], ["-h"], ["--help"]):
+            print(overview())
+        else:
+            execute_from_command_line(["groundhog", *sys.argv[1:]])
+            sys.stdout.flush()
+    except InputError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants.
+        os._exit(0)
+
+
+def product_commands() -> dict[str, str]:
+    import django
+    from django.core.management import get_commands, load_command_class
+
+    django.setup()
+    return {
+        name: load_command_class(app, name).help
+        for name, app in sorted(get_commands().items())
+        if app in ("groundhog_web", "evaluation", "modelzoo")
+    }
+
+
+def overview() -> str:
+    rows = "\n".join(f"  {name:<17}{summary}" for name, summary in product_commands().items())
+    return f"usage: groundhog COMMAND ...\n\n{rows}\n\n`groundhog COMMAND --help` lists a command's options."

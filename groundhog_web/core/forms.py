@@ -1,0 +1,49 @@
+"""What the admin's forms share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Page, Paginator
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.files import File
+from groundhog_web.core.text import storable
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = SeveralFiles
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        clean_one = super().clean
+        return [upload for entry in data or [None] if (upload := clean_one(entry, initial))]
+
+
+def read_upload(upload: UploadedFile) -> File:
+    return File(storable(upload.name or "upload"), upload.read())
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm) -> Iterator[None]:
+    """Shows a refusal above the form, which keeps what was typed."""
+    try:
+        yield
+    except InputError as error:
+        form.add_error(None, str(error))
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = 25) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get("page"))

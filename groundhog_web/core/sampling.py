@@ -1,0 +1,27 @@
+"""Seeded orders that depend on ids alone, never on the order of a file."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def draw(*parts: object) -> int:
+    """A 63-bit number that is fixed by its arguments and otherwise looks random."""
+    digest = hashlib.blake2b("\x1f".join(map(str, parts)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1
+
+
+def spread_over_threads(entries: Iterable[T], key: Callable[[T], tuple[str, str]], seed: int) -> list[T]:
+    """A shuffle that takes one entry from each thread before a second from any. `key` gives (thread, id)."""
+    threads: defaultdict[str, list[T]] = defaultdict(list)
+    for entry in entries:
+        threads[key(entry)[0]].append(entry)
+    places = [
+        ((lap, draw(seed, thread)), entry)
+        for thread, members in threads.items()
+        for lap, entry in enumerate(sorted(members, key=lambda member: draw(seed, *key(member))))
+    ]
+    return [entry for _, entry in sorted(places, key=lambda place: place[0])]

@@ -1,0 +1,46 @@
+"""The `turns` list that dialogue files and outputs files share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.files import folded_keys
+from groundhog_web.core.text import id_value, text_value
+
+
+@dataclass(frozen=True)
+class ListedTurn:
+    id: str
+    speaker: str
+    text: str
+    parent: int | None
+    fields: dict[str, Any]
+
+
+def read_turns(value: object, where: str) -> list[ListedTurn]:
+    """Turns in time order; `parent` is the position of the turn that `reply_to` names."""
+    if not isinstance(value, list):
+        raise InputError(f"{where}: `turns` must be a list of turns.")
+    turns: list[ListedTurn] = []
+    positions: dict[str, int] = {}
+    for position, entry in enumerate(value):
+        place = f"{where}, turn {position + 1}"
+        fields = folded_keys(entry) if isinstance(entry, dict) else {"text": entry}
+        if fields.get("text") is None:
+            raise InputError(f"{place}: `text` is missing.")
+        turn_id = id_value(fields.get("id"), f"{place}: `id`") or str(position + 1)
+        if turn_id in positions:
+            raise InputError(f"{place}: the id {turn_id!r} is already that of turn {positions[turn_id] + 1}.")
+        reply_to = id_value(fields.get("reply_to"), f"{place}: `reply_to`")
+        if reply_to and reply_to not in positions:
+            raise InputError(f"{place}: `reply_to` is {reply_to!r}, which is not the id of an earlier turn.")
+        speaker = id_value(fields.get("speaker"), f"{place}: `speaker`") or unnamed_speaker(position)
+        text = text_value(fields["text"], f"{place}: `text`")
+        turns.append(ListedTurn(turn_id, speaker, text, positions.get(reply_to), fields))
+        positions[turn_id] = position
+    return turns
+
+
+def unnamed_speaker(position: int) -> str:
+    """Without names, two speakers take turns."""
+    return f"Speaker {position % 2 + 1}"

@@ -1,0 +1,84 @@
+"""The demo's steps. Each skips what an earlier run has done."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from django.urls import reverse
+from django.utils.text import slugify
+
+from evaluation import creating, design, gathering, raters
+from evaluation.models import Study
+from groundhog_web.accounts.admins import admin_named, sign_in_link
+from groundhog_web.core.addresses import public_link
+from groundhog_web.core.files import File
+from modelzoo import generating, importing, training
+from modelzoo.jobs import queue
+from modelzoo.jobs.follow import TerminalProgress, follow_one
+from modelzoo.models import Corpus, Job, JobStatus, Run, TrainedModel
+from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
+
+SAMPLES = Path(__file__).parent / "samples"
+SAMPLE_CORPUS = SAMPLES / "film_threads.jsonl"
+RATER = "you"
+Say = Callable[[str], None]
+
+
+def prepare_corpus(path: Path | None, note: Say) -> Corpus:
+    name = slugify(path.resolve().stem)[:60] or "demo-corpus" if path else "sample"
+    if corpus := Corpus.objects.filter(name=name, ready=True).first():
+        return corpus
+    progress = TerminalProgress()
+    corpus = importing.import_corpus(name, [path or SAMPLE_CORPUS], progress)
+    progress.close()
+    note("\n".join(corpus.report))
+    return corpus
+
+
+def offer_example(say: Say) -> None:
+    say(f"Admin sign-in (works once): {sign_in_link(admin_named())}")
+    study = Study.objects.listed().filter(name="example").first()
+    if study is None:
+        sheets = gathering.sheets_from([File.read(SAMPLES / "example_outputs.csv")], [])
+        study = creating.create_study("example", gathering.gather(sheets, [], False))
+    say(f"Rate the example study now (its texts are model-written): {rater_link(study)}")
+
+
+def rater_link(study: Study) -> str:
+    return raters.link(raters.invite(study, [RATER])[0])
+
+
+def queue_work(corpus: Corpus) -> list[Run]:
+    limit = min(design.FROM_RUNS, corpus.counts["test"]["threads"])
+    runs = []
+    for setting in (SETTINGS["B"], SETTINGS["G2"]):
+        name = f"{corpus.name}-{setting.name}"
+        if not TrainedModel.objects.filter(name=name).exists():
+            training.start_training(corpus, name, setting, RECIPES["quick"])
+        if not Run.objects.filter(name=name).exists():
+            generating.start_generation(TrainedModel.objects.get(name=name), corpus, name, Decoding(), limit=limit)
+        runs.append(Run.objects.get(name=name))
+    for job in jobs_for(runs):
+        if job.status in (JobStatus.FAILED, JobStatus.CANCELLED):
+            queue.retry(job)
+    return runs
+
+
+def jobs_for(runs: list[Run]) -> list[Job]:
+    generation = Job.objects.filter(run__in=runs)
+    return list((generation | Job.objects.filter(followers__in=generation)).distinct().order_by("pk"))
+
+
+def finish(corpus: Corpus, runs: list[Run], say: Say) -> None:
+    if not all(run.ready for run in runs):
+        say(f"Watch the models train: {public_link(reverse('jobs'))}")
+    for job in jobs_for(runs):
+        follow_one(job, None)
+    names = [run.name for run in runs]
+    # The name `demo` may be taken by an earlier demo on another corpus.
+    taken = Study.objects.filter(name="demo").exclude(systems__name=names[0]).exists()
+    name = f"demo-{corpus.name}" if taken else "demo"
+    study = Study.objects.listed().filter(name=name).first() or creating.create_study(
+        name, gathering.gather([], names, False)
+    )
+    say(f"Rate the study {name} ({' against '.join(names)}, {study.pair_count} dialogues): {rater_link(study)}")
+    say(f"Its results: {public_link(reverse('study-results', args=[name]))}")

@@ -1,0 +1,36 @@
+import threading
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from groundhog_web import demo
+from groundhog_web.core import commands
+from groundhog_web.core.errors import InputError
+from groundhog_web.server import serve
+from modelzoo.models import Corpus, Run
+
+
+class Command(commands.Command):
+    help = "Serves, trains two models, generates replies and opens the study `demo`"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--corpus", type=Path, metavar="PATH", help="by default, a model-written sample")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, corpus: Path | None, port: int, **options: Any) -> None:
+        imported = demo.prepare_corpus(corpus, self.note)
+
+        def start() -> None:
+            runs = demo.queue_work(imported)
+            demo.offer_example(self.say)
+            threading.Thread(target=self.finish, args=(imported, runs), daemon=True).start()
+
+        serve("127.0.0.1", port, start, with_worker=True)
+
+    def finish(self, corpus: Corpus, runs: list[Run]) -> None:
+        try:
+            demo.finish(corpus, runs, self.say)
+        except InputError as error:
+            self.note(f"{error}\nRun the demo again to go on from here.")
+        self.note("The server keeps running. Ctrl-C stops it.")

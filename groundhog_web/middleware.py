@@ -1,0 +1,76 @@
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
+from django.shortcuts import redirect, resolve_url
+from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import HttpResponseClientRedirect
+
+from groundhog_web import errors
+from groundhog_web.core import limits
+from groundhog_web.core.errors import InputError
+
+View = Callable[[HttpRequest], HttpResponseBase]
+CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def guard_headers(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
+
+
+class CompressText(GZipMiddleware):
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        packed = response.get("Content-Type") in ("application/zip", "application/pdf")
+        return response if packed else super().process_response(request, response)
+
+
+def refuse_bad_requests(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        try:
+            request.get_host()
+        except DisallowedHost:
+            return errors.wrong_address(request)
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        if length.isdecimal() and int(length) > limits.FILE_BYTES:
+            return errors.page(request, 413, "Too large", f"Uploads may have {limits.FILE_BYTES // limits.MB} MB.")
+        if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return errors.page(request, 400, "Bad address", "An address cannot hold a NUL character.")
+        return get_response(request)
+
+    return middleware
+
+
+class AdminsOnly(LoginRequiredMiddleware):
+    """Every view needs an admin unless it opts out. Raters have no account at all."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
+        if "HX-Request" in request.headers:
+            # htmx would otherwise put the sign-in page inside the current one.
+            return HttpResponseClientRedirect(resolve_url(settings.LOGIN_URL))
+        return super().handle_no_permission(request, view_func)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        """A refused action goes back to the page with its button, and says why."""
+        if not isinstance(error, InputError):
+            return None
+        origin = request.headers.get("Referer", "")
+        allowed = {request.get_host(), urlsplit(settings.PUBLIC_URL).netloc}
+        if request.method == "POST" and url_has_allowed_host_and_scheme(origin, allowed):
+            messages.error(request, str(error))
+            return redirect(origin)
+        return errors.page(request, 400, "That did not work", str(error))

@@ -1,0 +1,77 @@
+"""The web server, with a worker beside it where the queue is embedded."""
+
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+from groundhog_web.core import limits
+from groundhog_web.core.addresses import remember_address
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.lifeline import start_child
+from modelzoo.jobs import queue
+
+THREADS = 6
+RESTART_SECONDS = 2
+STOP_SECONDS = 15
+
+
+def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bool) -> None:
+    """Runs until Ctrl-C or SIGTERM. `on_ready` is called once the port is open."""
+    try:
+        server = waitress.create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=THREADS,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            # The public address says whether TLS ends in front of us, so no forwarded header needs trust.
+            url_scheme="https" if settings.HTTPS else "http",
+            url_prefix=settings.PATH_PREFIX,
+            max_request_body_size=limits.FILE_BYTES + limits.MB,
+            outbuf_high_watermark=limits.MB,
+            ident="",
+        )
+    except (OSError, ValueError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another port with --port.") from error
+    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
+    remember_address(f"http://{shown}:{getattr(server, 'effective_port', port)}")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with worker_kept_running() if with_worker else nullcontext():
+        on_ready()
+        server.run()
+
+
+@contextmanager
+def worker_kept_running() -> Iterator[None]:
+    if settings.EMBEDDED_QUEUE and not queue.live_workers().exists():
+        # The queue only holds ids, which the worker's sweep sends again, so a damaged or grown file can go.
+        for file in settings.HOME.glob(f"{settings.QUEUE_FILE.name}*"):
+            file.unlink()
+    stopping = threading.Event()
+
+    def keep() -> None:
+        while not stopping.is_set():
+            with start_child("groundhog_web", "worker", "--child") as worker:
+                while worker.poll() is None and not stopping.wait(0.2):
+                    pass
+                worker.terminate()
+                try:
+                    worker.wait(STOP_SECONDS)
+                except subprocess.TimeoutExpired:
+                    worker.kill()
+            stopping.wait(RESTART_SECONDS)
+
+    keeper = threading.Thread(target=keep)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        keeper.join()

@@ -1,0 +1,115 @@
+from django.http import HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from groundhog_web.core.api import FILE_RESPONSE, NamedViewSet, validated
+from groundhog_web.core.api_policy import BoundedJSONParser
+from groundhog_web.core.downloads import download, zipped_folder
+from modelzoo import artifacts, forms, generating, importing, stored, training
+from modelzoo.api import serializers as shapes
+from modelzoo.corpora import jsonl
+from modelzoo.dialogue import SPLITS
+from modelzoo.jobs import queue
+from modelzoo.models import Corpus, Job, Run, TrainedModel
+
+STARTS_A_JOB = {202: shapes.JobSerializer}
+
+
+def accepted(job: Job) -> Response:
+    job.refresh_from_db()
+    return Response(shapes.JobSerializer(job).data, 202)
+
+
+class Artifacts(NamedViewSet):
+    def destroy(self, request: Request, name: str) -> Response:
+        """Studies made from it stay whole."""
+        artifacts.delete(self.get_object())
+        return Response(status=204)
+
+
+class Corpora(Artifacts):
+    queryset = Corpus.objects.filter(ready=True).order_by("pk")
+    serializer_class = shapes.CorpusSerializer
+    parser_classes = [BoundedJSONParser, MultiPartParser]
+
+    @extend_schema(request=shapes.ImportSerializer, responses=STARTS_A_JOB)
+    def create(self, request: Request) -> Response:
+        """Starts an import."""
+        fields = validated(shapes.ImportSerializer, request)
+        return accepted(importing.start_import(fields["name"], fields["files"]))
+
+    @extend_schema(
+        parameters=[OpenApiParameter("q", description="Words to find."), OpenApiParameter("split", enum=SPLITS)],
+        responses=shapes.DialogueSerializer(many=True),
+    )
+    @action(["get"], detail=True)
+    def dialogues(self, request: Request, name: str) -> Response:
+        query = request.query_params
+        found = stored.search(self.get_object(), query.get("q", ""), query.get("split", ""))
+        return self.paged(found, shapes.DialogueSerializer)
+
+    @extend_schema(responses=FILE_RESPONSE)
+    @action(["get"], detail=True)
+    def export(self, request: Request, name: str) -> HttpResponseBase:
+        """Dialogue JSONL."""
+        return download(jsonl.lines(stored.dialogues_of(self.get_object())), f"{name}.jsonl")
+
+
+class Models(Artifacts):
+    queryset = TrainedModel.objects.filter(ready=True).order_by("pk")
+    serializer_class = shapes.TrainedModelSerializer
+
+    @extend_schema(request=shapes.TrainSerializer, responses=STARTS_A_JOB)
+    def create(self, request: Request) -> Response:
+        """Starts training."""
+        return accepted(training.start_training(**forms.training_arguments(validated(shapes.TrainSerializer, request))))
+
+    @extend_schema(responses=FILE_RESPONSE)
+    @action(["get"], detail=True)
+    def export(self, request: Request, name: str) -> HttpResponseBase:
+        """The checkpoint as a zip."""
+        return download(zipped_folder(self.get_object().folder, name), f"{name}.zip")
+
+
+class Runs(Artifacts):
+    queryset = Run.objects.filter(ready=True).select_related("corpus").order_by("pk")
+    serializer_class = shapes.RunSerializer
+
+    @extend_schema(request=shapes.GenerateSerializer, responses=STARTS_A_JOB)
+    def create(self, request: Request) -> Response:
+        """Starts generation."""
+        fields = validated(shapes.GenerateSerializer, request)
+        return accepted(generating.start_generation(**forms.generation_arguments(fields)))
+
+    @extend_schema(responses=FILE_RESPONSE)
+    @action(["get"], detail=True)
+    def export(self, request: Request, name: str) -> HttpResponseBase:
+        """The replies as an outputs file."""
+        return download(stored.run_lines(self.get_object()), f"{name}.jsonl")
+
+
+class Jobs(NamedViewSet):
+    queryset = Job.objects.select_related("corpus", "model", "run").order_by("-pk")
+    serializer_class = shapes.JobSerializer
+    lookup_field = "pk"
+    lookup_value_regex = r"\d+"
+
+    @extend_schema(responses=shapes.LogLineSerializer(many=True))
+    @action(["get"], detail=True)
+    def log(self, request: Request, pk: str) -> Response:
+        return self.paged(self.get_object().log.order_by("pk"), shapes.LogLineSerializer)
+
+    @extend_schema(request=None, responses=STARTS_A_JOB)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        queue.cancel(self.get_object())
+        return accepted(self.get_object())
+
+    @extend_schema(request=None, responses=STARTS_A_JOB)
+    @action(["post"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        queue.retry(self.get_object())
+        return accepted(self.get_object())

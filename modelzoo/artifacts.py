@@ -1,0 +1,64 @@
+"""Reserving the name of a corpus, model or run, and deleting one."""
+
+import os
+import shutil
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.db import IntegrityError, transaction
+
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.text import check_name
+from modelzoo.models import ACTIVE, Corpus, Run, TrainedModel
+
+A = TypeVar("A", Corpus, TrainedModel, Run)
+KINDS = {Corpus: "corpus", TrainedModel: "model", Run: "run"}
+
+
+def check_free(table: type[A], name: str) -> None:
+    check_name(name, KINDS[table])
+    row = table.objects.filter(name=name).first()
+    if row and (row.ready or row.jobs.filter(status__in=ACTIVE).exists()):
+        raise InputError(f"There is already a {KINDS[table]} named {name!r}. Choose another name, or delete it.")
+
+
+def reserve(table: type[A], name: str, **fields: Any) -> A:
+    """Replaces what a failed or cancelled job left under this name."""
+    check_free(table, name)
+    for unfinished in table.objects.filter(name=name, ready=False):
+        delete(unfinished)
+    try:
+        with transaction.atomic():
+            return table.objects.create(name=name, **fields)
+    except IntegrityError as error:
+        raise InputError(f"A {KINDS[table]} named {name!r} was started a moment ago.") from error
+
+
+@transaction.atomic
+def delete(row: Corpus | TrainedModel | Run) -> None:
+    """Studies keep their own copies, so they stay whole."""
+    if job := row.jobs.filter(status__in=ACTIVE).first():
+        raise InputError(f"“{job.title}” still uses {row.name}. Cancel that job first.")
+    folders = [job.folder for job in row.jobs.all()] + ([row.folder] if isinstance(row, TrainedModel) else [])
+    row.delete()
+    for folder in folders:
+        transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
+
+
+def flush_to_disk(folder: Path) -> None:
+    for file in folder.rglob("*"):
+        if file.is_file():
+            with file.open("rb") as stream:
+                os.fsync(stream.fileno())
+
+
+def move_into_place(draft: Path, folder: Path) -> None:
+    """Call it inside the transaction that publishes the folder's row."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.parent.mkdir(exist_ok=True)
+    draft.rename(folder)
+
+
+def folder_bytes(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())

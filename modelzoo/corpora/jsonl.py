@@ -1,0 +1,94 @@
+"""Dialogue JSONL, read and written."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.files import folded_keys
+from groundhog_web.core.sampling import draw
+from groundhog_web.core.text import id_value, text_value
+from groundhog_web.core.turns import ListedTurn, read_turns
+from modelzoo.dialogue import ACTS, SENTIMENTS, SPLITS, Dialogue, Turn
+
+SPELLINGS = {"validation": "valid", "val": "valid", "dev": "valid"}
+
+
+def read(records: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Dialogue]:
+    for where, record in records:
+        yield dialogue_from(folded_keys(record), where)
+
+
+def dialogue_from(record: dict[str, Any], where: str) -> Dialogue:
+    if "turns" not in record:
+        raise InputError(f"{where}: a dialogue needs `turns`, a list of objects with a `text`.")
+    turns = tuple(
+        annotated_turn(turn, f"{where}, turn {number}")
+        for number, turn in enumerate(read_turns(record["turns"], where), 1)
+    )
+    title = text_value(record.get("title"), f"{where}: `title`")
+    grounding = text_value(record.get("grounding"), f"{where}: `grounding`")
+    key = id_value(record.get("id"), f"{where}: `id`") or f"{draw(title, grounding, *(t.text for t in turns)):016x}"
+    thread = id_value(record.get("thread"), f"{where}: `thread`") or key
+    return Dialogue(key, thread, turns, title, grounding, label(record.get("split"), SPLITS, f"{where}: `split`"))
+
+
+def annotated_turn(turn: ListedTurn, where: str) -> Turn:
+    amr = turn.fields.get("amr")
+    return Turn(
+        turn.id,
+        turn.speaker,
+        turn.text,
+        turn.parent,
+        act=label(turn.fields.get("act"), ACTS, f"{where}: `act`"),
+        sentiment=label(turn.fields.get("sentiment"), SENTIMENTS, f"{where}: `sentiment`"),
+        sentiment_probability=probability(turn.fields.get("sentiment_probability"), where),
+        amr=None if amr is None else text_value(amr, f"{where}: `amr`"),
+    )
+
+
+def label(value: object, allowed: tuple[str, ...], where: str) -> str | None:
+    given = id_value(value, where)
+    if not given:
+        return None
+    spelling = SPELLINGS.get(given.casefold(), given.casefold())
+    for name in allowed:
+        if name.casefold() == spelling:
+            return name
+    raise InputError(f"{where} is {given!r}; use one of {', '.join(allowed)}.")
+
+
+def probability(value: Any, where: str) -> float | None:
+    if value is None:
+        return None
+    problem = InputError(f"{where}: a sentiment's probability must be a number from 0 to 1.")
+    try:
+        number = float(value)
+    except (TypeError, ValueError) as error:
+        raise problem from error
+    if not 0 <= number <= 1:
+        raise problem
+    return number
+
+
+def turn_records(turns: tuple[Turn, ...]) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": turn.id,
+            "speaker": turn.speaker,
+            "text": turn.text,
+            "reply_to": None if turn.parent is None else turns[turn.parent].id,
+            **{
+                layer: getattr(turn, layer)
+                for layer in ("act", "sentiment", "sentiment_probability", "amr")
+                if getattr(turn, layer) is not None
+            },
+        }
+        for turn in turns
+    ]
+
+
+def lines(dialogues: Iterable[Dialogue]) -> Iterator[str]:
+    for dialogue in dialogues:
+        record = {name: getattr(dialogue, name) for name in ("id", "thread", "title", "grounding", "split")}
+        yield json.dumps(record | {"turns": turn_records(dialogue.turns)}, ensure_ascii=False) + "\n"

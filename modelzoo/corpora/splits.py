@@ -1,0 +1,60 @@
+"""One copy of each dialogue, and one split for each thread."""
+
+from dataclasses import replace
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from groundhog_web.core.errors import InputError
+from groundhog_web.core.sampling import draw
+from modelzoo.corpora.report import ImportReport
+from modelzoo.dialogue import FIRST_TARGET, SPLITS, Dialogue
+
+SPLIT_SEED = 0
+HELD_OUT_SHARE = 0.1
+
+
+class Splitter:
+    """Sees each dialogue once, and keeps only hashes of the texts."""
+
+    def __init__(self, report: ImportReport) -> None:
+        self.report = report
+        self.contents: dict[str, int] = {}
+        self.given: dict[str, frozenset[str]] = {}
+        # Threads that hold the same conversation under two ids must share a split.
+        self.linked = DisjointSet()
+        self.thread_with_texts: dict[int, str] = {}
+
+    def admit(self, dialogue: Dialogue) -> bool:
+        """False for a dialogue to leave out."""
+        if not dialogue.turns:
+            self.report.skipped["dialogues with no turns"] += 1
+            return False
+        thread, content = dialogue.thread, hash(replace(dialogue, split=None))
+        self.given[thread] = self.given.get(thread, frozenset()).union([dialogue.split] if dialogue.split else [])
+        if dialogue.id in self.contents:
+            if self.contents[dialogue.id] != content:
+                raise InputError(f"Two different dialogues have the id {dialogue.id!r}. Give each its own id.")
+            self.report.skipped["second copies of a dialogue"] += 1
+            return False
+        self.contents[dialogue.id] = content
+        self.linked.add(thread)
+        if len(dialogue.turns) > FIRST_TARGET:
+            texts = hash(tuple(turn.text for turn in dialogue.turns))
+            self.linked.merge(thread, self.thread_with_texts.setdefault(texts, thread))
+        return True
+
+    def split_of_each_thread(self) -> dict[str, str]:
+        splits: dict[str, str] = {}
+        open_groups = []
+        for threads in self.linked.subsets():
+            if given := frozenset().union(*(self.given[thread] for thread in threads)):
+                splits |= dict.fromkeys(threads, max(given, key=SPLITS.index))
+                self.report.changed["threads given in two splits (test wins, then valid)"] += len(given) > 1
+            else:
+                open_groups.append(threads)
+        held_out = max(round(len(open_groups) * HELD_OUT_SHARE), 1 if len(open_groups) >= len(SPLITS) else 0)
+        for place, threads in enumerate(sorted(open_groups, key=lambda group: draw(SPLIT_SEED, "split", min(group)))):
+            split = "test" if place < held_out else "valid" if place < 2 * held_out else "train"
+            splits |= dict.fromkeys(threads, split)
+        self.report.changed["threads with no given split, divided 80/10/10"] += len(open_groups)
+        return splits

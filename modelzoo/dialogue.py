@@ -1,0 +1,95 @@
+"""Dialogues, and the examples that models learn from."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from groundhog_web.core.sampling import spread_over_threads
+
+# Where a thread is given two splits, the later one here wins.
+SPLITS = ("train", "valid", "test")
+ACTS = (
+    "question",
+    "answer",
+    "announcement",
+    "agreement",
+    "appreciation",
+    "disagreement",
+    "negativereaction",
+    "elaboration",
+    "humor",
+    "other",
+    "unknown",
+)
+SENTIMENTS = ("Negative", "Neutral", "Positive")
+FIRST_TARGET = 2
+SAMPLE_SEED = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    id: str
+    speaker: str
+    text: str
+    parent: int | None = None  # position of the turn that it replies to, where that is known
+    act: str | None = None
+    sentiment: str | None = None
+    sentiment_probability: float | None = None
+    amr: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Dialogue:
+    id: str
+    thread: str
+    turns: tuple[Turn, ...]
+    title: str = ""
+    grounding: str = ""
+    split: str | None = None
+
+    def addressee(self, position: int) -> int:
+        """A turn with no stated addressee answers the one before it; the first addresses itself."""
+        parent = self.turns[position].parent
+        return max(position - 1, 0) if parent is None else parent
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """The turn at `position` as a target, with the turns before it as history."""
+
+    dialogue: Dialogue
+    position: int
+
+    @property
+    def target(self) -> Turn:
+        return self.dialogue.turns[self.position]
+
+    @property
+    def history(self) -> tuple[Turn, ...]:
+        return self.dialogue.turns[: self.position]
+
+    @property
+    def addressee(self) -> int:
+        return self.dialogue.addressee(self.position)
+
+    @property
+    def key(self) -> str:
+        return f"{self.dialogue.id}#{self.target.id}"
+
+
+def examples(dialogues: Iterable[Dialogue]) -> Iterator[Example]:
+    """Every turn from the third on, once, even where dialogues of a thread overlap."""
+    seen: set[tuple[str, str, int]] = set()
+    for dialogue in dialogues:
+        for position, turn in enumerate(dialogue.turns[FIRST_TARGET:], FIRST_TARGET):
+            identity = (dialogue.thread, turn.id, hash(turn.text))
+            if turn.text.strip() and identity not in seen:
+                seen.add(identity)
+                yield Example(dialogue, position)
+
+
+def sample_examples(dialogues: Iterable[Dialogue], limit: int | None) -> list[Example]:
+    """The same sample for every model; a smaller one is the start of a larger one."""
+    ordered = spread_over_threads(
+        examples(dialogues), lambda example: (example.dialogue.thread, example.key), SAMPLE_SEED
+    )
+    return ordered[:limit]

@@ -1,0 +1,93 @@
+"""Puts a corpus into the database."""
+
+import shutil
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from itertools import islice
+from pathlib import Path, PurePath
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from groundhog_web.core.text import storable
+from modelzoo import artifacts
+from modelzoo.corpora.detect import read_corpus
+from modelzoo.corpora.report import ImportReport
+from modelzoo.dialogue import SPLITS, Dialogue, examples
+from modelzoo.jobs import queue
+from modelzoo.models import Corpus, Job, StoredDialogue
+from modelzoo.progress import Progress
+from modelzoo.stored import turn_fields
+
+BATCH = 250  # small, so that raters never wait long for SQLite's write lock
+
+
+def import_corpus(name: str, paths: Sequence[Path], progress: Progress) -> Corpus:
+    artifacts.check_free(Corpus, name)
+    dialogues, report = read_corpus(paths, progress)
+    corpus = artifacts.reserve(Corpus, name)
+    try:
+        store(corpus, dialogues, report, progress, transaction.atomic)
+        corpus.save()
+    except BaseException:
+        corpus.delete()
+        raise
+    return corpus
+
+
+@transaction.atomic
+def start_import(name: str, uploads: Sequence[UploadedFile]) -> Job:
+    corpus = artifacts.reserve(Corpus, name)
+    job = queue.enqueue("import_corpus", f"Import {name}", corpus=corpus)
+    for number, upload in enumerate(uploads):
+        folder = job.folder / "files" / f"{number:04}"
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / PurePath(storable(upload.name or "upload")).name[-60:]).open("wb") as file:
+            shutil.copyfileobj(upload, file)
+    return job
+
+
+def store(
+    corpus: Corpus,
+    dialogues: Iterable[Dialogue],
+    report: ImportReport,
+    progress: Progress,
+    writing: Callable[[], AbstractContextManager],
+) -> None:
+    """Writes the dialogues and fills in `corpus`, which the caller saves."""
+    progress.stage("Storing", report.kept)
+    counts: Counter[str | None] = Counter()
+    threads: dict[str, str | None] = {}
+
+    def saved() -> Iterator[Dialogue]:
+        remaining = iter(dialogues)
+        while batch := list(islice(remaining, BATCH)):
+            rows = [row_for(corpus, dialogue) for dialogue in batch]
+            with writing():
+                StoredDialogue.objects.bulk_create(rows)
+            counts.update(dialogue.split for dialogue in batch)
+            threads.update((dialogue.thread, dialogue.split) for dialogue in batch)
+            progress.advance(len(batch))
+            yield from batch
+
+    targets = Counter(example.dialogue.split for example in examples(saved()))
+    thread_counts = Counter(threads.values())
+    corpus.counts = {s: {"dialogues": counts[s], "threads": thread_counts[s], "targets": targets[s]} for s in SPLITS}
+    corpus.report = [f"Kept {report.kept:,} dialogues", *report.lines()]
+    corpus.ready = True
+
+
+def row_for(corpus: Corpus, dialogue: Dialogue) -> StoredDialogue:
+    return StoredDialogue(
+        corpus=corpus,
+        key=dialogue.id,
+        thread=dialogue.thread,
+        split=dialogue.split or "train",
+        title=dialogue.title,
+        grounding=dialogue.grounding,
+        turns=[turn_fields(turn) for turn in dialogue.turns],
+        turn_count=len(dialogue.turns),
+        # SQLite folds the case of ASCII only.
+        search_text="\n".join([dialogue.id, dialogue.title, *(turn.text for turn in dialogue.turns)]).casefold(),
+    )

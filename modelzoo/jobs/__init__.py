@@ -1,0 +1,1 @@
+"""The Job row is the truth; Celery only delivers its id."""

@@ -1,0 +1,35 @@
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from groundhog_web.core import commands
+from modelzoo import importing, stored
+from modelzoo.corpora import jsonl
+from modelzoo.jobs.follow import TerminalProgress
+from modelzoo.models import Corpus
+
+
+class Command(commands.CommandGroup):
+    help = "Imports, exports and lists corpora"
+
+    def add_actions(self) -> None:
+        add = self.action("import", "Detects the format, and prints what it kept and skipped")
+        add.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        add.add_argument("--name", required=True)
+        self.action("export", "Prints dialogue JSONL", "name")
+        self.action("list", "Lists the corpora")
+
+    def handle_import(self, *, name: str, paths: list[Path], **options: Any) -> None:
+        with closing(TerminalProgress()) as progress:
+            corpus = importing.import_corpus(name, paths, progress)
+        self.say("\n".join([*corpus.report, self.splits(corpus)]))
+
+    def handle_export(self, *, name: str, **options: Any) -> None:
+        self.emit(jsonl.lines(stored.dialogues_of(stored.corpus_named(name))))
+
+    def handle_list(self, **options: Any) -> None:
+        for corpus in Corpus.objects.filter(ready=True).order_by("name"):
+            self.say(f"{corpus.name}\t{self.splits(corpus)}")
+
+    def splits(self, corpus: Corpus) -> str:
+        return "Dialogues: " + ", ".join(f"{split} {counts['dialogues']:,}" for split, counts in corpus.splits)

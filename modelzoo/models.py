@@ -1,0 +1,147 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from groundhog_web.core import limits
+from modelzoo.dialogue import SPLITS, Dialogue, Turn
+
+
+class Artifact(models.Model):
+    """Something a job makes. Its row reserves the name at once, and is listed only when `ready`."""
+
+    name = models.CharField(max_length=limits.NAME_CHARACTERS, unique=True)
+    ready = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Corpus(Artifact):
+    report = models.JSONField(default=list)
+    counts = models.JSONField(default=dict)  # by split: dialogues, threads and targets
+
+    @property
+    def splits(self) -> list[tuple[str, dict[str, int]]]:
+        return [(split, self.counts[split]) for split in SPLITS]
+
+
+class StoredDialogue(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="dialogues")
+    key = models.TextField()
+    thread = models.TextField()
+    split = models.CharField(max_length=5)
+    turn_count = models.PositiveIntegerField()
+    title = models.TextField()
+    search_text = models.TextField()
+    turns = models.JSONField()
+    grounding = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_dialogue_per_id")]
+        indexes = [models.Index(fields=["corpus", "split"])]
+
+    def as_dialogue(self) -> Dialogue:
+        turns = tuple(Turn(**turn) for turn in self.turns)
+        return Dialogue(self.key, self.thread, turns, self.title, self.grounding, self.split)
+
+
+class TrainedModel(Artifact):
+    corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="trained_models")
+    spec = models.JSONField()  # what was asked for
+    facts = models.JSONField(default=dict)  # what came of it
+
+    @property
+    def folder(self) -> Path:
+        return settings.HOME / "models" / str(self.pk)
+
+
+class Run(Artifact):
+    """One system's replies to a corpus's test targets."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="runs")
+    model = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="runs")
+    spec = models.JSONField()
+    facts = models.JSONField(default=dict)
+
+
+class Reply(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="replies")
+    dialogue = models.ForeignKey(StoredDialogue, models.CASCADE, related_name="replies")
+    position = models.PositiveIntegerField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "dialogue", "position"], name="one_reply_per_target")]
+
+
+class JobStatus(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (JobStatus.QUEUED, JobStatus.RUNNING)
+
+
+class Job(models.Model):
+    kind = models.CharField(max_length=30)  # the name of its module in runners/
+    title = models.TextField()
+    params = models.JSONField(default=dict)
+    corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="jobs")
+    model = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="jobs")
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="jobs")
+    needs = models.ManyToManyField("self", symmetrical=False, related_name="followers")
+
+    status = models.CharField(max_length=10, choices=JobStatus, default=JobStatus.QUEUED, db_index=True)
+    attempt = models.PositiveIntegerField(default=0)  # fences out the writers of earlier attempts
+    losses = models.PositiveIntegerField(default=0)  # attempts whose worker vanished, since the last retry
+    lease_until = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+
+    stage = models.TextField(blank=True)
+    done = models.PositiveBigIntegerField(default=0)
+    total = models.PositiveBigIntegerField(default=0)
+    seconds_left = models.FloatField(null=True)
+    curve = models.JSONField(default=dict)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    @property
+    def active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.finished_at - self.started_at).total_seconds() if self.started_at and self.finished_at else None
+
+    @property
+    def outcome_url(self) -> str:
+        made = (("run", self.run), ("model", self.model), ("corpus", self.corpus))
+        return next((reverse(page, args=[row.name]) for page, row in made if row and row.ready), "")
+
+    @property
+    def folder(self) -> Path:
+        return settings.HOME / "jobs" / str(self.pk)
+
+
+class LogLine(models.Model):
+    job = models.ForeignKey(Job, models.CASCADE, related_name="log")
+    text = models.TextField()
+
+
+class Worker(models.Model):
+    name = models.TextField(unique=True)
+    seen_at = models.DateTimeField()
+    devices = models.TextField(blank=True)
+    free_bytes = models.PositiveBigIntegerField(default=0)

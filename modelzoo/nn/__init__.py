@@ -1,0 +1,1 @@
+"""Linearization, the model, training and generation. Nothing here imports Django."""

@@ -1,0 +1,96 @@
+"""Makes, saves and loads a model with its tokenizer. A checkpoint is a stock BART folder and two more files."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration, GenerationConfig
+
+from groundhog_web.core.errors import InputError
+from modelzoo.nn.hub import loading
+from modelzoo.nn.linearize import Linearizer
+from modelzoo.nn.markers import MARKERS
+from modelzoo.nn.model import GroundHog
+from modelzoo.nn.options import Caps, Setting
+
+FORMAT = 1
+DESCRIPTION = "groundhog.json"
+SUPPLEMENTARY_WEIGHTS = "supplementary.safetensors"
+
+
+@dataclass
+class Checkpoint:
+    model: GroundHog
+    tokenizer: Any
+
+    @cached_property
+    def linearize(self) -> Linearizer:
+        return Linearizer(self.tokenizer, self.model.setting, self.model.caps)
+
+    @classmethod
+    def from_base(cls, base: str, setting: Setting, caps: Caps, seed: int = 0) -> "Checkpoint":
+        """An untrained model from a pretrained BART, by hub name or folder."""
+        with loading(base):
+            if AutoConfig.from_pretrained(base, trust_remote_code=False).model_type != "bart":
+                raise InputError(f"{base} is not a BART model.")
+            bart, tokenizer = read_bart(base)
+        if caps.main > bart.config.max_position_embeddings:
+            raise InputError(
+                f"{base} reads {bart.config.max_position_embeddings} tokens; the recipe needs {caps.main}."
+            )
+        torch.manual_seed(seed)
+        add_markers(bart, tokenizer)
+        # The base model's own decoding defaults (four beams, for bart-base) must not apply unasked.
+        bart.generation_config = GenerationConfig(
+            bos_token_id=tokenizer.bos_token_id,
+            eos_token_id=tokenizer.eos_token_id,
+            pad_token_id=tokenizer.pad_token_id,
+            decoder_start_token_id=bart.config.decoder_start_token_id,
+        )
+        return cls(GroundHog(bart, setting, caps), tokenizer)
+
+    @classmethod
+    def load(cls, folder: Path | str) -> "Checkpoint":
+        folder = Path(folder)
+        description = json.loads((folder / DESCRIPTION).read_text(encoding="utf-8"))
+        if description["format"] > FORMAT:
+            raise InputError(f"The model in {folder} was saved by a newer GroundHog. Upgrade to load it.")
+        bart, tokenizer = read_bart(str(folder))
+        model = GroundHog(bart, Setting.from_dict(description["setting"]), Caps(**description["caps"]))
+        saved = load_file(folder / SUPPLEMENTARY_WEIGHTS)
+        with torch.no_grad():
+            for name, parameter in supplementary_weights(model).items():
+                parameter.copy_(saved[name])
+        return cls(model.eval(), tokenizer)
+
+    def save(self, folder: Path) -> None:
+        self.model.bart.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+        save_file({n: p.detach() for n, p in supplementary_weights(self.model).items()}, folder / SUPPLEMENTARY_WEIGHTS)
+        description = {"format": FORMAT, "setting": asdict(self.model.setting), "caps": asdict(self.model.caps)}
+        (folder / DESCRIPTION).write_text(json.dumps(description, indent=2), encoding="utf-8")
+
+
+def read_bart(source: str) -> tuple[Any, Any]:
+    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    return BartForConditionalGeneration.from_pretrained(source, dtype=torch.float32), tokenizer
+
+
+def supplementary_weights(model: GroundHog) -> dict[str, torch.nn.Parameter]:
+    """named_parameters lists the shared embedding once, under `bart`."""
+    return {name: parameter for name, parameter in model.named_parameters() if not name.startswith("bart.")}
+
+
+def add_markers(bart: Any, tokenizer: Any) -> None:
+    """Each new marker starts as the mean of the pieces that spell it, so `<answer>` starts near "answer"."""
+    new = [marker for marker in MARKERS if marker not in tokenizer.get_added_vocab()]
+    spellings = [tokenizer(" " + marker[1:-1], add_special_tokens=False)["input_ids"] for marker in new]
+    tokenizer.add_tokens(new, special_tokens=True)
+    embedding = bart.resize_token_embeddings(len(tokenizer), mean_resizing=False).weight
+    with torch.no_grad():
+        for token, pieces in zip(tokenizer.convert_tokens_to_ids(new), spellings, strict=True):
+            embedding[token] = embedding[pieces].mean(dim=0)

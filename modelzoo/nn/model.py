@@ -1,0 +1,88 @@
+"""GroundHog: a stock BART, a further encoder for each supplementary input, and their fusion."""
+
+import copy
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from torch.nn.utils.rnn import pad_sequence
+
+from modelzoo.nn.encoding import encode_sequences
+from modelzoo.nn.linearize import Encoded
+from modelzoo.nn.options import Caps, Setting
+
+FUSED_VECTORS = 256
+
+
+class Fusion(nn.Module):
+    """A kernel-1 convolution whose channels are token positions. Padded positions count as zero."""
+
+    def __init__(self, caps: Sequence[int]) -> None:
+        super().__init__()
+        self.offsets = [0, *accumulate(caps)][:-1]
+        self.convolution = nn.Conv1d(sum(caps), FUSED_VECTORS, kernel_size=1)
+
+    def forward(self, inputs: Sequence[Sequence[Tensor]]) -> Tensor:
+        """For each input, each example's [tokens, width] states -> [batch, FUSED_VECTORS, width]."""
+        weight, bias = self.convolution.weight.squeeze(-1), self.convolution.bias
+        assert bias is not None
+        fused = bias[:, None]
+        for offset, states in zip(self.offsets, inputs, strict=True):
+            padded = pad_sequence(list(states), batch_first=True)  # [batch, longest, width]
+            fused = fused + weight[:, offset : offset + padded.shape[1]] @ padded
+        return fused
+
+
+class GroundHog(nn.Module):
+    """With no supplementary input this is plain BART, so both kinds of model run the same code."""
+
+    def __init__(self, bart: Any, setting: Setting, caps: Caps) -> None:
+        super().__init__()
+        self.bart = bart
+        self.setting = setting
+        self.caps = caps
+        encoder = bart.get_encoder()
+        shared = (encoder.embed_tokens, encoder.config)
+        self.encoders = nn.ModuleDict(
+            {name: copy.deepcopy(encoder, {id(part): part for part in shared}) for name in setting.supplementary}
+        )
+        self.fusion = Fusion([getattr(caps, name) for name in setting.supplementary]) if self.encoders else None
+
+    @property
+    def device(self) -> torch.device:
+        return self.bart.device
+
+    def encode(self, batch: Sequence[Encoded]) -> list[Tensor]:
+        """Each example's [tokens, width] states for the decoder: the main encoder's, then the fused ones."""
+        main = encode_sequences(self.bart.get_encoder(), [example.inputs["main"] for example in batch])
+        if self.fusion is None:
+            return main
+        fused = self.fusion(
+            [
+                encode_sequences(encoder, [example.inputs[name] for example in batch])
+                for name, encoder in self.encoders.items()
+            ]
+        )
+        return [torch.cat([states, extra.to(states.dtype)]) for states, extra in zip(main, fused, strict=True)]
+
+    def forward(self, batch: Sequence[Encoded]) -> Tensor:
+        """The cross-entropy of the targets, summed over their tokens."""
+        states, mask = padded_with_mask(self.encode(batch))
+        config = self.bart.config
+        previous = [torch.tensor((config.decoder_start_token_id, *e.target[:-1]), device=self.device) for e in batch]
+        previous_ids, real = padded_with_mask(previous, config.pad_token_id)
+        hidden = self.bart.get_decoder()(
+            input_ids=previous_ids, encoder_hidden_states=states, encoder_attention_mask=mask, use_cache=False
+        ).last_hidden_state  # [batch, longest target, width]
+        logits = self.bart.get_output_embeddings()(hidden[real]) + self.bart.final_logits_bias  # [tokens, vocabulary]
+        labels = torch.tensor([token for example in batch for token in example.target], device=self.device)
+        return cross_entropy(logits.float(), labels, reduction="sum")
+
+
+def padded_with_mask(rows: list[Tensor], value: int = 0) -> tuple[Tensor, Tensor]:
+    padded = pad_sequence(rows, batch_first=True, padding_value=value)
+    lengths = torch.tensor([len(row) for row in rows], device=padded.device)
+    return padded, torch.arange(padded.shape[1], device=padded.device) < lengths[:, None]

@@ -1,0 +1,145 @@
+"""What a user chooses for a model: its inputs, its recipe and its decoding. Imports no torch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from groundhog_web.core.errors import InputError
+
+SUPPLEMENTARY = ("history", "title", "grounding", "discourse", "history_amr", "addressee_amr")
+INPUTS = (*SUPPLEMENTARY, "acts", "sentiment")
+PRECISIONS = ("auto", "fp32", "bf16")
+MAX_SEED = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    supplementary: tuple[str, ...] = ()
+    main_grounding: bool = True
+    acts: bool = False
+    sentiment: bool = False
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "Setting":
+        return replace(cls(**saved), supplementary=tuple(saved["supplementary"]))
+
+    @classmethod
+    def of(cls, inputs: Sequence[str]) -> "Setting":
+        """A user's own choice: an encoder for each input named, and `acts` or `sentiment` within the history."""
+        names = {name.strip().replace("-", "_") for name in inputs}
+        if unknown := names - set(INPUTS):
+            raise InputError(f"There is no input {min(unknown)!r}. Choose from {', '.join(INPUTS)}.")
+        chosen = tuple(name for name in SUPPLEMENTARY if name in names)
+        return cls("custom", chosen, "grounding" in names, "acts" in names, "sentiment" in names)
+
+    @property
+    def layers(self) -> list[str]:
+        """The annotation layers that these inputs are made from."""
+        needs = {
+            "discourse": self.acts or "discourse" in self.supplementary,
+            "amr": any(name.endswith("amr") for name in self.supplementary),
+            "sentiment": self.sentiment,
+        }
+        return [layer for layer, needed in needs.items() if needed]
+
+
+SETTINGS = {
+    setting.name: setting
+    for setting in (
+        Setting("B"),
+        Setting("G1", SUPPLEMENTARY[:2], main_grounding=False),
+        Setting("G2", SUPPLEMENTARY[:3]),
+        Setting("G3", SUPPLEMENTARY[:4], acts=True),
+        Setting("G4", SUPPLEMENTARY, acts=True),
+        Setting("G5", SUPPLEMENTARY, acts=True, sentiment=True),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Caps:
+    """Most tokens per input. They fix the fusion's offsets, so a checkpoint stores them."""
+
+    main: int = 1024
+    history: int = 600
+    title: int = 64
+    grounding: int = 850
+    discourse: int = 40
+    history_amr: int = 1024
+    addressee_amr: int = 300
+    target: int = 160
+    turn: int = 160
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    caps: Caps
+    batch_size: int
+    learning_rate: float
+    steps: int | None = None  # where it is given, `epochs` is not used
+    epochs: int = 1
+    warmup_share: float = 0.0
+    validations: int = 5
+    valid_examples: int | None = None
+    test_examples: int | None = None
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "Recipe":
+        return replace(cls(**saved), caps=Caps(**saved["caps"]))
+
+    def with_steps(self, steps: int | None) -> "Recipe":
+        if steps is not None and not 1 <= steps <= 10_000_000:
+            raise InputError("The number of steps must be from 1 to 10,000,000.")
+        return self if steps is None else replace(self, steps=steps)
+
+
+RECIPES = {
+    "quick": Recipe(
+        "quick",
+        Caps(main=224, history=136, title=24, grounding=80, history_amr=128, addressee_amr=48, target=48, turn=40),
+        batch_size=8,
+        learning_rate=1e-4,
+        steps=40,
+        warmup_share=0.1,
+        validations=2,
+        valid_examples=48,
+        test_examples=250,
+    ),
+    "paper": Recipe("paper", Caps(), batch_size=2, learning_rate=2e-5, epochs=5),
+}
+
+STRATEGIES = ("greedy", "beam", "sample")
+
+
+@dataclass(frozen=True)
+class Decoding:
+    strategy: str = "greedy"
+    beams: int = 4
+    top_k: int = 50
+    temperature: float = 1.0
+    no_repeat_ngram: int = 3
+    max_tokens: int | None = None  # by default, the model's target cap
+    seed: int = 0
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Decoding":
+        """From a form's, a request's or a command's values; a missing one takes its default."""
+        return cls(**{f.name: values[f.name] for f in fields(cls) if values.get(f.name) is not None})
+
+    def __post_init__(self) -> None:
+        if self.strategy not in STRATEGIES:
+            raise InputError(f"The decoding strategy must be one of {', '.join(STRATEGIES)}.")
+        ranges = {
+            "beams": (2, 16),
+            "top_k": (1, 10_000),
+            "temperature": (0.01, 5),
+            "no_repeat_ngram": (0, 10),
+            "max_tokens": (3, 1000),
+            "seed": (0, MAX_SEED),
+        }
+        for name, (low, high) in ranges.items():
+            value = getattr(self, name)
+            if value is not None and not low <= value <= high:
+                raise InputError(f"{name} must be from {low} to {high:,}.")

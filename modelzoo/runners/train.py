@@ -1,0 +1,65 @@
+import time
+
+from modelzoo import artifacts
+from modelzoo.dialogue import examples, sample_examples
+from modelzoo.jobs.attempt import Attempt, still_there
+from modelzoo.nn.checkpoint import Checkpoint
+from modelzoo.nn.hardware import best_device, resolve_precision
+from modelzoo.nn.options import Recipe, Setting
+from modelzoo.nn.training import mean_loss, train
+from modelzoo.stored import dialogues_of
+
+
+def run(attempt: Attempt) -> None:
+    started = time.monotonic()
+    corpus, row = still_there(attempt.job.corpus, "corpus"), still_there(attempt.job.model, "model")
+    recipe, seed = Recipe.from_dict(row.spec["recipe"]), row.spec["seed"]
+    device = best_device()
+    precision = resolve_precision(row.spec["precision"], device)
+
+    attempt.stage(f"Loading {row.spec['base_model']}")
+    checkpoint = Checkpoint.from_base(row.spec["base_model"], Setting.from_dict(row.spec["setting"]), recipe.caps, seed)
+    checkpoint.model.to(device)
+    training = list(examples(dialogues_of(corpus, "train")))
+    valid = sample_examples(dialogues_of(corpus, "valid"), recipe.valid_examples)
+    attempt.log(f"Training on {len(training):,} examples, on {device.type} in {precision}.")
+    history = train(
+        checkpoint,
+        training,
+        valid,
+        recipe,
+        seed=seed,
+        precision=precision,
+        progress=attempt,
+        resume_file=attempt.job.folder / "resume.pt",
+    )
+
+    attempt.stage("Scoring the test split")
+    test = sample_examples(dialogues_of(corpus, "test"), recipe.test_examples)
+    test_loss = mean_loss(checkpoint, test, precision) if test else None
+    if test:
+        attempt.log(
+            f"Test loss {test_loss:.3f} on {len(test):,} examples, with the weights of step {history.best_step}."
+        )
+
+    attempt.stage("Saving")
+    draft = attempt.folder / "model"
+    checkpoint.save(draft)
+    artifacts.flush_to_disk(draft)
+    row.ready = True
+    row.facts = {
+        "steps": history.step,
+        "best_step": history.best_step,
+        "valid_loss": history.best_loss,
+        "test_loss": test_loss,
+        "examples": {"train": len(training), "valid": len(valid), "test": len(test)},
+        "curve": history.curve,
+        "device": device.type,
+        "precision": precision,
+        "parameters": sum(parameter.numel() for parameter in checkpoint.model.parameters()),
+        "bytes": artifacts.folder_bytes(draft),
+        "seconds": time.monotonic() - started,
+    }
+    with attempt.finishing():
+        artifacts.move_into_place(draft, row.folder)
+        row.save()

@@ -1,0 +1,26 @@
+from django.urls import path
+
+from modelzoo.models import Corpus, Run, TrainedModel
+from modelzoo.views import corpora, jobs, runs, trained
+
+urlpatterns = [
+    path("corpora/", corpora.corpus_list, name="corpora"),
+    path("import/", corpora.import_corpus, name="corpus-import"),
+    path("corpora/<str:name>/", corpora.corpus_page, name="corpus"),
+    path("corpora/<str:name>/dialogues/<int:pk>/", corpora.dialogue_page, name="dialogue"),
+    path("corpora/<str:name>/export/", corpora.export_corpus, name="corpus-export"),
+    path("corpora/<str:name>/delete/", trained.delete, {"table": Corpus}, name="corpus-delete"),
+    path("models/", trained.model_list, name="models"),
+    path("train/", trained.train, name="train"),
+    path("models/<str:name>/", trained.model_page, name="model"),
+    path("models/<str:name>/download/", trained.download_model, name="model-download"),
+    path("models/<str:name>/delete/", trained.delete, {"table": TrainedModel}, name="model-delete"),
+    path("generate/", runs.generate, name="generate"),
+    path("runs/<str:name>/", runs.run_page, name="run"),
+    path("runs/<str:name>/export/", runs.export_run, name="run-export"),
+    path("runs/<str:name>/delete/", trained.delete, {"table": Run}, name="run-delete"),
+    path("jobs/", jobs.job_list, name="jobs"),
+    path("jobs/<int:pk>/", jobs.job_page, name="job"),
+    path("jobs/<int:pk>/cancel/", jobs.cancel, name="job-cancel"),
+    path("jobs/<int:pk>/retry/", jobs.retry, name="job-retry"),
+]

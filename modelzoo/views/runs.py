@@ -1,0 +1,45 @@
+"""Generation runs, and their replies side by side."""
+
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from groundhog_web.core.downloads import download
+from groundhog_web.core.forms import page_of
+from groundhog_web.core.threads import shown_turns
+from modelzoo import generating, stored
+from modelzoo.dialogue import Example
+from modelzoo.forms import GenerateForm, generation_arguments
+from modelzoo.models import Reply, Run
+from modelzoo.views.jobs import job_form
+
+
+def generate(request: HttpRequest) -> HttpResponse:
+    return job_form(
+        request,
+        GenerateForm,
+        lambda values: generating.start_generation(**generation_arguments(values)),
+        title="Generate replies",
+    )
+
+
+def run_page(request: HttpRequest, name: str) -> HttpResponse:
+    run = get_object_or_404(Run, name=name, ready=True)
+    page = page_of(request, run.replies.order_by("dialogue", "position").prefetch_related("dialogue"), 10)
+    targets = Q(pk=None)
+    for reply in page:
+        targets |= Q(dialogue=reply.dialogue_id, position=reply.position)
+    others = list(Reply.objects.filter(targets, run__ready=True).exclude(run=run).select_related("run").order_by("run"))
+    rows = []
+    for reply in page:
+        example = Example(reply.dialogue.as_dialogue(), reply.position)
+        beside = [
+            other for other in others if (other.dialogue_id, other.position) == (reply.dialogue_id, reply.position)
+        ]
+        turns = shown_turns([(turn.speaker, turn.text, turn.parent) for turn in example.history], example.addressee)
+        rows.append({"example": example, "turns": turns, "replies": [reply, *beside]})
+    return render(request, "models/run.html", {"run": run, "page": page, "rows": rows})
+
+
+def export_run(request: HttpRequest, name: str) -> HttpResponseBase:
+    return download(stored.run_lines(get_object_or_404(Run, name=name, ready=True)), f"{name}.jsonl")

@@ -1,0 +1,47 @@
+"""Trained models."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from groundhog_web.core.downloads import download, zipped_folder
+from modelzoo import artifacts, training
+from modelzoo.charts import loss_chart
+from modelzoo.forms import TrainForm, training_arguments
+from modelzoo.models import Corpus, Run, TrainedModel
+from modelzoo.views.jobs import job_form
+
+
+def model_list(request: HttpRequest) -> HttpResponse:
+    context = {
+        "models": TrainedModel.objects.filter(ready=True).order_by("-pk"),
+        "runs": Run.objects.filter(ready=True).select_related("corpus").order_by("-pk"),
+        "has_corpus": Corpus.objects.filter(ready=True).exists(),
+    }
+    return render(request, "models/list.html", context)
+
+
+def train(request: HttpRequest) -> HttpResponse:
+    return job_form(
+        request, TrainForm, lambda values: training.start_training(**training_arguments(values)), title="Train a model"
+    )
+
+
+def model_page(request: HttpRequest, name: str) -> HttpResponse:
+    model = get_object_or_404(TrainedModel, name=name, ready=True)
+    context = {"model": model, "chart": loss_chart(model.facts["curve"]), "runs": model.runs.filter(ready=True)}
+    return render(request, "models/detail.html", context)
+
+
+def download_model(request: HttpRequest, name: str) -> HttpResponseBase:
+    return download(zipped_folder(get_object_or_404(TrainedModel, name=name, ready=True).folder, name), f"{name}.zip")
+
+
+@require_POST
+def delete(request: HttpRequest, name: str, table: Any) -> HttpResponse:
+    artifacts.delete(get_object_or_404(table, name=name))
+    messages.success(request, f"{name} is deleted.")
+    return redirect("corpora" if table is Corpus else "models")

@@ -1,0 +1,54 @@
+import json
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+
+import requests
+
+from tests.support.studies import FormRater
+
+
+def test_twenty_raters_with_two_tabs_race_for_five_pairs(any_site):
+    """Scenario 8."""
+    links = any_site.serve().study(5, [f"r{n}" for n in range(20)], ratings_per_pair=3)
+    with ThreadPoolExecutor(40) as pool:
+        list(pool.map(lambda link: FormRater(link).rate_all(), links * 2))
+    rows = any_site.ratings()
+    assert len(rows) == len({(row["dialogue"], row["rater"]) for row in rows}) == 15
+    assert set(Counter(row["dialogue"] for row in rows).values()) == {3}
+    assert {row["excluded"] for row in rows} == {"false"}
+
+
+def test_parallel_posts_are_one_row(any_site):
+    """Scenario 3."""
+    rater = FormRater(*any_site.serve().study())
+    form = rater.form()
+    with ThreadPoolExecutor(8) as pool:
+        tabs = list(pool.map(lambda _: copy(rater).send(form), range(8)))
+    assert {(tab.status, tab.form()["number"], tab.html.count(" checked")) for tab in tabs} == {(200, "2", 0)}
+    assert len(any_site.ratings()) == 1
+
+
+def test_half_an_emoji_and_a_nul_are_handled_alike(any_site):
+    """Scenario 15."""
+    record = {"id": "a\x00", "context": "q\ud83d", "a\ud83d": "x\x00y", "b": "whole 😀"}
+    any_site.serve().api("POST", "studies/", data={"name": "s"}, files={"files": ("o.jsonl", json.dumps(record))})
+    (row,) = any_site.api("POST", "studies/s/raters/invite/", json={"names": ["ann"]}).json()
+    FormRater(row["link"]).rate(comment="c\x00")
+    (rating,) = any_site.ratings()
+    found = [rating[column] for column in ("item", "context", "system_a", "response_a", "response_b", "comment")]
+    assert found == ["a\ufffd", "q\ufffd", "a\ufffd", "x\ufffdy", "whole 😀", "c\ufffd"]
+    assert any_site.api("GET", "studies/s/exports/publication.zip").content.startswith(b"PK")
+
+
+def test_a_restart_from_another_folder_keeps_ratings_sign_ins_and_links(site, tmp_path):
+    """Scenario 4."""
+    (link,) = site.serve().study()
+    admin = requests.Session()
+    admin.post(site.run("admin-link").strip())
+    rater = FormRater(link).rate()
+    site.crash()
+    site.serve(cwd=tmp_path)
+    assert rater.reload().rate().has_pair
+    assert FormRater(link).replies == rater.replies
+    assert "2 of 5 ratings" in admin.get(f"{site.url}/studies/s/").text

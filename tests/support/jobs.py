@@ -1,0 +1,19 @@
+from importlib import import_module
+
+from modelzoo import importing
+from modelzoo.jobs import queue
+from modelzoo.jobs.attempt import Attempt
+from modelzoo.progress import Progress
+from tests.support.tiny import SAMPLE
+
+
+def sample_corpus(name="films", path=SAMPLE):
+    return importing.import_corpus(name, [path], Progress())
+
+
+def run_queued():
+    """Runs the jobs in this process, which spares each the start of a child."""
+    while job := queue.startable().first():
+        attempt = Attempt(queue.claim(job.pk))
+        attempt.folder.mkdir(parents=True)
+        import_module(f"modelzoo.runners.{job.kind}").run(attempt)

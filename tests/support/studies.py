@@ -1,0 +1,124 @@
+"""Small studies, and a rater who reads pages and posts forms as a browser without scripts would."""
+
+import csv
+import html
+import io
+import json
+import re
+from urllib.parse import urljoin, urlsplit
+
+import requests
+from django.test import Client
+
+SYSTEMS = ("CANARY_7", "plover-2b")
+MARKER = "zebra"  # only in the first system's replies
+
+
+def outputs_csv(items=5, systems=SYSTEMS):
+    words = [MARKER, "horse", "otter", "heron", "mouse"]
+    rows = [
+        [f"d{n}", f"Ann: Opening {n}\nBob: Question {n}?", *(f"Answer {n} {words[s]}" for s in range(len(systems)))]
+        for n in range(items)
+    ]
+    return as_csv([["id", "context", *systems], *rows])
+
+
+def as_csv(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def read_outputs(content, name="outputs.csv", columns=()):
+    from evaluation import gathering
+    from groundhog_web.core.files import File
+
+    file = File(name, content if isinstance(content, bytes) else content.encode())
+    return gathering.gather(gathering.sheets_from([file], columns), [], False)
+
+
+def make_study(items=5, systems=SYSTEMS, name="s", content=None, **options):
+    from evaluation.creating import create_study
+
+    return create_study(name, read_outputs(content or outputs_csv(items, systems)), **options)
+
+
+def join(study, name="ann"):
+    from evaluation import raters
+
+    (row,) = raters.invite(study, [name])
+    rater = FormRater(raters.link(row), Client())
+    rater.row = row
+    return rater
+
+
+def results_of(study):
+    from evaluation.export.reports import as_json
+    from evaluation.results import study_results
+
+    study.refresh_from_db()
+    return as_json(study_results(study))
+
+
+def exported(study):
+    from evaluation.export.ratings import export_ratings
+
+    study.refresh_from_db()
+    return [json.loads(line) for line in "".join(export_ratings(study, "jsonl")).split("\n") if line]
+
+
+class FormRater:
+    def __init__(self, link, client=None):
+        self.link, self.client, self.seen = link, client or requests.Session(), []
+        self.request("post", link, {})
+        self.base = self.address
+
+    def request(self, method, address, data=None):
+        if isinstance(self.client, Client):
+            response = getattr(self.client, method)(urlsplit(address).path, data, follow=True)
+            self.address = response.request["PATH_INFO"]
+        else:
+            response = self.client.request(method, urljoin(self.link, address), data=data, timeout=60)
+            self.address = response.url
+        self.status, self.html = response.status_code, response.content.decode()
+        self.seen.append(f"{self.address}\n{dict(response.headers)}\n{self.html}")
+        return self
+
+    def reload(self, number=None):
+        return self.request("get", f"{self.base}{number}/" if number else self.base)
+
+    @property
+    def has_pair(self):
+        return 'id="rating"' in self.html
+
+    @property
+    def replies(self):
+        sections = re.findall(r'<section class="reply.*?</section>', self.html, re.S)
+        found = (re.search(r'<div class="text" dir="auto">(.*?)</div>', section, re.S) for section in sections)
+        return [html.unescape(match[1]) if match else "" for match in found]
+
+    @property
+    def marked_side(self):
+        return "left" if MARKER in self.replies[0] else "right"
+
+    def form(self, preference="left", **fields):
+        """The preferred reply gets 2 on every scale, the other 1."""
+        hidden = dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', self.html))
+        scales = set(re.findall(r'name="((?:left|right)-\w+)"', self.html))
+        scores = {name: 2 if name.startswith(preference) else 1 for name in scales}
+        return hidden | scores | {"preference": preference} | fields
+
+    def send(self, form):
+        return self.request("post", self.base, form)
+
+    def rate(self, preference="left", **fields):
+        self.send(self.form(preference, **fields))
+        assert self.status == 200, self.html
+        return self
+
+    def rate_all(self, choose=lambda rater: rater.marked_side):
+        count = 0
+        while self.has_pair:
+            self.rate(choose(self))
+            count += 1
+        return count
