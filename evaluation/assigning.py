@@ -17,9 +17,12 @@ HOLD_WHILE_OTHERS_WAIT = timedelta(minutes=2)
 WITH_TEXTS = ("pair__item", "pair__a", "pair__b")
 
 
+def capped(study: Study, rater: Rater) -> bool:
+    return study.rater_cap is not None and rater.rated >= study.rater_cap
+
+
 def may_rate(study: Study, rater: Rater) -> bool:
-    capped = study.rater_cap is not None and rater.rated >= study.rater_cap
-    return study.state == StudyState.OPEN and not (rater.exclusion or capped)
+    return study.state == StudyState.OPEN and not (rater.exclusion or capped(study, rater))
 
 
 def next_assignment(study: Study, rater: Rater) -> Assignment | None:
@@ -40,6 +43,16 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
     if pair is None or study.ended:
         return None
     return assign(study, rater, practice_pair(study, rater) or due_check(study, rater) or pair, now)
+
+
+def expire_holds(study: Study) -> None:
+    """For the admin's views. Holds otherwise lapse only when a rater asks for a pair."""
+    stale = study.assignments.filter(state=AssignmentState.HELD, seen_at__lt=timezone.now() - HOLD)
+    if not study.ended and stale.exists():
+        with places.locked(pk=study.pk) as current:
+            places.release(current, stale)
+            deciding.stop_if_decided(current)
+        study.refresh_from_db()
 
 
 def take_back(study: Study, rater: Rater, holds: list[int]) -> None:

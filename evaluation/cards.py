@@ -52,6 +52,12 @@ class Card:
     preference: str
     comment: str
 
+    @property
+    def long_replies(self) -> bool:
+        """Long replies to a short prompt get the page's whole width."""
+        prompt = sum(len(turn.text) + 60 for turn in self.turns) + len(self.title)
+        return prompt < 500 and max(len(reply.html) for reply in self.replies) > 300
+
 
 def as_html(text: str, markdown: bool) -> SafeString:
     return mark_safe(MARKDOWN.render(text)) if markdown else escape(text)

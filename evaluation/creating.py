@@ -16,7 +16,7 @@ from evaluation import design, practice
 from evaluation.importing.items import Context, Entry, Outputs, ThreadTurn
 from evaluation.models import Item, Pair, PairKind, Response, Study, StudyState, System
 from evaluation.stats.records import A
-from evaluation.texts import longer_of, shown_reply, trimmed
+from evaluation.texts import longer_of, shown_reply, trimmed, without_end_tokens
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import check_name, counted
 
@@ -147,6 +147,8 @@ def fill(study: Study, matches: list[design.Match], systems: dict[str, System]) 
     study.pair_count = len(pairs)
     if identical := sum(pair.identical for pair in pairs):
         study.report.append(f"{counted(identical, 'pair')} of identical replies, shown and scored once.")
+    if ended := sum(without_end_tokens(response.text) != response.text.rstrip() for response in responses.values()):
+        study.report.append(f"A closing token such as </s> is not shown in {counted(ended, 'reply', 'replies')}.")
     if hidden := sum(response.shown != trimmed(response.text) for response in responses.values()):
         study.report.append(f"A system's own name is hidden from raters in {counted(hidden, 'reply', 'replies')}.")
 

@@ -6,7 +6,7 @@ from evaluation import creating, runs
 from evaluation.models import Study
 from evaluation.rubric import MOST_CRITERIA, Criterion, Rubric
 from evaluation.stats.records import EQUAL, A, B
-from groundhog_web.core.forms import FilesField
+from groundhog_web.core.forms import FilesField, lines_of
 from groundhog_web.core.text import storable
 
 
@@ -108,7 +108,3 @@ class RubricForms:
             for row in rows
         )
         return Rubric(storable(self.head.cleaned_data["instructions"]), tuple(criteria))
-
-
-def lines_of(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]

@@ -53,6 +53,9 @@ def change_state(pk: int, state: str) -> Study:
     with places.locked(pk=pk) as study:
         if study.state == StudyState.DECIDED:
             raise InputError("This study stopped because it was decided. Copy it to collect more ratings.")
+        if state == StudyState.CLOSED:
+            # A late rating may be waiting for a place that is still held.
+            places.release(study, study.assignments.all())
         set_state(study, state)
         return study
 

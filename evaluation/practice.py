@@ -13,7 +13,7 @@ MOST_PRACTICE = 20
 
 
 def add_practice(study: Study, context: str, reply_a: str, reply_b: str, expected: int, feedback: str) -> None:
-    thread = read_context(context, "The practice pair")
+    thread = read_context([context], "The practice pair")
     if thread is None or trimmed(reply_a) == trimmed(reply_b):
         raise InputError("A practice pair needs a context and two different replies.")
     item = Item(key="practice", dialogue="practice", turns=thread.turns, answers=thread.answers, speaker=thread.speaker)

@@ -74,9 +74,8 @@ def correct(study: Study, rating: Rating, judgement: Judgement) -> None:
 
 def skip(study: Study, rater: Rater, assignment: Assignment, reason: str) -> None:
     """The place goes to another rater."""
-    if assignment.state != AssignmentState.RATED:
-        assignment.state, assignment.skip_reason = AssignmentState.SKIPPED, reason
-        assignment.save(update_fields=["state", "skip_reason"])
-        places.settle(study, [assignment.pair])
-        deciding.stop_if_decided(study)
-        rater.refresh_from_db(fields=["cursor"])
+    assignment.state, assignment.skip_reason = AssignmentState.SKIPPED, reason
+    assignment.save(update_fields=["state", "skip_reason"])
+    places.settle(study, [assignment.pair])
+    deciding.stop_if_decided(study)
+    rater.refresh_from_db(fields=["cursor"])

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from django.core.cache import cache
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Q, QuerySet
 
-from evaluation.models import AssignmentState, Rating, Study, StudyState
+from evaluation.assigning import expire_holds
+from evaluation.models import Assignment, AssignmentState, PairKind, Rating, Study, StudyState
 from evaluation.stats import records
 from evaluation.stats.analysis import Results, analyze
 
@@ -17,10 +18,20 @@ def status_of(study: Study) -> str:
         return records.COMPLETE
     if study.state != StudyState.CLOSED:
         return records.RUNNING
-    # A place that a rater skipped was attempted, so it does not make the study an early stop.
+    return records.COMPLETE if all_attempted(study) else records.CLOSED_EARLY
+
+
+def skipped(study: Study) -> QuerySet[Assignment]:
+    return study.assignments.filter(state=AssignmentState.SKIPPED, pair__kind=PairKind.MAIN)
+
+
+def all_attempted(study: Study) -> bool:
+    """Whether a rater has skipped each place that is still empty. Closing then is no early stop."""
+    if skipped(study).count() < study.places - study.places_filled:
+        return False
     skips = Count("assignments", filter=Q(assignments__state=AssignmentState.SKIPPED))
     untried = study.pairs.filter(filled__lt=F("needed")).alias(skips=skips).filter(needed__gt=F("filled") + F("skips"))
-    return records.CLOSED_EARLY if untried.exists() else records.COMPLETE
+    return not untried.exists()
 
 
 def design_of(study: Study) -> records.Design:
@@ -42,6 +53,7 @@ def counted_ratings(study: Study) -> Iterator[records.Rating]:
 
 def study_results(study: Study) -> Results:
     """Cached, since a results page asks again for each of its figures."""
+    expire_holds(study)
     key = f"results:{study.pk}:{study.created_at.timestamp()}:{study.revision}"
     results = cache.get(key)
     if results is None:

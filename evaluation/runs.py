@@ -9,6 +9,7 @@ from groundhog_web.core.errors import InputError
 from modelzoo.dialogue import Example
 from modelzoo.models import Run
 from modelzoo.stored import replies_of
+from modelzoo.systems.tidy import tidy
 
 TRUE_REPLY = "true reply"
 
@@ -27,7 +28,7 @@ def add_runs(outputs: Outputs, runs: Sequence[Run], *, true_reply: bool) -> None
         source = {"source": "run", "corpus": run.corpus.name, **run.spec, **run.facts}
         for example, text in replies_of(run):
             outputs.add(entry_for(example, f"the run {run.name}", {run.name: text}), source)
-            true_replies[example.key] = example.target.text
+            true_replies[example.key] = tidy(example.target.text)
     for key, text in true_replies.items() if true_reply else ():
         outputs.add(Entry(key, "the corpus", replies={TRUE_REPLY: text}), {"source": "corpus"})
 

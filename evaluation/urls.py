@@ -21,6 +21,7 @@ urlpatterns = [
     path("invite/<str:token>/", rate.invite, name="invite"),
     path("", studies.study_list, name="home"),
     path("new-study/", new_study.choose_sources, name="study-new"),
+    path("study-of-runs/", new_study.study_of_runs, name="study-of-runs"),
     path("new-study/<slug:token>/", new_study.preview, name="study-preview"),
     path("studies/<str:name>/", include(study_patterns)),
     path("analyze/", results.upload_ratings, name="analyze"),

@@ -1,6 +1,7 @@
 """A methods paragraph, written from a study's facts."""
 
 from evaluation.models import PairKind, Study
+from evaluation.results import skipped
 from evaluation.stats import records
 from evaluation.stats.analysis import Results
 from evaluation.stats.ranking import JACKKNIFE_BELOW
@@ -14,6 +15,7 @@ def methods_paragraph(study: Study, results: Results) -> str:
     criteria = ", ".join(f"{c.name} ({c.first} to {c.points[-1][0]})" for c in study.rubric.criteria)
     excluded = study.raters.exclude(exclusion="").count()
     checks = study.assignments.filter(pair__kind=PairKind.CHECK, rating__isnull=False).count()
+    skips = skipped(study).count()
     twice = study.pairs.filter(needed=2).count() if study.percent_twice else 0
     sentences = [
         f"We compared {len(systems)} systems ({listed(systems, 10)}) in a blinded pairwise evaluation with GroundHog.",
@@ -30,6 +32,10 @@ def methods_paragraph(study: Study, results: Results) -> str:
         if study.practice_count
         else "",
         f"Raters answered {counted(checks, 'attention check')}, not analysed." if checks else "",
+        f"Raters skipped a pair {counted(skips, 'time')}, and {study.places - study.places_filled:,} of the "
+        f"{study.places:,} planned ratings are missing."
+        if skips
+        else "",
         f"We excluded {counted(excluded, 'rater')}; the reasons are published with the data." if excluded else "",
         f"The analysis covers {counted(results.ratings, 'rating')} of {counted(results.dialogues, 'dialogue')} by "
         f"{counted(results.raters, 'rater')}, with the dialogue as the unit.",

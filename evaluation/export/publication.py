@@ -15,7 +15,7 @@ from evaluation.export import figures, ratings, reports
 from evaluation.export.methods import methods_paragraph
 from evaluation.importing.ratings import Row, rating_from
 from evaluation.models import ExclusionEvent, Study
-from evaluation.results import design_of
+from evaluation.results import design_of, skipped
 from evaluation.stats.analysis import analyze
 from evaluation.stats.wording import headline
 from groundhog_web.core.paging import in_chunks
@@ -29,6 +29,7 @@ CONTENTS = """\
 | `rubric.json` | The instructions, criteria and labels, word for word |
 | `study.json` | The design, the seed, and each system's model and decoding settings |
 | `exclusions.json` | Each exclusion of a rater with its reason, and each one undone |
+| `skips.json` | Each pair that a rater skipped, with the reason |
 | `results.*`, `figures/` | The tables and figures |
 
 `groundhog analyze ratings.csv` computes the results again.
@@ -65,6 +66,7 @@ def publication_zip(study: Study) -> IO[bytes]:
             ("rubric", study.rubric_fields),
             ("study", facts(study)),
             ("exclusions", exclusions(study, aliases)),
+            ("skips", skips(study, aliases)),
         ):
             archive.writestr(f"{name}.json", json.dumps(content, indent=2, ensure_ascii=False))
         for form in reports.FORMATS:
@@ -143,4 +145,13 @@ def exclusions(study: Study, aliases: dict[str, str]) -> list[dict[str, Any]]:
             "at": event.at.isoformat(timespec="seconds"),
         }
         for event in ExclusionEvent.objects.filter(rater__study=study).select_related("rater").order_by("pk")
+    ]
+
+
+def skips(study: Study, aliases: dict[str, str]) -> list[dict[str, Any]]:
+    """A reason's later lines are the rater's comment, which is not published."""
+    rows = skipped(study).order_by("pk").values_list("rater__name", "pair__item__key", "skip_reason")
+    return [
+        {"rater": aliases[rater], "item": item, "reason": without_names(reason.partition("\n")[0], aliases)}
+        for rater, item, reason in rows
     ]

@@ -109,6 +109,7 @@ def head_to_head(results: Results) -> Table:
             cells[own, other] = Cell(text, query={"system": own, "versus": other})
     rows = [[Cell(own), *(cells.get((own, other), Cell("")) for other in names)] for own in names]
     note = "The row's wins | ties | losses against the column. * marks a clear preference, corrected over all pairs."
+    note += " Only direct comparisons count here, so the ranking, which pools them all, can be surer."
     return Table("head-to-head", f"Head to head{provisional(results)}", ["System", *names], rows, note)
 
 

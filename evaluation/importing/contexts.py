@@ -1,11 +1,15 @@
 """A context cell as a thread: plain text, turns or chat messages."""
 
+import ast
+import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from evaluation.importing.items import Context, ThreadTurn
 from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import JSON, folded_keys
+from groundhog_web.core.files import folded_keys
+from groundhog_web.core.records import JSON
 from groundhog_web.core.text import id_value, text_value
 from groundhog_web.core.turns import read_turns
 
@@ -13,17 +17,24 @@ LABEL = re.compile(r"^([^\W\d][\w.'-]{0,24}(?: [\w.'-]{1,20})?):(?: |$)", re.MUL
 MOST_TURNS = 2000
 
 
-def read_context(value: object, where: str, reply_to: str = "", speaker: str = "") -> Context | None:
-    """The last turn is the one being answered, unless `reply_to` names another."""
-    if isinstance(value, str) and value.lstrip().startswith("[") and (turn_list := embedded_turns(value)):
-        value = turn_list
-    if isinstance(value, list):
-        listed = read_turns([as_turn(entry, where) for entry in value], where)
-        turns, ids = [ThreadTurn(turn.speaker, turn.text, turn.parent) for turn in listed], [t.id for t in listed]
-    else:
-        turns, ids = labelled_turns(text_value(value, f"{where}: the context")), []
-        if len(turns) > 1 and not turns[-1].text:  # a prompt that ends in "Assistant:"
-            speaker = turns.pop().speaker
+def read_context(cells: Sequence[object], where: str, reply_to: str = "", speaker: str = "") -> Context | None:
+    """Cells follow one another, as an instruction and its input do. The last turn is answered, or `reply_to`."""
+    turns: list[ThreadTurn] = []
+    ids: list[str] = []
+    for value in cells:
+        if isinstance(value, str) and value.lstrip().startswith("[") and (turn_list := embedded_turns(value)):
+            value = turn_list
+        if isinstance(value, list):
+            listed = read_turns([as_turn(entry, where) for entry in value], where)
+            more = [ThreadTurn(t.speaker, t.text, None if t.parent is None else t.parent + len(turns)) for t in listed]
+        else:
+            listed, more = [], labelled_turns(text_value(value, f"{where}: the context"))
+            if len(more) > 1 and not more[-1].text:  # a prompt that ends in "Assistant:"
+                speaker = more.pop().speaker
+        # A file may give the same words twice, as `messages` and as `prompt`.
+        if not {turn.text.strip() for turn in more} <= {turn.text.strip() for turn in turns}:
+            turns += more
+            ids += [turn.id for turn in listed] or [""] * len(more)
     if len(turns) > MOST_TURNS:
         raise InputError(f"{where}: the context has {len(turns):,} turns; the limit is {MOST_TURNS:,}.")
     if reply_to and reply_to not in ids:
@@ -32,12 +43,13 @@ def read_context(value: object, where: str, reply_to: str = "", speaker: str = "
 
 
 def embedded_turns(cell: str) -> list[Any] | None:
-    """A table's cell may hold turns or messages as JSON."""
+    """A table's cell may hold turns or messages as JSON or, from pandas, as a Python literal."""
     try:
-        value = JSON.decode(cell)
-    except (ValueError, RecursionError):
+        value = ast.literal_eval(cell) if cell.startswith("[{'") else JSON.decode(cell)
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return None
-    return value if all(isinstance(e, dict) and {"text", "content"} & e.keys() for e in value) else None
+    turns = isinstance(value, list) and all(isinstance(e, dict) and {"text", "content"} & e.keys() for e in value)
+    return JSON.decode(json.dumps(value, default=str, skipkeys=True)) if turns else None
 
 
 def as_turn(entry: object, where: str) -> object:

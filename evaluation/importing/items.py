@@ -1,5 +1,6 @@
 """Things to be answered, and each system's reply, from whatever source."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,6 +9,13 @@ from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import counted, listed
 
 MOST_SYSTEMS = 200
+
+
+def check_spelling(systems: Iterable[str], where: str) -> None:
+    spellings: dict[str, str] = {}
+    for name in systems:
+        if (other := spellings.setdefault(name.casefold(), name)) != name:
+            raise InputError(f"{where}: {other!r} and {name!r} differ only in case. Use one spelling, or rename one.")
 
 
 class ThreadTurn(NamedTuple):
@@ -23,7 +31,8 @@ class Context:
     speaker: str = ""  # who gives the reply, where that is known
 
     def same_words(self, other: "Context") -> bool:
-        return self == other or [t.text.split() for t in self.turns] == [t.text.split() for t in other.turns]
+        words = ([turn.text.split() for turn in context.turns] for context in (self, other))
+        return self == other or (self.answers == other.answers and next(words) == next(words))
 
 
 @dataclass
@@ -52,7 +61,9 @@ class Outputs:
     def add(self, new: Entry, source: dict[str, Any]) -> None:
         entry = self.entries.setdefault(new.key, Entry(new.key, new.where))
         if entry.context and new.context and not entry.context.same_words(new.context):
-            raise InputError(f"{new.where}: the id {new.key!r} has another context in {entry.where}.")
+            raise InputError(
+                f"{new.where}: the id {new.key!r} has another context, or answers another turn, in {entry.where}."
+            )
         if entry.dialogue and new.dialogue and entry.dialogue != new.dialogue:
             raise InputError(f"{new.where}: the id {new.key!r} belongs to another dialogue in {entry.where}.")
         entry.context = entry.context or new.context
@@ -76,6 +87,7 @@ class Outputs:
                 f"{where}: a system cannot be named {name[:120]!r}. A name has at most {limits.NAME_CHARACTERS} "
                 "characters, and `equal` stands for a tie."
             )
+        check_spelling([*self.systems, name], where)
         if len(self.systems) == MOST_SYSTEMS:
             raise InputError(f"{where}: more than {MOST_SYSTEMS} systems. Check which column names them.")
         self.systems[name] = source

@@ -1,5 +1,6 @@
 """Outputs files, wide or long."""
 
+import re
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
@@ -26,7 +27,7 @@ ROLES = {
     "speaker": "Speaker of the reply",
     IGNORE: "Ignore",
 }
-# Where a file has two names for one role, the earlier one takes it.
+# Where a file has two names for one role, the earlier one takes it. Several contexts are joined in this order.
 NAMES = {
     "id": ("id", "item", "item_id", "example_id", "question_id", "prompt_id", "uid", "idx", "index"),
     "context": (
@@ -35,10 +36,10 @@ NAMES = {
         "context",
         "history",
         "conversation",
+        "instruction",
         "prompt",
         "input",
         "question",
-        "instruction",
     ),
     "system": ("system", "model", "system_name", "model_name", "model_id", "generator"),
     "response": ("response", "reply", "output", "completion", "generation", "prediction", "answer"),
@@ -48,7 +49,19 @@ NAMES = {
     "reply_to": ("reply_to",),
     "speaker": ("speaker",),
 }
-NEVER_A_SYSTEM = {"split", "category", "topic", "source", "notes", "note", "comment", "comments", "unnamed:_0"}
+NEVER_A_SYSTEM = {
+    "split",
+    "category",
+    "topic",
+    "source",
+    "notes",
+    "note",
+    "comment",
+    "comments",
+    "remarks",
+    "unnamed:_0",
+}
+MEASURE = re.compile(r"(?:^|_)(?:score|rating|latency|time|seconds|tokens|length)(?:_|$)")
 KNOWN = {name for names in NAMES.values() for name in names}
 
 
@@ -70,16 +83,24 @@ def guess_roles(sheet: Sheet) -> dict[str, str]:
         # In a wide file, "model" beside "human" is a column of replies.
         if "system" in taken and not repeats_few_values(sheet, taken["system"]):
             del taken["system"]
-    elif "system" not in taken and len(sheet.columns) - len(taken) > sum(name in NEVER_A_SYSTEM for name in columns):
+    elif "system" not in taken and len(sheet.columns) - len(taken) > sum(
+        name in NEVER_A_SYSTEM or name in NAMES["context"] for name in columns
+    ) - ("context" in taken):
         # So is "response", where other systems have columns too.
         del taken["response"]
     roles = {column: role for role, column in taken.items()}
-    never = NEVER_A_SYSTEM | set(NAMES["id"]) | set(NAMES["context"])
+    roles |= {columns[name]: "context" for name in NAMES["context"] if name in columns}
+    never = NEVER_A_SYSTEM | set(NAMES["id"])
     for column in sheet.columns:
         nested = any(isinstance(row.get(column), list | dict) for _, row in sheet.rows)
-        ignored = "system" in taken or folded(column) in never or nested or not column
+        ignored = "system" in taken or folded(column) in never or nested or not column or is_measure(sheet, column)
         roles.setdefault(column, IGNORE if ignored else REPLY)
     return {column: roles[column] for column in sheet.columns}
+
+
+def is_measure(sheet: Sheet, column: str) -> bool:
+    numbers = (re.fullmatch(r"[-\d.,]*", str(row.get(column) or "")) for _, row in sheet.rows)
+    return bool(MEASURE.search(folded(column))) and all(numbers)
 
 
 def repeats_few_values(sheet: Sheet, column: str) -> bool:
@@ -99,13 +120,17 @@ def chosen_roles(sheet: Sheet, choices: Mapping[str, str]) -> dict[str, str]:
 def add_sheet(outputs: Outputs, sheet: Sheet, roles: Mapping[str, str]) -> None:
     column_for = single_columns(sheet, roles)
     reply_columns = [column for column, role in roles.items() if role == REPLY]
+    order = {name: place for place, name in enumerate(NAMES["context"])}
+    contexts = sorted(
+        (c for c, role in roles.items() if role == "context"), key=lambda c: order.get(folded(c), len(order))
+    )
     source = {"source": "file"}
     for where, row in sheet.rows:
         cells: dict[str, Any] = {role: row.get(column) for role, column in column_for.items()}
         short = {
             r: id_value(cells.get(r), f"{where}: the {r}") for r in ("id", "dialogue", "system", "reply_to", "speaker")
         }
-        context = read_context(cells.get("context"), where, short["reply_to"], short["speaker"])
+        context = read_context([row.get(column) for column in contexts], where, short["reply_to"], short["speaker"])
         replies = {column: row.get(column) for column in reply_columns}
         if "system" in cells and not short["system"]:
             raise InputError(f"{where}: the system's name is missing.")
@@ -137,7 +162,7 @@ def key_from(context: Context | None) -> str:
 def single_columns(sheet: Sheet, roles: Mapping[str, str]) -> dict[str, str]:
     column_for: dict[str, str] = {}
     for column, role in roles.items():
-        if role not in (REPLY, IGNORE) and column_for.setdefault(role, column) != column:
+        if role not in (REPLY, IGNORE) and column_for.setdefault(role, column) != column and role != "context":
             raise InputError(f"{sheet.name}: {column_for[role]!r} and {column!r} cannot both be the {role}.")
     found = f"Its columns are {listed(sheet.columns, 12)}."
     if not {"id", "context"} & column_for.keys():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.importing.items import MOST_SYSTEMS
+from evaluation.importing.items import MOST_SYSTEMS, check_spelling
 from evaluation.importing.sheets import read_sheet
 from evaluation.stats.records import COMPLETE, EQUAL, STATUSES, A, B, Design, Rating, Scale
 from evaluation.texts import longer_of
@@ -20,7 +20,7 @@ NOT_SCALES = ("system", "response")
 TIES = ("equal", "tie")
 TRUTH = {"": False, "0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
 NO_SCORE = ("", "na", "n/a", "nan", "null")
-NUMBER = re.compile(r"[+-]?\d{1,9}(?:\.\d+|,\d{1,2})?")
+NUMBER = re.compile(r"[+-]?\d{1,9}(?:\.\d+|,\d{1,2})?(?:[eE][+-]?0?\d)?")
 MOST_SCALES = 50
 
 
@@ -57,11 +57,7 @@ class Row:
 
     def side(self, column: str, a: str, b: str) -> int | None:
         value = self.name(column)
-        for spelling in (str, str.casefold):
-            matches = [side for side, system in ((A, a), (B, b)) if spelling(system) == spelling(value)]
-            if len(matches) == 1:
-                return matches[0]
-        return None
+        return {a.casefold(): A, b.casefold(): B}.get(value.casefold())
 
 
 def read_ratings(file: File) -> tuple[list[Rating], Design]:
@@ -76,7 +72,9 @@ def read_ratings(file: File) -> tuple[list[Rating], Design]:
     name_of = dict(zip(sheet.columns, columns, strict=True))
     rows = [Row(where, {name_of[column]: value for column, value in row.items()}) for where, row in sheet.rows]
     ratings = [rating_from(row, keys) for row in rows if not row.flag("excluded")]
-    if len({system for rating in ratings for system in (rating.system_a, rating.system_b)}) > MOST_SYSTEMS:
+    systems = sorted({system for rating in ratings for system in (rating.system_a, rating.system_b)})
+    check_spelling(systems, file.name)
+    if len(systems) > MOST_SYSTEMS:
         raise InputError(f"{file.name} names more than {MOST_SYSTEMS} systems.")
     statuses = {row.name("study_status") or COMPLETE for row in rows} or {COMPLETE}
     if len(statuses) > 1 or not statuses <= set(STATUSES):

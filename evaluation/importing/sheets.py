@@ -11,7 +11,8 @@ from typing import Any
 
 from groundhog_web.core import limits
 from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File, folded, json_records, open_zip
+from groundhog_web.core.files import File, folded, open_zip
+from groundhog_web.core.records import json_records
 from groundhog_web.core.text import id_value
 
 HEADER_WITHIN = 30  # rows
@@ -75,16 +76,22 @@ def delimited_lines(name: str, text: str, known: Known) -> list[Line]:
         return max(scores) if max(scores)[0] else scores[0]
 
     separator = max(SEPARATORS, key=best_header)
+    # Scripts often join cells with tabs and quote nothing.
+    unquoted = list(split_lines(name, text, delimiter="\t", quoting=csv.QUOTE_NONE)) if separator == "\t" else []
+    rectangular = len({len(cells) for _, cells in unquoted}) == 1
     try:
-        return list(split_lines(name, text, delimiter=separator, strict=True))
+        lines = list(split_lines(name, text, delimiter=separator, strict=True))
     except InputError:
-        if separator != "\t":
-            raise
-        # Scripts often join cells with tabs and quote nothing.
-        lines = list(split_lines(name, text, delimiter=separator, quoting=csv.QUOTE_NONE))
-        if len({len(cells) for _, cells in lines}) > 1:
-            raise
-        return lines
+        if rectangular:
+            return unquoted
+        raise
+    if rectangular and len(unquoted) > len(lines):
+        swallowed = min({number for number, _ in unquoted} - {number for number, _ in lines})
+        raise InputError(
+            f"{name}, line {swallowed}: this is either a row, or part of a quoted cell that starts above it. "
+            "Save the file as CSV, XLSX or JSONL."
+        )
+    return lines
 
 
 def split_lines(name: str, text: str, **dialect: Any) -> Iterator[Line]:
@@ -107,8 +114,9 @@ def workbook_lines(file: File, known: Known) -> list[Line]:
 
     with open_zip(file.name, file.data), warnings.catch_warnings(action="ignore"):
         try:
-            book = load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
-            sheets = {s.title: list(sheet_lines(file.name, s)) for s in book.worksheets if s.sheet_state == "visible"}
+            values, typed = (load_workbook(io.BytesIO(file.data), read_only=True, data_only=v) for v in (True, False))
+            visible = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
+            sheets = {sheet.title: list(sheet_lines(file.name, sheet, typed[sheet.title])) for sheet in visible}
         except InputError:
             raise
         except Exception as error:
@@ -123,14 +131,16 @@ def workbook_lines(file: File, known: Known) -> list[Line]:
     return [(number, cells + [""] * (width - len(cells))) for number, cells in lines]
 
 
-def sheet_lines(name: str, sheet: Any) -> Iterator[Line]:
+def sheet_lines(name: str, sheet: Any, typed: Any) -> Iterator[Line]:
+    """`typed` is the same sheet with formulas. A reply that a script wrote with a leading = is one with no value."""
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(), 1):
+    typed.reset_dimensions()
+    for number, rows in enumerate(zip(sheet.iter_rows(), typed.iter_rows(values_only=True), strict=True), 1):
         cells = []
-        for cell in row:
-            value = cell.value
+        for cell, formula in zip(*rows, strict=True):
+            value = formula if cell.value is None and cell.data_type == "n" else cell.value
             if cell.data_type == "e":
                 raise InputError(f"{name}, cell {cell.coordinate}: it holds the error {value}. Format it as text.")
             if isinstance(value, datetime) and value.time() == time():

@@ -8,10 +8,10 @@ import numpy as np
 from evaluation.stats import anytime
 from evaluation.stats.agreement import Agreement, agreement
 from evaluation.stats.bias import Lean, lean, lean_by_rater
-from evaluation.stats.holm import holm
 from evaluation.stats.paired import Difference, difference
 from evaluation.stats.ranking import Ranking, rank
 from evaluation.stats.records import COMPLETE, A, B, Columns, Design, Rating, dense, group_means
+from groundhog_web.core.holm import holm
 
 FIXED_SIZE, ANY_TIME = "fixed-size", "any-time"
 

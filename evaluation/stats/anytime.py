@@ -9,7 +9,8 @@ THRESHOLD = 100.0
 
 def log_evidence(means: np.ndarray, gap: float = 0.0) -> float:
     """log E(gap): how strongly the dialogues' mean preferences speak against that true gap."""
-    return float(np.logaddexp.reduce(np.log1p(np.outer(BETS, means - gap)).sum(axis=1)) - np.log(len(BETS)))
+    values, counts = np.unique(means, return_counts=True)
+    return float(np.logaddexp.reduce(np.log1p(np.outer(BETS, values - gap)) @ counts) - np.log(len(BETS)))
 
 
 def decided(means: np.ndarray, threshold: float = THRESHOLD) -> bool:

@@ -124,7 +124,9 @@ def notes(results: Results) -> list[str]:
     if identical := sum(comparison.identical for comparison in results.comparisons):
         lines.append(f"Ratings of two identical replies count as equal: {identical:,}.")
     if results.repeats:
-        lines.append(f"Repeated ratings of a pair by the same rater count like any other: {results.repeats:,}.")
+        lines.append(
+            f"Repeated ratings of a pair by the same rater count like any other, in agreement too: {results.repeats:,}."
+        )
     return [line for line in lines if line]
 
 

@@ -1,6 +1,7 @@
 """From files or runs, through a preview, to an open study."""
 
 from collections.abc import Sequence
+from itertools import chain, count
 from pathlib import PurePath
 from typing import Any
 
@@ -8,16 +9,19 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
+from django.views.decorators.http import require_POST
 
 from evaluation import cards, creating, design, gathering, uploads
 from evaluation.forms import NewStudyForm, SourcesForm
 from evaluation.importing.items import Outputs
 from evaluation.importing.outputs import ROLES, guess_roles, read_outputs_sheet
 from evaluation.importing.sheets import Sheet
+from evaluation.models import Study
 from evaluation.rubric import PAPER_RUBRIC
 from evaluation.stats.planning import USUAL_TIE_RATE, detectable_gap
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.forms import errors_on, read_upload
+from groundhog_web.core.text import check_name
 
 
 def choose_sources(request: HttpRequest) -> HttpResponse:
@@ -35,6 +39,18 @@ def choose_sources(request: HttpRequest) -> HttpResponse:
             }
             return redirect("study-preview", uploads.keep(files, **chosen))
     return render(request, "studies/sources.html", {"form": form})
+
+
+@require_POST
+def study_of_runs(request: HttpRequest) -> HttpResponse:
+    """One click, with the default design."""
+    stem = request.POST.get("name", "study")[:90]
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    check_name(stem, "study")
+    name = next(name for name in names if not Study.objects.filter(name=name).exists())
+    return redirect(
+        "study", creating.create_study(name, gathering.gather([], request.POST.getlist("runs"), False)).name
+    )
 
 
 def preview(request: HttpRequest, token: str) -> HttpResponse:

@@ -16,6 +16,7 @@ from evaluation import assigning, cards, places, raters, rating
 from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Study, StudyState
 from evaluation.stats.records import A
 from groundhog_web import errors
+from groundhog_web.core.pace import too_fast
 from groundhog_web.core.text import storable
 
 COOKIE = "rater"
@@ -75,6 +76,8 @@ def rate(request: HttpRequest, handle: str, number: int | None = None) -> HttpRe
         return errors.page(
             request, 403, "Open your link to go on", "Use the link that you were sent. Your work is kept."
         )
+    if too_fast(handle):
+        return errors.page(request, 429, "Too many requests", "Wait a minute, then try again.")
 
     with places.locked(raters__handle=handle) as study:
         rater = Rater.objects.get(handle=handle)
@@ -120,8 +123,12 @@ def store(study: Study, rater: Rater, assignment: Assignment, values: Mapping[st
         reason, comment = (storable(values.get(field, "")).strip() for field in ("skip_reason", "comment"))
         if not reason:
             raise NotSaved("Say why you are skipping this pair.")
+        if assignment.state == AssignmentState.RATED:
+            raise NotSaved("You have already rated this pair, so it cannot be skipped. You can correct the rating.")
         rating.skip(study, rater, assignment, f"{reason}\n{comment}".strip())
         return
+    if assignment.state == AssignmentState.SKIPPED and assigning.capped(study, rater):
+        raise NotSaved("You have rated as many pairs as this study takes from one rater.")
     if values.get("rubric") != str(study.rubric_version):
         raise NotSaved("The questions were changed just now. Check your answers and save again.")
     judgement = cards.read_judgement(values, study.rubric, assignment.left, assignment.pair.identical)

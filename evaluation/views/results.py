@@ -13,7 +13,7 @@ from evaluation.export.methods import methods_paragraph
 from evaluation.export.tables import result_tables
 from evaluation.forms import RatingsFileForm
 from evaluation.importing.ratings import read_ratings
-from evaluation.results import study_results, uncounted
+from evaluation.results import skipped, study_results, uncounted
 from evaluation.stats.analysis import Results, analyze
 from evaluation.stats.wording import headline, notes
 from evaluation.views.studies import study_named
@@ -38,6 +38,7 @@ def results_page(request: HttpRequest, name: str) -> HttpResponse:
         "study": study,
         "tab": "results",
         "pairs_url": reverse("study-pairs", args=[name]),
+        "skipped": skipped(study).count(),
         "uncounted": uncounted(study),
         "methods": methods_paragraph(study, results),
     }

@@ -4,14 +4,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation import managing, quality, raters
-from evaluation.forms import InviteForm, lines_of
+from evaluation import assigning, managing, quality, raters
+from evaluation.forms import InviteForm
 from evaluation.models import Rater, Study
-from groundhog_web.core.forms import errors_on, page_of
+from evaluation.results import all_attempted
+from groundhog_web.core.forms import errors_on, lines_of, page_of
 
 
 def study_named(name: str) -> Study:
-    return get_object_or_404(Study.objects.listed(), name=name)
+    study = get_object_or_404(Study.objects.listed(), name=name)
+    assigning.expire_holds(study)
+    return study
 
 
 def study_list(request: HttpRequest) -> HttpResponse:
@@ -27,6 +30,7 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
             raters.invite(study, lines_of(form.cleaned_data["names"]))
             return redirect("study", name)
     context = {"study": study, "form": form, "reports": quality.rater_reports(study), "tab": "raters"}
+    context["only_skips_left"] = not study.complete and not study.ended and all_attempted(study)
     return render(
         request, "studies/progress.html" if "HX-Request" in request.headers else "studies/overview.html", context
     )

@@ -1,4 +1,5 @@
 import io
+import os
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -18,6 +19,15 @@ class Command(BaseCommand):
         *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color")
     }
     needs_database = True
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        # `experiment --settings` takes the place of Django's option of that name.
+        return super().create_parser(prog_name, subcommand, conflict_handler="resolve", **kwargs)
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # Django has put the value of --settings here, where child processes would find it.
+        os.environ["DJANGO_SETTINGS_MODULE"] = "groundhog_web.settings"
+        super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):

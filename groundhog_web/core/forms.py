@@ -47,3 +47,7 @@ def errors_on(form: forms.BaseForm) -> Iterator[None]:
 
 def page_of(request: HttpRequest, rows: Any, size: int = 25) -> Page:
     return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]

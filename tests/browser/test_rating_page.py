@@ -141,7 +141,8 @@ def test_offline_or_with_the_reply_lost_a_retry_leaves_one_row(begin, page, cont
 def test_odd_replies_neither_vanish_nor_run(begin, page, markdown):
     """Scenario 17."""
     url = "https://example.org/" + "x" * 2000
-    odd = f"    def f():\n        return 1\n\n<b>x</b> <eos> <script>document.title=1</script>\n![i](https://example.org/i.png) **bold** {url}"
+    odd = "    def f():\n        return 1\n\n<b>x</b> <eos> <script>document.title=1</script>\n"
+    odd += f"![i](https://example.org/i.png) **bold** {url}"
     begin(
         as_csv([["id", "context", "a", "b"], [1, "<img src=x onerror=alert(1)>", odd, "مرحبا بالعالم"]]),
         markdown=markdown,

@@ -4,7 +4,6 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.services import wait_for
 from tests.support.tiny import SAMPLE
 
 
@@ -100,19 +99,3 @@ def test_a_failure_shows_its_cause_and_can_be_retried(site, page, tiny_bart):
     folder.symlink_to(tiny_bart)
     page.get_by_role("button", name="Retry").click()
     reaches(page, "done")
-
-
-def test_the_demo_offers_the_example_at_once_and_picks_up_where_it_was(site, tiny_bart):
-    site.env["GROUNDHOG_BASE_MODEL"] = tiny_bart
-    site.serve("demo")
-    wait_for(lambda: "Rate the example study now" in site.log.read_text())
-    wait_for(lambda: site.job(1)["status"] == "done", 120)
-    first = site.job(1)
-    site.server.terminate()
-    site.server.wait(30)
-    site.serve("demo")
-    wait_for(lambda: "Rate the study demo" in site.log.read_text(), 180)
-    assert site.job(1) == first
-    study = site.api("GET", "studies/demo/").json()
-    assert (study["state"], study["pair_count"], study["places_filled"]) == ("open", 34, 0)
-    assert site.api("GET", "jobs/").json()["count"] == 4

@@ -12,9 +12,9 @@ from statsmodels.stats.multitest import multipletests
 from evaluation.stats import agreement, anytime, planning
 from evaluation.stats.analysis import analyze
 from evaluation.stats.bias import Lean
-from evaluation.stats.holm import holm
 from evaluation.stats.paired import difference
 from evaluation.stats.records import RUNNING, Design, Rating
+from groundhog_web.core.holm import holm
 from tests.support import needs
 from tests.support.studies import as_csv
 

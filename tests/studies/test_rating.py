@@ -8,6 +8,7 @@ from django.test import Client
 from evaluation import managing, raters
 from evaluation.models import Assignment, OtherAnswer, Rating
 from evaluation.rubric import Rubric
+from evaluation.texts import shown_reply
 from tests.support.studies import MARKER, SYSTEMS, FormRater, as_csv, exported, join, make_study, results_of
 
 pytestmark = pytest.mark.django_db
@@ -216,3 +217,41 @@ def test_one_raters_ticket_does_not_work_at_anothers_address():
     ann, bob = join(study), join(study, "bob")
     assert bob.send(ann.form()).status == 403
     assert not Rating.objects.exists()
+
+
+@pytest.mark.parametrize("closing", [True, False])
+def test_an_abandoned_hold_does_not_keep_a_late_rating_from_counting(closing):
+    study = make_study(1)
+    ann = join(study)
+    pass_minutes(3)
+    join(study, "bob")
+    ann.rate()
+    if closing:
+        managing.change_state(study.pk, "closed")
+    else:
+        pass_minutes(20)
+    assert (results_of(study)["ratings"], results_of(study)["status"]) == (1, "complete")
+
+
+def test_skipping_cannot_hide_a_rating_or_pass_the_cap(admin):
+    rater = join(make_study(3, rater_cap=2))
+    rater.send(rater.form(skip=1, skip_reason="Later"))
+    second_tab = rater.form(skip=1, skip_reason="Cannot judge")
+    assert rater.rate_all() == 2
+    assert (rater.send(second_tab).status, rater.reload(1).send(rater.form()).status) == (422, 422)
+    assert "Only skipped pairs are left" in admin.get("/studies/s/").text
+    assert "skipped a pair 1 time, and 1 of the 3 planned" in admin.get("/studies/s/results/").text
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "shown"),
+    [
+        ("claude-3-opus", "I'm Claude, hello.<|end|> </s>", "I'm [name hidden], hello."),
+        ("human", "I am human.", "I am human."),
+        ("B", "Plan B </s> it is <eos>", "Plan B </s> it is <eos>"),
+        ("gpt-4", "Ask GPT-4 about llama-2.", "Ask [name hidden] about llama-2."),
+        ("llama-2", "\n\n    llama-2 = 1", "    llama-2 = 1"),
+    ],
+)
+def test_what_gives_a_system_away_is_not_shown(system, text, shown):
+    assert shown_reply(text, system, "Tell me about Llama-2.") == shown
