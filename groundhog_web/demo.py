@@ -11,11 +11,11 @@ from evaluation.models import Study
 from groundhog_web.accounts.admins import admin_named, sign_in_link
 from groundhog_web.core.addresses import public_link
 from groundhog_web.core.files import File
-from modelzoo import generating, importing, training
+from modelzoo import coverage, generating, importing, training
 from modelzoo.jobs import queue
 from modelzoo.jobs.follow import TerminalProgress, follow_one
 from modelzoo.models import Corpus, Job, JobStatus, Run, TrainedModel
-from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
+from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting
 
 SAMPLES = Path(__file__).parent / "samples"
 SAMPLE_CORPUS = SAMPLES / "film_threads.jsonl"
@@ -47,16 +47,23 @@ def rater_link(study: Study) -> str:
     return raters.link(raters.invite(study, [RATER])[0])
 
 
-def queue_work(corpus: Corpus) -> list[Run]:
+def richest_setting(corpus: Corpus, note: Say) -> Setting:
+    setting = next(s for s in reversed(SETTINGS.values()) if not coverage.lacking(corpus, s.layers))
+    if missing := coverage.lacking(corpus, SETTINGS["G5"].layers):
+        note(f"{corpus.name} has no {', '.join(missing)} layer, so the demo compares B with {setting.name}, not G5.")
+    return setting
+
+
+def queue_work(corpus: Corpus, rival: Setting) -> list[Run]:
     limit = min(design.FROM_RUNS, corpus.counts["test"]["threads"])
-    runs = []
-    for setting in (SETTINGS["B"], SETTINGS["G2"]):
-        name = f"{corpus.name}-{setting.name}"
+    settings = {f"{corpus.name}-{setting.name}": setting for setting in (SETTINGS["B"], rival)}
+    for name, setting in settings.items():
         if not TrainedModel.objects.filter(name=name).exists():
             training.start_training(corpus, name, setting, RECIPES["quick"])
+    for name in settings:
         if not Run.objects.filter(name=name).exists():
             generating.start_generation(TrainedModel.objects.get(name=name), corpus, name, Decoding(), limit=limit)
-        runs.append(Run.objects.get(name=name))
+    runs = [Run.objects.get(name=name) for name in settings]
     for job in jobs_for(runs):
         if job.status in (JobStatus.FAILED, JobStatus.CANCELLED):
             queue.retry(job)

@@ -1,4 +1,4 @@
-"""Reserving the name of a corpus, model or run, and deleting one."""
+"""Reserving the name of something that a job makes, and deleting it."""
 
 import os
 import shutil
@@ -10,10 +10,10 @@ from django.db import IntegrityError, transaction
 
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import check_name
-from modelzoo.models import ACTIVE, Corpus, Run, TrainedModel
+from modelzoo.models import ACTIVE, Corpus, Experiment, Parser, Run, TrainedModel
 
-A = TypeVar("A", Corpus, TrainedModel, Run)
-KINDS = {Corpus: "corpus", TrainedModel: "model", Run: "run"}
+A = TypeVar("A", Corpus, TrainedModel, Run, Parser, Experiment)
+KINDS = {Corpus: "corpus", TrainedModel: "model", Run: "run", Parser: "parser", Experiment: "experiment"}
 
 
 def check_free(table: type[A], name: str) -> None:
@@ -36,11 +36,11 @@ def reserve(table: type[A], name: str, **fields: Any) -> A:
 
 
 @transaction.atomic
-def delete(row: Corpus | TrainedModel | Run) -> None:
+def delete(row: Corpus | TrainedModel | Run | Parser | Experiment) -> None:
     """Studies keep their own copies, so they stay whole."""
     if job := row.jobs.filter(status__in=ACTIVE).first():
         raise InputError(f"“{job.title}” still uses {row.name}. Cancel that job first.")
-    folders = [job.folder for job in row.jobs.all()] + ([row.folder] if isinstance(row, TrainedModel) else [])
+    folders = [job.folder for job in row.jobs.all()] + ([row.folder] if isinstance(row, TrainedModel | Parser) else [])
     row.delete()
     for folder in folders:
         transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 630, 12, 188
+MOST_BARS = 50
 
 
 def loss_chart(curve: dict[str, list[list[float]]]) -> dict[str, Any] | None:
@@ -24,3 +25,25 @@ def loss_chart(curve: dict[str, list[list[float]]]) -> dict[str, Any] | None:
         "last_step": last,
         "last_loss": curve["train"][-1][1] if curve["train"] else None,
     }
+
+
+def length_chart(counts: dict[str, int]) -> dict[str, Any]:
+    """Dialogues by their number of turns. The last bar also holds the longer ones."""
+    last = min(max(map(int, counts), default=1), MOST_BARS)
+    heights = [0] * last
+    for turns, count in counts.items():
+        heights[min(int(turns), last) - 1] += count
+    width, most = (RIGHT - LEFT) // max(last, 10), max(*heights, 1)
+    bars = [
+        {
+            "x": LEFT + place * width,
+            "y": BOTTOM - (height := math.ceil((BOTTOM - TOP) * count / most)),
+            "height": height,
+            "label": f"{place + 1}{'+' * (place + 1 == MOST_BARS)}" if last <= 20 or (place + 1) % 5 == 0 else "",
+            "turns": place + 1,
+            "count": count,
+        }
+        for place, count in enumerate(heights)
+    ]
+    mean = sum(int(turns) * count for turns, count in counts.items()) / max(sum(heights), 1)
+    return {"bars": bars, "width": width - 2, "middle": width // 2, "most": most, "mean": mean}

@@ -35,6 +35,11 @@ class Turn:
     sentiment: str | None = None
     sentiment_probability: float | None = None
     amr: str | None = None
+    # What made each label; None where it came with the corpus.
+    parent_by: str | None = None
+    act_by: str | None = None
+    sentiment_by: str | None = None
+    amr_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +50,7 @@ class Dialogue:
     title: str = ""
     grounding: str = ""
     split: str | None = None
+    grounding_by: str | None = None
 
     def addressee(self, position: int) -> int:
         """A turn with no stated addressee answers the one before it; the first addresses itself."""

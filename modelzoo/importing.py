@@ -4,16 +4,22 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path, PurePath
 
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
+from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import storable
 from modelzoo import artifacts
+from modelzoo.annotation.layers import tally
 from modelzoo.corpora.detect import read_corpus
+from modelzoo.corpora.public import PUBLIC, local_path
 from modelzoo.corpora.report import ImportReport
+from modelzoo.corpora.threads import Filters
 from modelzoo.dialogue import SPLITS, Dialogue, examples
 from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Job, StoredDialogue
@@ -23,9 +29,13 @@ from modelzoo.stored import turn_fields
 BATCH = 250  # small, so that raters never wait long for SQLite's write lock
 
 
-def import_corpus(name: str, paths: Sequence[Path], progress: Progress) -> Corpus:
+def read(paths: Sequence[Path], progress: Progress, filters: Filters | None) -> tuple[Iterator[Dialogue], ImportReport]:
+    return read_corpus([local_path(path, settings.HOME / "downloads", progress) for path in paths], progress, filters)
+
+
+def import_corpus(name: str, paths: Sequence[Path], progress: Progress, filters: Filters | None = None) -> Corpus:
     artifacts.check_free(Corpus, name)
-    dialogues, report = read_corpus(paths, progress)
+    dialogues, report = read(paths, progress, filters)
     corpus = artifacts.reserve(Corpus, name)
     try:
         store(corpus, dialogues, report, progress, transaction.atomic)
@@ -37,9 +47,16 @@ def import_corpus(name: str, paths: Sequence[Path], progress: Progress) -> Corpu
 
 
 @transaction.atomic
-def start_import(name: str, uploads: Sequence[UploadedFile]) -> Job:
+def start_import(name: str, uploads: Sequence[UploadedFile], public: str = "", filters: Filters | None = None) -> Job:
+    if public not in ("", *PUBLIC) or not (uploads or public):
+        raise InputError(f"Give files, or one of the public corpora {', '.join(PUBLIC)}.")
     corpus = artifacts.reserve(Corpus, name)
-    job = queue.enqueue("import_corpus", f"Import {name}", corpus=corpus)
+    job = queue.enqueue(
+        "import_corpus",
+        f"Import {name}",
+        corpus=corpus,
+        params={"public": public, "filters": asdict(filters or Filters())},
+    )
     for number, upload in enumerate(uploads):
         folder = job.folder / "files" / f"{number:04}"
         folder.mkdir(parents=True, exist_ok=True)
@@ -59,6 +76,7 @@ def store(
     progress.stage("Storing", report.kept)
     counts: Counter[str | None] = Counter()
     threads: dict[str, str | None] = {}
+    summary: Counter[str] = Counter()
 
     def saved() -> Iterator[Dialogue]:
         remaining = iter(dialogues)
@@ -68,6 +86,8 @@ def store(
                 StoredDialogue.objects.bulk_create(rows)
             counts.update(dialogue.split for dialogue in batch)
             threads.update((dialogue.thread, dialogue.split) for dialogue in batch)
+            for dialogue in batch:
+                summary.update(tally(dialogue))
             progress.advance(len(batch))
             yield from batch
 
@@ -75,7 +95,7 @@ def store(
     thread_counts = Counter(threads.values())
     corpus.counts = {s: {"dialogues": counts[s], "threads": thread_counts[s], "targets": targets[s]} for s in SPLITS}
     corpus.report = [f"Kept {report.kept:,} dialogues", *report.lines()]
-    corpus.ready = True
+    corpus.summary, corpus.ready = summary, True
 
 
 def row_for(corpus: Corpus, dialogue: Dialogue) -> StoredDialogue:
@@ -86,6 +106,7 @@ def row_for(corpus: Corpus, dialogue: Dialogue) -> StoredDialogue:
         split=dialogue.split or "train",
         title=dialogue.title,
         grounding=dialogue.grounding,
+        grounding_by=dialogue.grounding_by or "",
         turns=[turn_fields(turn) for turn in dialogue.turns],
         turn_count=len(dialogue.turns),
         # SQLite folds the case of ASCII only.

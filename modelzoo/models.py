@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
@@ -5,7 +6,7 @@ from django.db import models
 from django.urls import reverse
 
 from groundhog_web.core import limits
-from modelzoo.dialogue import SPLITS, Dialogue, Turn
+from modelzoo.dialogue import SPLITS, Dialogue, Example, Turn
 
 
 class Artifact(models.Model):
@@ -25,6 +26,8 @@ class Artifact(models.Model):
 class Corpus(Artifact):
     report = models.JSONField(default=list)
     counts = models.JSONField(default=dict)  # by split: dialogues, threads and targets
+    summary = models.JSONField(default=dict)  # the sum of annotation.layers.tally over its dialogues
+    annotators = models.JSONField(default=dict)  # by layer: the last one used
 
     @property
     def splits(self) -> list[tuple[str, dict[str, int]]]:
@@ -41,14 +44,15 @@ class StoredDialogue(models.Model):
     search_text = models.TextField()
     turns = models.JSONField()
     grounding = models.TextField()
+    grounding_by = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_dialogue_per_id")]
-        indexes = [models.Index(fields=["corpus", "split"])]
+        indexes = [models.Index(fields=["corpus", "split"]), models.Index(fields=["corpus", "thread"])]
 
     def as_dialogue(self) -> Dialogue:
         turns = tuple(Turn(**turn) for turn in self.turns)
-        return Dialogue(self.key, self.thread, turns, self.title, self.grounding, self.split)
+        return Dialogue(self.key, self.thread, turns, self.title, self.grounding, self.split, self.grounding_by or None)
 
 
 class TrainedModel(Artifact):
@@ -59,6 +63,23 @@ class TrainedModel(Artifact):
     @property
     def folder(self) -> Path:
         return settings.HOME / "models" / str(self.pk)
+
+
+class Parser(Artifact):
+    """A discourse parser."""
+
+    spec = models.JSONField()
+    facts = models.JSONField(default=dict)
+
+    @property
+    def folder(self) -> Path:
+        return settings.HOME / "parsers" / str(self.pk)
+
+
+class Experiment(Artifact):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="experiments")
+    spec = models.JSONField()
+    results = models.JSONField(default=dict)
 
 
 class Run(Artifact):
@@ -74,10 +95,19 @@ class Reply(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="replies")
     dialogue = models.ForeignKey(StoredDialogue, models.CASCADE, related_name="replies")
     position = models.PositiveIntegerField()
+    addressee = models.PositiveIntegerField()  # as the system was told; a parser may add another link later
     text = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "dialogue", "position"], name="one_reply_per_target")]
+
+    def example(self, dialogue: Dialogue) -> Example:
+        """The target as it was answered."""
+        if dialogue.addressee(self.position) != self.addressee:
+            turns = list(dialogue.turns)
+            turns[self.position] = replace(turns[self.position], parent=self.addressee)
+            dialogue = replace(dialogue, turns=tuple(turns))
+        return Example(dialogue, self.position)
 
 
 class JobStatus(models.TextChoices):
@@ -98,6 +128,8 @@ class Job(models.Model):
     corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="jobs")
     model = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="jobs")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="jobs")
+    parser = models.ForeignKey(Parser, models.SET_NULL, null=True, related_name="jobs")
+    experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, related_name="jobs")
     needs = models.ManyToManyField("self", symmetrical=False, related_name="followers")
 
     status = models.CharField(max_length=10, choices=JobStatus, default=JobStatus.QUEUED, db_index=True)
@@ -127,7 +159,9 @@ class Job(models.Model):
 
     @property
     def outcome_url(self) -> str:
-        made = (("run", self.run), ("model", self.model), ("corpus", self.corpus))
+        if self.kind == "playground":
+            return reverse("playground", args=[self.pk])
+        made = (("run", self.run), ("model", self.model), ("experiment", self.experiment), ("corpus", self.corpus))
         return next((reverse(page, args=[row.name]) for page, row in made if row and row.ready), "")
 
     @property

@@ -1,7 +1,9 @@
 """Where a pretrained model comes from: a hub name or a folder."""
 
 import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 
@@ -28,3 +30,11 @@ def from_web(text: str) -> str:
         )
     folder = settings.HOME / "pretrained" / text
     return str(folder) if folder.is_dir() else text
+
+
+def annotators(values: Mapping[str, Any], resolve: Callable[[str], str]) -> dict[str, str | None]:
+    """The annotator that a form, request or command chose for each layer; None for the default."""
+    models = {layer: values.get(f"{layer}_model") for layer in ("sentiment", "amr")}
+    return {layer: resolve(name) if name else None for layer, name in models.items()} | {
+        "discourse": values.get("parser")
+    }

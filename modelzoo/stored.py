@@ -45,8 +45,10 @@ def search(corpus: Corpus, query: str = "", split: str = "") -> QuerySet[StoredD
 def replies_of(run: Run) -> list[tuple[Example, str]]:
     rows = StoredDialogue.objects.filter(pk__in=run.replies.values("dialogue")).defer("search_text")
     dialogues = {row.pk: row.as_dialogue() for row in rows}
-    replies = run.replies.order_by("dialogue", "position").values_list("dialogue", "position", "text")
-    return [(Example(dialogues[pk], position), text) for pk, position, text in replies]
+    return [
+        (reply.example(dialogues[reply.dialogue_id]), reply.text)
+        for reply in run.replies.order_by("dialogue", "position")
+    ]
 
 
 def run_lines(run: Run) -> Iterator[str]:

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from groundhog_web.core.errors import InputError
-from modelzoo import artifacts, sources
+from modelzoo import artifacts, coverage, sources
 from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Job, TrainedModel
 from modelzoo.nn.options import MAX_SEED, Recipe, Setting
@@ -22,11 +22,17 @@ def start_training(
     seed: int = 0,
     base_model: str | None = None,
     precision: str = "auto",
+    processes: int = 1,
 ) -> Job:
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"The seed must be from 0 to {MAX_SEED:,}.")
     if not corpus.counts["train"]["targets"]:
         raise InputError(f"{corpus.name} has nothing to train on: no dialogue in its train split has three turns.")
+    coverage.require(corpus, setting.layers, f"The setting {setting.name}")
+    if not 1 <= processes <= recipe.batch_size:
+        raise InputError(
+            f"A batch of {recipe.batch_size} can be shared by 1 to {recipe.batch_size} processes. Raise the batch size."
+        )
     spec = {
         "corpus": corpus.name,
         "setting": asdict(setting),
@@ -36,4 +42,4 @@ def start_training(
         "precision": precision,
     }
     model = artifacts.reserve(TrainedModel, name, corpus=corpus, spec=spec)
-    return queue.enqueue("train", f"Train {name}", corpus=corpus, model=model)
+    return queue.enqueue("train", f"Train {name}", corpus=corpus, model=model, params={"processes": processes})

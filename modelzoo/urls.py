@@ -1,7 +1,7 @@
 from django.urls import path
 
-from modelzoo.models import Corpus, Run, TrainedModel
-from modelzoo.views import corpora, jobs, runs, trained
+from modelzoo.models import Corpus, Experiment, Parser, Run, TrainedModel
+from modelzoo.views import corpora, experiments, jobs, playground, runs, trained
 
 urlpatterns = [
     path("corpora/", corpora.corpus_list, name="corpora"),
@@ -10,6 +10,16 @@ urlpatterns = [
     path("corpora/<str:name>/dialogues/<int:pk>/", corpora.dialogue_page, name="dialogue"),
     path("corpora/<str:name>/export/", corpora.export_corpus, name="corpus-export"),
     path("corpora/<str:name>/delete/", trained.delete, {"table": Corpus}, name="corpus-delete"),
+    path("annotate/", corpora.annotate, name="annotate"),
+    path("train-parser/", corpora.train_parser, name="train-parser"),
+    path("parsers/<str:name>/delete/", trained.delete, {"table": Parser}, name="parser-delete"),
+    path("new-experiment/", experiments.start, name="experiment-new"),
+    path("experiments/<str:name>/", experiments.experiment_page, name="experiment"),
+    path("experiments/<str:name>/delete/", trained.delete, {"table": Experiment}, name="experiment-delete"),
+    path("experiments/<str:name>/<str:file>", experiments.experiment_file, name="experiment-file"),
+    path("playground/", playground.playground, name="playground"),
+    path("playground/<int:pk>/", playground.playground, name="playground"),
+    path("generate/other/", runs.generate_with_other, name="generate-other"),
     path("models/", trained.model_list, name="models"),
     path("train/", trained.train, name="train"),
     path("models/<str:name>/", trained.model_page, name="model"),

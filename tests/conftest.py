@@ -92,3 +92,13 @@ def context(browser):
 @pytest.fixture
 def page(context):
     return context.new_page()
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return tiny.make_roberta(tmp_path_factory.mktemp("tiny-encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_classifier(tmp_path_factory):
+    return tiny.make_roberta(tmp_path_factory.mktemp("tiny-classifier"), ["LABEL_0", "LABEL_1", "LABEL_2"])

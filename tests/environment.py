@@ -14,3 +14,5 @@ if os.environ.get("TEST_DATABASE_URL"):
 # Playwright's event loop runs in the tests' thread.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+# The tiny models gain nothing from threads, and lose much while servers run beside them.
+os.environ["OMP_NUM_THREADS"] = "1"

@@ -3,9 +3,12 @@ from typing import Any
 from rest_framework import serializers
 
 from groundhog_web.core.api import Upload
+from modelzoo import amr, generating
+from modelzoo.annotation.layers import DEFAULT_ENCODER, LAYERS
 from modelzoo.corpora.jsonl import turn_records
+from modelzoo.corpora.public import PUBLIC
 from modelzoo.jobs import queue
-from modelzoo.models import Corpus, Job, LogLine, Run, StoredDialogue, TrainedModel
+from modelzoo.models import Corpus, Experiment, Job, LogLine, Parser, Run, StoredDialogue, TrainedModel
 from modelzoo.nn.options import INPUTS, PRECISIONS, RECIPES, SETTINGS, STRATEGIES
 
 
@@ -24,7 +27,7 @@ def optional_number() -> serializers.IntegerField:
 class CorpusSerializer(serializers.ModelSerializer):
     class Meta:
         model = Corpus
-        fields = ("name", "counts", "report", "created_at")
+        fields = ("name", "counts", "summary", "report", "created_at")
 
 
 class DialogueSerializer(serializers.ModelSerializer):
@@ -78,13 +81,50 @@ class LogLineSerializer(serializers.ModelSerializer):
 
 class ImportSerializer(serializers.Serializer):
     name = serializers.CharField()
-    files = serializers.ListField(child=Upload(), min_length=1)
+    files = serializers.ListField(child=Upload(), default=list)
+    public = serializers.ChoiceField(list(PUBLIC), default="", allow_blank=True)
+    subreddits = serializers.ListField(child=serializers.CharField(), default=list)
+    phrases = serializers.ListField(child=serializers.CharField(), default=list)
+
+
+class AnnotatorsSerializer(serializers.Serializer):
+    sentiment_model = serializers.CharField(required=False)
+    parser = serializers.CharField(required=False)
+
+
+class AnnotateSerializer(AnnotatorsSerializer):
+    layers = serializers.ListField(child=serializers.ChoiceField(LAYERS), min_length=1)
+    amr_model = serializers.CharField(required=False)
+    amr_depth = serializers.IntegerField(default=amr.DEPTH)
+    shards = serializers.IntegerField(default=1)
+
+
+class ParserSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Parser
+        fields = ("name", "spec", "facts", "created_at")
+
+
+class TrainParserSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    corpus = ready(Corpus)
+    encoder = serializers.CharField(default=DEFAULT_ENCODER)
+
+
+class ExperimentSerializer(serializers.ModelSerializer):
+    corpus = name_of()
+    jobs: serializers.Field = serializers.PrimaryKeyRelatedField(many=True, read_only=True)
+
+    class Meta:
+        model = Experiment
+        fields = ("name", "corpus", "ready", "jobs", "spec", "results", "created_at")
 
 
 class RecipeSerializer(serializers.Serializer):
     corpus = ready(Corpus)
     recipe = serializers.ChoiceField(list(RECIPES), default="quick")
     steps = optional_number()
+    batch_size = optional_number()
     base_model = serializers.CharField(default="", allow_blank=True)
     precision = serializers.ChoiceField(PRECISIONS, default="auto")
 
@@ -94,11 +134,23 @@ class TrainSerializer(RecipeSerializer):
     setting = serializers.ChoiceField([*SETTINGS, "custom"])
     inputs = serializers.ListField(child=serializers.ChoiceField(INPUTS), default=list, help_text="For `custom`.")
     seed = serializers.IntegerField(default=0)
+    processes = serializers.IntegerField(default=1)
+
+
+class StartExperimentSerializer(RecipeSerializer, AnnotatorsSerializer):
+    name = serializers.CharField(default="")
+    settings = serializers.ListField(child=serializers.ChoiceField(list(SETTINGS)), default=list)
+    runs = serializers.ListField(child=ready(Run), default=list)
+    seeds = serializers.IntegerField(default=1)
+    limit = optional_number()
 
 
 class GenerateSerializer(serializers.Serializer):
     name = serializers.CharField()
-    model = ready(TrainedModel)
+    kind = serializers.ChoiceField(["trained", generating.HUB, generating.ENDPOINT], default="trained")
+    model = serializers.CharField()
+    prompt = serializers.CharField(default="", help_text="For a hub model or an endpoint.")
+    shards = serializers.IntegerField(default=1)
     corpus = ready(Corpus)
     limit = optional_number()
     strategy = serializers.ChoiceField(STRATEGIES, default="greedy")

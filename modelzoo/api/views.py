@@ -8,14 +8,21 @@ from rest_framework.response import Response
 from groundhog_web.core.api import FILE_RESPONSE, NamedViewSet, validated
 from groundhog_web.core.api_policy import BoundedJSONParser
 from groundhog_web.core.downloads import download, zipped_folder
-from modelzoo import artifacts, forms, generating, importing, stored, training
+from modelzoo import annotating, artifacts, experiments, forms, generating, importing, sources, stored, training
 from modelzoo.api import serializers as shapes
 from modelzoo.corpora import jsonl
+from modelzoo.corpora.threads import Filters
 from modelzoo.dialogue import SPLITS
 from modelzoo.jobs import queue
-from modelzoo.models import Corpus, Job, Run, TrainedModel
+from modelzoo.models import Corpus, Experiment, Job, Parser, Run, TrainedModel
+from modelzoo.views.experiments import experiment_file
 
 STARTS_A_JOB = {202: shapes.JobSerializer}
+STARTS_JOBS = {202: shapes.JobSerializer(many=True)}
+
+
+def all_accepted(jobs: list[Job]) -> Response:
+    return Response(shapes.JobSerializer(jobs, many=True).data, 202)
 
 
 def accepted(job: Job) -> Response:
@@ -39,7 +46,15 @@ class Corpora(Artifacts):
     def create(self, request: Request) -> Response:
         """Starts an import."""
         fields = validated(shapes.ImportSerializer, request)
-        return accepted(importing.start_import(fields["name"], fields["files"]))
+        filters = Filters(fields["subreddits"], fields["phrases"])
+        return accepted(importing.start_import(fields["name"], fields["files"], fields["public"], filters))
+
+    @extend_schema(request=shapes.AnnotateSerializer, responses=STARTS_JOBS)
+    @action(["post"], detail=True, pagination_class=None)
+    def annotate(self, request: Request, name: str) -> Response:
+        """Starts a job for each layer and shard."""
+        fields = {"corpus": self.get_object(), **validated(shapes.AnnotateSerializer, request)}
+        return all_accepted(annotating.start_annotation(**forms.annotation_arguments(fields)))
 
     @extend_schema(
         parameters=[OpenApiParameter("q", description="Words to find."), OpenApiParameter("split", enum=SPLITS)],
@@ -80,15 +95,47 @@ class Runs(Artifacts):
 
     @extend_schema(request=shapes.GenerateSerializer, responses=STARTS_A_JOB)
     def create(self, request: Request) -> Response:
-        """Starts generation."""
+        """Starts generation. With several shards this is the first job, and the others follow it by id."""
         fields = validated(shapes.GenerateSerializer, request)
-        return accepted(generating.start_generation(**forms.generation_arguments(fields)))
+        return accepted(generating.start_generation(**forms.generation_arguments(fields))[0])
 
     @extend_schema(responses=FILE_RESPONSE)
     @action(["get"], detail=True)
     def export(self, request: Request, name: str) -> HttpResponseBase:
         """The replies as an outputs file."""
         return download(stored.run_lines(self.get_object()), f"{name}.jsonl")
+
+
+class Parsers(Artifacts):
+    queryset = Parser.objects.filter(ready=True).order_by("pk")
+    serializer_class = shapes.ParserSerializer
+
+    @extend_schema(request=shapes.TrainParserSerializer, responses=STARTS_A_JOB)
+    def create(self, request: Request) -> Response:
+        """Starts training a discourse parser."""
+        fields = validated(shapes.TrainParserSerializer, request)
+        encoder = sources.from_web(fields["encoder"])
+        return accepted(annotating.start_parser_training(fields["corpus"], fields["name"], encoder))
+
+
+class Experiments(Artifacts):
+    queryset = Experiment.objects.select_related("corpus").prefetch_related("jobs").order_by("pk")
+    serializer_class = shapes.ExperimentSerializer
+
+    @extend_schema(request=shapes.StartExperimentSerializer, responses={202: shapes.ExperimentSerializer})
+    def create(self, request: Request) -> Response:
+        """Starts training, generation and scoring for each setting and seed."""
+        fields = forms.experiment_arguments(validated(shapes.StartExperimentSerializer, request))
+        return Response(shapes.ExperimentSerializer(experiments.start_experiment(**fields)).data, 202)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("file", str, "path", enum=list(experiments.FORMATS.values()))],
+        responses=FILE_RESPONSE,
+    )
+    @action(["get"], detail=True, url_path=r"exports/(?P<file>[^/]+)")
+    def exports(self, request: Request, name: str, file: str) -> HttpResponseBase:
+        """The tables."""
+        return experiment_file(request._request, name, file)
 
 
 class Jobs(NamedViewSet):

@@ -1,39 +1,73 @@
-"""A folder or a zip, seen alike."""
+"""A file, a folder or a zip, seen alike."""
 
+import bz2
+import gzip
+import io
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import zstandard
+
 from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import check_size, json_records, json_stream, open_zip
+from groundhog_web.core.files import open_zip
+from groundhog_web.core.records import json_records, json_stream
+
+UNPACK: dict[str, Callable[[Any], Any]] = {
+    ".bz2": bz2.open,
+    ".gz": gzip.open,
+    # Reddit's dumps use a window above the default limit.
+    ".zst": lambda stream: zstandard.ZstdDecompressor(max_window_size=2**31).stream_reader(
+        stream, read_across_frames=True
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Bundle:
     sizes: dict[PurePosixPath, int]
     open: Callable[[PurePosixPath], Any]
+    single: bool = False
 
     @property
     def members(self) -> list[PurePosixPath]:
         """Without the hidden twins that macOS adds to archives."""
-        return sorted(member for member in self.sizes if not member.name.startswith("."))
+        return sorted(member for member in self.sizes if self.single or not member.name.startswith("."))
+
+    @contextmanager
+    def unpacked(self, member: PurePosixPath) -> Iterator[io.BufferedReader]:
+        try:
+            with self.open(member) as stream:
+                yield io.BufferedReader(UNPACK.get(member.suffix.lower(), lambda plain: plain)(stream))
+        except (OSError, EOFError, zlib.error, zstandard.ZstdError) as error:
+            raise InputError(f"{member.name} cannot be read, or is damaged or cut short ({error}).") from error
+
+    def records(self, member: PurePosixPath) -> Iterator[tuple[str, dict[str, Any]]]:
+        with self.unpacked(member) as stream:
+            yield from json_records(member.name, json_stream(stream))
 
     def json_object(self, member: PurePosixPath) -> dict[str, Any]:
-        check_size(member.name, self.sizes[member])
-        with self.open(member) as stream:
-            for _, record in json_records(member.name, json_stream(stream)):
-                return record
+        for _, record in self.records(member):
+            return record
         raise InputError(f"{member.name} is empty.")
 
 
 @contextmanager
 def open_bundle(path: Path) -> Iterator[Bundle]:
-    if path.is_dir():
-        files = {PurePosixPath(file.relative_to(path).as_posix()): file for file in path.rglob("*") if file.is_file()}
-        yield Bundle({name: file.stat().st_size for name, file in files.items()}, lambda name: files[name].open("rb"))
-    else:
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}.")
+    if path.is_file() and (path.suffix == ".zip" or zipfile.is_zipfile(path)):
         with open_zip(path.name, path) as archive:
             entries = {PurePosixPath(info.filename): info for info in archive.infolist() if not info.is_dir()}
             yield Bundle({name: info.file_size for name, info in entries.items()}, lambda n: archive.open(entries[n]))
+        return
+    # A folder's own name is kept, since it may be that of a split.
+    path = path.absolute()
+    found = [file for file in path.rglob("*") if file.is_file()] if path.is_dir() else [path]
+    files = {PurePosixPath(file.relative_to(path.parent).as_posix()): file for file in found}
+    sizes = {name: file.stat().st_size for name, file in files.items()}
+    yield Bundle(sizes, lambda name: files[name].open("rb"), single=not path.is_dir())

@@ -11,15 +11,12 @@ from groundhog_web.core.text import id_value, text_value
 from groundhog_web.core.turns import ListedTurn, read_turns
 from modelzoo.dialogue import ACTS, SENTIMENTS, SPLITS, Dialogue, Turn
 
+MAKERS = ("parent_by", "act_by", "sentiment_by", "amr_by")
 SPELLINGS = {"validation": "valid", "val": "valid", "dev": "valid"}
 
 
-def read(records: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Dialogue]:
-    for where, record in records:
-        yield dialogue_from(folded_keys(record), where)
-
-
 def dialogue_from(record: dict[str, Any], where: str) -> Dialogue:
+    record = folded_keys(record)
     if "turns" not in record:
         raise InputError(f"{where}: a dialogue needs `turns`, a list of objects with a `text`.")
     turns = tuple(
@@ -30,7 +27,8 @@ def dialogue_from(record: dict[str, Any], where: str) -> Dialogue:
     grounding = text_value(record.get("grounding"), f"{where}: `grounding`")
     key = id_value(record.get("id"), f"{where}: `id`") or f"{draw(title, grounding, *(t.text for t in turns)):016x}"
     thread = id_value(record.get("thread"), f"{where}: `thread`") or key
-    return Dialogue(key, thread, turns, title, grounding, label(record.get("split"), SPLITS, f"{where}: `split`"))
+    split = label(record.get("split"), SPLITS, f"{where}: `split`")
+    return Dialogue(key, thread, turns, title, grounding, split, id_value(record.get("grounding_by"), where) or None)
 
 
 def annotated_turn(turn: ListedTurn, where: str) -> Turn:
@@ -44,6 +42,7 @@ def annotated_turn(turn: ListedTurn, where: str) -> Turn:
         sentiment=label(turn.fields.get("sentiment"), SENTIMENTS, f"{where}: `sentiment`"),
         sentiment_probability=probability(turn.fields.get("sentiment_probability"), where),
         amr=None if amr is None else text_value(amr, f"{where}: `amr`"),
+        **{maker: id_value(turn.fields.get(maker), f"{where}: `{maker}`") or None for maker in MAKERS},
     )
 
 
@@ -80,7 +79,7 @@ def turn_records(turns: tuple[Turn, ...]) -> list[dict[str, Any]]:
             "reply_to": None if turn.parent is None else turns[turn.parent].id,
             **{
                 layer: getattr(turn, layer)
-                for layer in ("act", "sentiment", "sentiment_probability", "amr")
+                for layer in ("act", "sentiment", "sentiment_probability", "amr", *MAKERS)
                 if getattr(turn, layer) is not None
             },
         }
@@ -91,4 +90,5 @@ def turn_records(turns: tuple[Turn, ...]) -> list[dict[str, Any]]:
 def lines(dialogues: Iterable[Dialogue]) -> Iterator[str]:
     for dialogue in dialogues:
         record = {name: getattr(dialogue, name) for name in ("id", "thread", "title", "grounding", "split")}
+        record |= {"grounding_by": dialogue.grounding_by} if dialogue.grounding_by else {}
         yield json.dumps(record | {"turns": turn_records(dialogue.turns)}, ensure_ascii=False) + "\n"

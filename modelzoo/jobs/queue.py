@@ -18,6 +18,7 @@ TASK = "groundhog.run_job"
 LEASE = timedelta(seconds=45)
 WORKER_SILENCE = timedelta(seconds=15)
 MAX_LOSSES = 3
+MOST_SHARDS = 256
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,22 @@ def enqueue(kind: str, title: str, *, needs: Iterable[Job] = (), **fields: Any) 
         job.needs.set(needs)
         transaction.on_commit(lambda: send(startable().filter(pk=job.pk)))
     return job
+
+
+def enqueue_shards(
+    kind: str, title: str, shards: int, params: dict[str, Any] | None = None, **fields: Any
+) -> list[Job]:
+    if not 1 <= shards <= MOST_SHARDS:
+        raise InputError(f"The number of shards must be from 1 to {MOST_SHARDS}.")
+    return [
+        enqueue(
+            kind,
+            title + (f" ({shard + 1} of {shards})" if shards > 1 else ""),
+            params={**(params or {}), "shard": shard, "shards": shards},
+            **fields,
+        )
+        for shard in range(shards)
+    ]
 
 
 def startable() -> QuerySet[Job]:

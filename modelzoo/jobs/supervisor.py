@@ -1,9 +1,11 @@
 """Runs one job in a child process, renews its lease and keeps its log."""
 
 import logging
+import os
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections import deque
@@ -17,17 +19,16 @@ from groundhog_web.core.lifeline import start_child
 from groundhog_web.core.text import storable
 from modelzoo.jobs import queue
 from modelzoo.models import Job, JobStatus, LogLine
+from modelzoo.nn.tuning import PROCESS_VARIABLES
 
 TICK_SECONDS = 1.0
 LINE_CHARACTERS = 2000
 LOST_DATABASE = 75  # the child's exit status when it could not record how it ended
 CHILD_VARIABLES = {
     "DJANGO_SETTINGS_MODULE": "groundhog_web.settings",
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     "PYTHONUNBUFFERED": "1",
     "PYTHONIOENCODING": "utf-8:replace",
-    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
-    "TOKENIZERS_PARALLELISM": "false",
 }
 
 logger = logging.getLogger(__name__)
@@ -51,10 +52,8 @@ def run_attempt(job: Job, stopping: threading.Event) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         child = start_child(
-            "modelzoo.runners",
-            str(job.pk),
-            str(job.attempt),
-            env=CHILD_VARIABLES,
+            *command(job),
+            env={**PROCESS_VARIABLES, **os.environ, **CHILD_VARIABLES},
             cwd=folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -69,6 +68,9 @@ def run_attempt(job: Job, stopping: threading.Event) -> None:
             watch(job, child, lines, stopping)
         finally:
             child.kill()
+            # torchrun's own children end when this pipe closes.
+            assert child.stdin is not None
+            child.stdin.close()
             reader.join(5)
     shutil.rmtree(folder, ignore_errors=True)
     save_lines(job, lines)
@@ -80,6 +82,14 @@ def run_attempt(job: Job, stopping: threading.Event) -> None:
         queue.fail(job, exit_cause(child.returncode))
     if Job.objects.filter(pk=job.pk, status=JobStatus.DONE).exists():
         shutil.rmtree(job.folder, ignore_errors=True)
+
+
+def command(job: Job) -> list[str]:
+    runner, processes = ["modelzoo.runners", str(job.pk), str(job.attempt)], job.params.get("processes", 1)
+    if processes == 1:
+        return runner
+    rendezvous = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    return ["torch.distributed.run", f"--nproc-per-node={processes}", *rendezvous, "--module", *runner]
 
 
 def watch(job: Job, child: subprocess.Popen, lines: deque[str], stopping: threading.Event) -> None:

@@ -17,6 +17,22 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("report", models.JSONField(default=list)),
                 ("counts", models.JSONField(default=dict)),
+                ("summary", models.JSONField(default=dict)),
+                ("annotators", models.JSONField(default=dict)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Parser",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("ready", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("spec", models.JSONField()),
+                ("facts", models.JSONField(default=dict)),
             ],
             options={
                 "abstract": False,
@@ -31,6 +47,26 @@ class Migration(migrations.Migration):
                 ("devices", models.TextField(blank=True)),
                 ("free_bytes", models.PositiveBigIntegerField(default=0)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Experiment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("ready", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("spec", models.JSONField()),
+                ("results", models.JSONField(default=dict)),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="experiments", to="modelzoo.corpus"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Job",
@@ -76,7 +112,25 @@ class Migration(migrations.Migration):
                         to="modelzoo.corpus",
                     ),
                 ),
+                (
+                    "experiment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="jobs",
+                        to="modelzoo.experiment",
+                    ),
+                ),
                 ("needs", models.ManyToManyField(related_name="followers", to="modelzoo.job")),
+                (
+                    "parser",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="jobs",
+                        to="modelzoo.parser",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -131,6 +185,7 @@ class Migration(migrations.Migration):
                 ("search_text", models.TextField()),
                 ("turns", models.JSONField()),
                 ("grounding", models.TextField()),
+                ("grounding_by", models.TextField(blank=True)),
                 (
                     "corpus",
                     models.ForeignKey(
@@ -144,6 +199,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("position", models.PositiveIntegerField()),
+                ("addressee", models.PositiveIntegerField()),
                 ("text", models.TextField()),
                 (
                     "run",
@@ -201,6 +257,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="storeddialogue",
             index=models.Index(fields=["corpus", "split"], name="modelzoo_st_corpus__c21044_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="storeddialogue",
+            index=models.Index(fields=["corpus", "thread"], name="modelzoo_st_corpus__701d9f_idx"),
         ),
         migrations.AddConstraint(
             model_name="storeddialogue",

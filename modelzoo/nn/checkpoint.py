@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration
 
 from groundhog_web.core.errors import InputError
 from modelzoo.nn.hub import loading
+from modelzoo.nn.inference import prepare
 from modelzoo.nn.linearize import Linearizer
 from modelzoo.nn.markers import MARKERS
 from modelzoo.nn.model import GroundHog
@@ -66,6 +67,11 @@ class Checkpoint:
             for name, parameter in supplementary_weights(model).items():
                 parameter.copy_(saved[name])
         return cls(model.eval(), tokenizer)
+
+    def for_replies(self, device: torch.device, precision: str) -> "Checkpoint":
+        """In place. The model can then neither be trained nor saved."""
+        prepare(self.model, device, precision)
+        return self
 
     def save(self, folder: Path) -> None:
         self.model.bart.save_pretrained(folder)

@@ -1,20 +1,90 @@
-"""Runs a BART encoder over sequences of unequal length."""
+"""Runs a BART encoder's own layers over sequences packed end to end, so that no work is spent on padding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
+from torch.nn.functional import embedding, scaled_dot_product_attention
 
+from modelzoo.nn.dropout import dropout
 from modelzoo.nn.linearize import Ids
+
+CACHE_TOKENS = 1536  # on a CPU, about as many as keep a layer's activations in its cache
 
 
 def encode_sequences(encoder: Any, sequences: Sequence[Ids]) -> list[Tensor]:
     """Each sequence's [tokens, width] states. A repeated sequence is encoded once."""
     distinct = list(dict.fromkeys(sequences))
-    pad = encoder.config.pad_token_id
-    ids = pad_sequence([torch.tensor(s) for s in distinct], batch_first=True, padding_value=pad).to(encoder.device)
-    hidden = encoder(input_ids=ids, attention_mask=ids != pad).last_hidden_state
-    states = {sequence: row[: len(sequence)] for sequence, row in zip(distinct, hidden, strict=True)}
+    on_cpu = encoder.device.type == "cpu"
+    packs = list(packed(distinct, CACHE_TOKENS)) if on_cpu and not torch.is_grad_enabled() else [distinct]
+    attend = attend_each if on_cpu else attend_together
+    states = dict(zip(distinct, chain.from_iterable(encode_pack(encoder, pack, attend) for pack in packs), strict=True))
     return [states[sequence] for sequence in sequences]
+
+
+def packed(sequences: list[Ids], tokens: int) -> Iterator[list[Ids]]:
+    pack: list[Ids] = []
+    for sequence in sequences:
+        if pack and sum(map(len, pack)) + len(sequence) > tokens:
+            yield pack
+            pack = []
+        pack.append(sequence)
+    yield pack
+
+
+def encode_pack(encoder: Any, sequences: list[Ids], attend: Any) -> Sequence[Tensor]:
+    config, lengths = encoder.config, [len(sequence) for sequence in sequences]
+    rates = (config.dropout, config.attention_dropout, config.activation_dropout)
+    hidden_rate, attention_rate, activation_rate = rates if encoder.training else (0, 0, 0)
+    ids = torch.tensor(list(chain.from_iterable(sequences)), device=encoder.device)
+    positions = torch.cat([torch.arange(length) for length in lengths]).to(encoder.device)
+    words, places = encoder.embed_tokens, encoder.embed_positions
+    # A sparse gradient spares each encoder a zeroed copy of the whole vocabulary.
+    hidden = embedding(ids, words.weight, sparse=ids.is_cpu) * words.embed_scale
+    hidden = hidden + embedding(positions + places.offset, places.weight)
+    hidden = dropout(encoder.layernorm_embedding(hidden), hidden_rate)  # [tokens, width]
+    for layer in encoder.layers:
+        block = layer.self_attn
+        shared = (
+            hidden.to(torch.get_autocast_dtype(ids.device.type))
+            if torch.is_autocast_enabled(ids.device.type)
+            else hidden
+        )
+        query, key, value = (
+            project(shared).unflatten(1, (block.num_heads, -1))
+            for project in (block.q_proj, block.k_proj, block.v_proj)
+        )  # [tokens, heads, head width]
+        attended = attend(query, key, value, lengths, attention_rate).flatten(1)
+        hidden = layer.self_attn_layer_norm(hidden + dropout(block.out_proj(attended), hidden_rate))
+        inner = dropout(layer.activation_fn(layer.fc1(hidden)), activation_rate)
+        hidden = layer.final_layer_norm(hidden + dropout(layer.fc2(inner), hidden_rate))
+    return hidden.split(lengths)
+
+
+def attend_each(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], rate: float) -> Tensor:
+    """A sequence at a time: on a CPU, padding costs more than calls."""
+    outputs = []
+    for q, k, v in zip(*(part.transpose(0, 1).split(lengths, dim=1) for part in (query, key, value)), strict=True):
+        if rate:  # the CPU's fused attention has no dropout
+            output = dropout(((q * q.shape[-1] ** -0.5) @ k.mT).softmax(-1), rate) @ v
+        else:
+            output = scaled_dot_product_attention(q[None], k[None], v[None])[0]
+        outputs.append(output.transpose(0, 1))
+    return torch.cat(outputs)
+
+
+def attend_together(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], rate: float) -> Tensor:
+    """Padded for this one product: on a GPU, calls cost more than padding."""
+    real = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]  # [sequences, longest]
+    slots = real.flatten().nonzero()[:, 0].to(query.device, non_blocking=True)
+    q, k, v = (
+        part.new_zeros(real.numel(), *part.shape[1:])
+        .index_copy(0, slots, part)
+        .unflatten(0, real.shape)
+        .transpose(1, 2)
+        for part in (query, key, value)
+    )
+    mask = real[:, None, None].to(query.device, non_blocking=True)
+    return scaled_dot_product_attention(q, k, v, mask, dropout_p=rate).transpose(1, 2).flatten(0, 1)[slots]

@@ -1,82 +1,75 @@
 """Batched generation. In fp32, a reply does not depend on its batch."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
-from torch import Tensor
-from transformers import LogitsProcessor, LogitsProcessorList
 from transformers.modeling_outputs import BaseModelOutput
 
-from groundhog_web.core.sampling import draw
 from modelzoo.dialogue import Example
 from modelzoo.nn.checkpoint import Checkpoint
-from modelzoo.nn.hardware import autocast
-from modelzoo.nn.model import padded_with_mask
+from modelzoo.nn.decoding import chooser, decode
+from modelzoo.nn.hardware import Shrinking
+from modelzoo.nn.linearize import Encoded
+from modelzoo.nn.model import GroundHog, padded_with_mask
 from modelzoo.nn.options import Decoding
 from modelzoo.progress import Progress
 
 BATCH_SIZE = 32
 
 
-class SeededSampling(LogitsProcessor):
-    """Top-k sampling with a generator per example: Gumbel noise makes the greedy choice a sample."""
-
-    def __init__(self, decoding: Decoding, keys: Sequence[str]) -> None:
-        self.decoding = decoding
-        self.generators = [torch.Generator().manual_seed(draw(decoding.seed, key)) for key in keys]
-
-    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        best, tokens = scores.topk(min(self.decoding.top_k, scores.shape[1]))  # [batch, k]
-        uniform = torch.stack([torch.rand(best.shape[1], generator=generator) for generator in self.generators])
-        noisy = best / self.decoding.temperature - (-uniform.clamp_min(1e-20).log()).log().to(best.device)
-        return torch.full_like(scores, -torch.inf).scatter(1, tokens, noisy)
-
-
-@torch.inference_mode()
 def generate(
     checkpoint: Checkpoint,
     examples: Sequence[Example],
     decoding: Decoding | None = None,
     *,
     batch_size: int = BATCH_SIZE,
-    precision: str = "fp32",
     progress: Progress | None = None,
 ) -> list[str]:
-    """A reply to each example, in their order."""
-    decoding, progress = decoding or Decoding(), progress or Progress()
+    """A reply to each example, in their order, in the precision of the model's weights."""
+    decoding = decoding or Decoding()
     model, tokenizer = checkpoint.model.eval(), checkpoint.tokenizer
     encoded = [checkpoint.linearize(example) for example in examples]
-    order = sorted(range(len(examples)), key=lambda index: encoded[index].size)
-    replies = [""] * len(examples)
-    for start in range(0, len(order), batch_size):
-        chosen = order[start : start + batch_size]
-        sampling = (
-            [SeededSampling(decoding, [examples[i].key for i in chosen])] if decoding.strategy == "sample" else []
-        )
-        with autocast(precision, model.device):
-            states, mask = padded_with_mask(model.encode([encoded[index] for index in chosen]))
-            tokens = model.bart.generate(
-                encoder_outputs=BaseModelOutput(last_hidden_state=states),
-                attention_mask=mask.long(),
-                logits_processor=LogitsProcessorList(sampling),
-                **generation_arguments(checkpoint, decoding),
-            )
-        texts = tokenizer.batch_decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        for index, text in zip(chosen, texts, strict=True):
-            replies[index] = text.strip()
-        progress.advance(len(chosen))
-    return replies
+    banned = sorted({*tokenizer.all_special_ids, *checkpoint.linearize.marker.values()} - {tokenizer.eos_token_id})
+    max_tokens = decoding.max_tokens or model.caps.target
+
+    def reply(places: list[int]) -> list[list[int]]:
+        states = model.encode([encoded[place] for place in places])
+        if decoding.strategy == "beam":
+            return beam_search(model, states, decoding, banned, max_tokens)
+        return decode(model.bart, states, chooser(decoding, banned, [examples[p].key for p in places]), max_tokens)
+
+    text = partial(tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+    return [text(tokens).strip() for tokens in in_batches(encoded, reply, batch_size, progress or Progress())]
 
 
-def generation_arguments(checkpoint: Checkpoint, decoding: Decoding) -> dict[str, Any]:
-    tokenizer = checkpoint.tokenizer
-    special = {*tokenizer.all_special_ids, *checkpoint.linearize.marker.values()}
-    return {
-        "do_sample": False,
-        "num_beams": decoding.beams if decoding.strategy == "beam" else 1,
-        "no_repeat_ngram_size": decoding.no_repeat_ngram,
-        "max_new_tokens": decoding.max_tokens or checkpoint.model.caps.target,
-        "forced_bos_token_id": tokenizer.bos_token_id,
-        "suppress_tokens": sorted(special - {tokenizer.bos_token_id, tokenizer.eos_token_id}),
-    }
+@torch.inference_mode()
+def in_batches(
+    encoded: Sequence[Encoded], reply: Callable[[list[int]], list[list[int]]], size: int, progress: Progress
+) -> list[list[int]]:
+    """Examples of like length go together, since the decoder pads what it attends to."""
+    order = sorted(range(len(encoded)), key=lambda place: -len(encoded[place].inputs["main"]))
+    shrinking, replies = Shrinking(size, progress), dict[int, list[int]]()
+    while len(replies) < len(order):
+        found = shrinking.run(lambda size: reply(order[len(replies) : len(replies) + size]))
+        replies.update(zip(order[len(replies) :], found, strict=False))
+        progress.advance(len(found))
+    return [replies[place] for place in range(len(order))]
+
+
+def beam_search(
+    model: GroundHog, encoded: list[torch.Tensor], decoding: Decoding, banned: list[int], max_tokens: int
+) -> list[list[int]]:
+    states, mask = padded_with_mask(encoded)
+    config = model.bart.config
+    start = torch.tensor([[config.decoder_start_token_id, config.bos_token_id]] * len(encoded), device=states.device)
+    return model.bart.generate(
+        encoder_outputs=BaseModelOutput(last_hidden_state=states),
+        attention_mask=mask.long(),
+        decoder_input_ids=start,
+        do_sample=False,
+        num_beams=decoding.beams,
+        no_repeat_ngram_size=decoding.no_repeat_ngram,
+        max_new_tokens=max_tokens - 1,
+        suppress_tokens=banned,
+    ).tolist()

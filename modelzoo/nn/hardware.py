@@ -1,10 +1,23 @@
-"""The device and the precision that this machine is fastest with."""
+"""The device, the precision and the batch size that this machine can take."""
+
+import gc
+import os
+from collections.abc import Callable
+from typing import TypeVar
 
 import torch
 
+from groundhog_web.core.errors import InputError
+from modelzoo.progress import Progress
+
+T = TypeVar("T")
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+
 
 def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    """Under torchrun, each process takes a GPU of its own."""
+    kind = torch.accelerator.current_accelerator(check_available=True)
+    return torch.device("cpu") if kind is None else torch.device(kind.type, int(os.environ.get("LOCAL_RANK", 0)))
 
 
 def resolve_precision(precision: str, device: torch.device) -> str:
@@ -18,3 +31,27 @@ def resolve_precision(precision: str, device: torch.device) -> str:
 
 def autocast(precision: str, device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16")
+
+
+class Shrinking:
+    """A batch size that halves whenever memory runs out."""
+
+    def __init__(self, size: int, progress: Progress) -> None:
+        self.size = size
+        self.progress = progress
+
+    def run(self, work: Callable[[int], T]) -> T:
+        while True:
+            try:
+                return work(self.size)
+            except RuntimeError as error:
+                if not any(words in str(error) for words in ("out of memory", "can't allocate memory")):
+                    raise
+                if self.size == 1:
+                    raise InputError(
+                        "One example does not fit in memory. Use the quick recipe, or a larger device."
+                    ) from error
+            # Outside the handler, whose traceback holds the failed batch's tensors.
+            gc.collect()
+            self.size //= 2
+            self.progress.log(f"Out of memory; going on with {self.size} at a time.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from modelzoo import amr
 from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example, Turn
 from modelzoo.nn.markers import FIRST_ACT, MARKERS, OUTSIDE, WINDOW
@@ -64,7 +65,7 @@ class Linearizer:
         return Encoded({name: (self.start, *ids, self.end) for name, ids in inputs.items()}, self.target(example))
 
     def tokenize(self, text: str, cap: int, prose: bool = True) -> Ids:
-        text = (clean(text) if prose else text)[: cap * CHARACTERS_PER_TOKEN]
+        text = (clean(text) if prose else amr.model_input(text))[: cap * CHARACTERS_PER_TOKEN]
         if not text:
             return ()
         # split_special_tokens keeps a typed "</s>" or "<s1>" as ordinary characters.

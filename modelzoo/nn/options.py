@@ -9,6 +9,7 @@ from groundhog_web.core.errors import InputError
 SUPPLEMENTARY = ("history", "title", "grounding", "discourse", "history_amr", "addressee_amr")
 INPUTS = (*SUPPLEMENTARY, "acts", "sentiment")
 PRECISIONS = ("auto", "fp32", "bf16")
+REPLY_TOKENS = 160  # for a system that has no target cap of its own
 MAX_SEED = 2**31 - 1
 
 
@@ -89,10 +90,10 @@ class Recipe:
     def from_dict(cls, saved: dict[str, Any]) -> "Recipe":
         return replace(cls(**saved), caps=Caps(**saved["caps"]))
 
-    def with_steps(self, steps: int | None) -> "Recipe":
-        if steps is not None and not 1 <= steps <= 10_000_000:
-            raise InputError("The number of steps must be from 1 to 10,000,000.")
-        return self if steps is None else replace(self, steps=steps)
+    def changed(self, steps: int | None = None, batch_size: int | None = None) -> "Recipe":
+        if not all(value is None or 1 <= value <= 10_000_000 for value in (steps, batch_size)):
+            raise InputError("Steps and the batch size must be from 1 to 10,000,000.")
+        return replace(self, steps=steps or self.steps, batch_size=batch_size or self.batch_size)
 
 
 RECIPES = {

@@ -14,14 +14,14 @@ from groundhog_web.core.errors import InputError
 from groundhog_web.core.sampling import draw
 from modelzoo.dialogue import Example
 from modelzoo.nn.checkpoint import Checkpoint
-from modelzoo.nn.hardware import autocast
+from modelzoo.nn.hardware import Shrinking, autocast
 from modelzoo.nn.options import Recipe
 from modelzoo.nn.resume import History, TrainingState
+from modelzoo.nn.stepping import Stepper, rank_and_size
 from modelzoo.progress import Progress
 
 CURVE_POINTS = 200
 SCORING_BATCH = 16
-MAX_GRADIENT_NORM = 1.0
 SAVE_SECONDS = 300.0
 
 
@@ -42,8 +42,9 @@ def train(
     model = checkpoint.model
     steps = recipe.steps or recipe.epochs * math.ceil(len(examples) / recipe.batch_size)
     validation_steps = {math.ceil(steps * part / recipe.validations) for part in range(1, recipe.validations + 1)}
-    optimizer = torch.optim.AdamW(model.parameters(), lr=recipe.learning_rate, weight_decay=0.01, fused=True)
-    state = TrainingState(model, optimizer)
+    stepper = Stepper(model, recipe.batch_size, precision, progress)
+    state = TrainingState(model, stepper.optimizer)
+    rank, _ = rank_and_size()
     if resume_file and resume_file.exists():
         state.load(resume_file)
         progress.log(f"Resuming after step {state.history.step:,}.")
@@ -52,18 +53,9 @@ def train(
     progress.stage("Training", steps, history.step)
     for chosen in islice(batches(examples, recipe.batch_size, seed), history.step, steps):
         history.step += 1
-        torch.manual_seed(draw(seed, history.step))
-        optimizer.param_groups[0]["lr"] = learning_rate(recipe, history.step, steps)
+        torch.manual_seed(draw(seed, history.step, rank))
         batch = [checkpoint.linearize(example) for example in chosen]
-        model.train()
-        with autocast(precision, model.device):
-            loss = model(batch) / sum(len(example.target) for example in batch)
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
-        optimizer.step()
-        optimizer.zero_grad()
-
-        history.recent.append(loss.item())
+        history.recent.append(stepper.step(batch, learning_rate(recipe, history.step, steps)))
         if not math.isfinite(history.recent[-1]):
             raise InputError(f"The loss is not finite at step {history.step}. Try another seed, or fp32.")
         if len(history.recent) >= steps / CURVE_POINTS:
@@ -77,7 +69,7 @@ def train(
                 history.best_step, history.best_loss = history.step, valid_loss
                 if history.step < steps:
                     state.keep_as_best()
-        if resume_file and history.step < steps and time.monotonic() - saved_at >= save_seconds:
+        if resume_file and not rank and history.step < steps and time.monotonic() - saved_at >= save_seconds:
             state.save(resume_file)
             saved_at = time.monotonic()
         progress.curve(history.curve)
@@ -108,6 +100,10 @@ def mean_loss(checkpoint: Checkpoint, examples: Sequence[Example], precision: st
     """Cross-entropy per target token."""
     model = checkpoint.model.eval()
     encoded = sorted(map(checkpoint.linearize, examples), key=lambda example: example.size)
+
+    def summed(size: int) -> float:
+        return sum(model(encoded[start : start + size]).item() for start in range(0, len(encoded), size))
+
     with autocast(precision, model.device):
-        total = sum(model(encoded[i : i + SCORING_BATCH]).item() for i in range(0, len(encoded), SCORING_BATCH))
+        total = Shrinking(SCORING_BATCH, Progress()).run(summed)
     return total / sum(len(example.target) for example in encoded)

@@ -1,29 +1,72 @@
-from modelzoo.dialogue import sample_examples
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from groundhog_web.core.errors import InputError
+from modelzoo.dialogue import Example, sample_examples
+from modelzoo.generating import ENDPOINT, HUB
 from modelzoo.jobs.attempt import Attempt, still_there
-from modelzoo.models import Reply
-from modelzoo.nn.checkpoint import Checkpoint
-from modelzoo.nn.generation import generate
-from modelzoo.nn.hardware import best_device, resolve_precision
+from modelzoo.models import Reply, Run
 from modelzoo.nn.options import Decoding
+from modelzoo.progress import Progress
 from modelzoo.stored import dialogues_of
+from modelzoo.systems.endpoint import Endpoint, configured_url
+from modelzoo.systems.tidy import tidy
+
+Replier = Callable[[Sequence[Example], Progress], list[str]]
+SAVE_EVERY = {ENDPOINT: 1, HUB: 16}  # replies; an endpoint's may have been paid for
+SORTED_WITHIN = 512
 
 
 def run(attempt: Attempt) -> None:
-    row, model = still_there(attempt.job.run, "run"), still_there(attempt.job.model, "model")
-    device = best_device()
-    precision = resolve_precision(row.spec["precision"], device)
-    attempt.stage(f"Loading {model.name}")
-    checkpoint = Checkpoint.load(model.folder)
-    checkpoint.model.to(device)
-    targets = sample_examples(dialogues_of(row.corpus, "test"), row.spec["limit"])
-    attempt.stage("Generating", len(targets))
-    texts = generate(checkpoint, targets, Decoding(**row.spec["decoding"]), precision=precision, progress=attempt)
+    row, params = still_there(attempt.job.run, "run"), attempt.job.params
+    attempt.stage(f"Loading {row.spec['model']}")
+    reply, facts = replier(row)
+    if row.facts and row.facts.get("url") != facts.get("url"):
+        raise InputError(f"This run began at {row.facts['url']}. Set GROUNDHOG_ENDPOINT_URL back, or start a new run.")
+    everything = sample_examples(dialogues_of(row.corpus, "test"), row.spec["limit"])
     pks = dict(row.corpus.dialogues.filter(split="test").values_list("key", "pk"))
-    row.ready = True
-    row.facts = {"replies": len(texts), "device": device.type, "precision": precision, "training": model.spec}
+    done = set(row.replies.values_list("dialogue", "position"))
+    # By dialogue, so that a title or grounding that several targets share is encoded once.
+    mine = sorted(
+        (e for e in everything if pks[e.dialogue.id] % params["shards"] == params["shard"]), key=lambda e: e.key
+    )
+    waiting = [example for example in mine if (pks[example.dialogue.id], example.position) not in done]
+    attempt.stage("Generating", len(mine), len(mine) - len(waiting))
+    size = SAVE_EVERY.get(row.spec["kind"], SORTED_WITHIN)
+    for start in range(0, len(waiting), size):
+        chunk = waiting[start : start + size]
+        replies = [
+            Reply(run=row, dialogue_id=pks[e.dialogue.id], position=e.position, addressee=e.addressee, text=tidy(text))
+            for e, text in zip(chunk, reply(chunk, attempt), strict=True)
+        ]
+        with attempt.writing():
+            Reply.objects.bulk_create(replies)
+            Run.objects.filter(pk=row.pk).update(facts=facts | {"replies": len(everything)})
     with attempt.finishing():
-        Reply.objects.bulk_create(
-            Reply(run=row, dialogue_id=pks[target.dialogue.id], position=target.position, text=text)
-            for target, text in zip(targets, texts, strict=True)
-        )
-        row.save()
+        if row.replies.count() == len(everything):
+            Run.objects.filter(pk=row.pk).update(ready=True)
+
+
+def replier(row: Run) -> tuple[Replier, dict[str, Any]]:
+    spec, decoding = row.spec, Decoding(**row.spec["decoding"])
+    if spec["kind"] == ENDPOINT:
+        url = spec["url"] or configured_url()
+        return Endpoint(url, spec["model"], spec["prompt"], decoding), {"url": url}
+
+    # An endpoint needs no torch, which takes seconds to import.
+    from modelzoo.nn.checkpoint import Checkpoint
+    from modelzoo.nn.generation import generate
+    from modelzoo.nn.hardware import best_device, resolve_precision
+    from modelzoo.systems.hub_model import HubModel
+
+    device = best_device()
+    # Shards and retries keep to the precision that the run began in.
+    precision = row.facts.get("precision") or resolve_precision(spec["precision"], device)
+    facts = {"device": device.type, "precision": precision}
+    if spec["kind"] == HUB:
+        return HubModel(spec["model"], spec["prompt"], decoding, device, precision), facts
+    model = still_there(row.model, "model")
+    checkpoint = Checkpoint.load(model.folder).for_replies(device, precision)
+    return lambda chunk, progress: generate(checkpoint, chunk, decoding, progress=progress), facts | {
+        "training": model.spec
+    }

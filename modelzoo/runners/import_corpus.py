@@ -1,11 +1,15 @@
-from modelzoo.corpora.detect import read_corpus
-from modelzoo.importing import store
+from pathlib import Path
+
+from modelzoo.corpora.threads import Filters
+from modelzoo.importing import read, store
 from modelzoo.jobs.attempt import Attempt, still_there
 
 
 def run(attempt: Attempt) -> None:
     corpus = still_there(attempt.job.corpus, "corpus")
-    dialogues, report = read_corpus(sorted(attempt.job.folder.glob("files/*/*")), attempt)
+    params = attempt.job.params
+    paths = [*sorted(attempt.job.folder.glob("files/*/*")), *map(Path, filter(None, [params["public"]]))]
+    dialogues, report = read(paths, attempt, Filters(**params["filters"]))
     with attempt.writing():
         corpus.dialogues.only("pk").delete()
     store(corpus, dialogues, report, attempt, attempt.writing)

@@ -6,7 +6,9 @@ from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.hardware import best_device, resolve_precision
 from modelzoo.nn.options import Recipe, Setting
+from modelzoo.nn.stepping import join_processes
 from modelzoo.nn.training import mean_loss, train
+from modelzoo.progress import Progress
 from modelzoo.stored import dialogues_of
 
 
@@ -17,12 +19,15 @@ def run(attempt: Attempt) -> None:
     device = best_device()
     precision = resolve_precision(row.spec["precision"], device)
 
-    attempt.stage(f"Loading {row.spec['base_model']}")
+    leading = join_processes(device)
+    progress = attempt if leading else Progress()
+
+    progress.stage(f"Loading {row.spec['base_model']}")
     checkpoint = Checkpoint.from_base(row.spec["base_model"], Setting.from_dict(row.spec["setting"]), recipe.caps, seed)
     checkpoint.model.to(device)
     training = list(examples(dialogues_of(corpus, "train")))
     valid = sample_examples(dialogues_of(corpus, "valid"), recipe.valid_examples)
-    attempt.log(f"Training on {len(training):,} examples, on {device.type} in {precision}.")
+    progress.log(f"Training on {len(training):,} examples, on {device.type} in {precision}.")
     history = train(
         checkpoint,
         training,
@@ -30,9 +35,11 @@ def run(attempt: Attempt) -> None:
         recipe,
         seed=seed,
         precision=precision,
-        progress=attempt,
+        progress=progress,
         resume_file=attempt.job.folder / "resume.pt",
     )
+    if not leading:
+        return
 
     attempt.stage("Scoring the test split")
     test = sample_examples(dialogues_of(corpus, "test"), recipe.test_examples)

@@ -1,14 +1,21 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
 from groundhog_web.core.downloads import download
-from groundhog_web.core.forms import page_of
+from groundhog_web.core.forms import lines_of, page_of
 from groundhog_web.core.threads import shown_turns
-from modelzoo import importing, stored
+from modelzoo import annotating, coverage, importing, sources, stored
+from modelzoo.charts import length_chart
 from modelzoo.corpora import jsonl
-from modelzoo.forms import ImportForm
-from modelzoo.models import Corpus
+from modelzoo.corpora.threads import Filters
+from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue
+from modelzoo.forms import AnnotateForm, ImportForm, ParserForm, annotation_arguments
+from modelzoo.models import Corpus, Job, Parser
 from modelzoo.views.jobs import job_form
+
+DEEPEST = 10  # levels of indent
 
 
 def corpus_named(name: str) -> Corpus:
@@ -16,15 +23,40 @@ def corpus_named(name: str) -> Corpus:
 
 
 def corpus_list(request: HttpRequest) -> HttpResponse:
-    return render(request, "corpora/list.html", {"corpora": Corpus.objects.filter(ready=True).order_by("name")})
+    return render(
+        request,
+        "corpora/list.html",
+        {
+            name: table.objects.filter(ready=True).order_by("name")
+            for name, table in (("corpora", Corpus), ("parsers", Parser))
+        },
+    )
 
 
 def import_corpus(request: HttpRequest) -> HttpResponse:
+    def start(values: dict[str, Any]) -> Job:
+        filters = Filters(lines_of(values["subreddits"]), lines_of(values["phrases"]))
+        return importing.start_import(values["name"], values["uploads"], values["public"], filters)
+
+    return job_form(request, ImportForm, start, title="Import a corpus")
+
+
+def annotate(request: HttpRequest) -> HttpResponse:
     return job_form(
         request,
-        ImportForm,
-        lambda values: importing.start_import(values["name"], values["uploads"]),
-        title="Import a corpus",
+        AnnotateForm,
+        lambda values: annotating.start_annotation(**annotation_arguments(values))[0],
+        title="Annotate a corpus",
+        lead="Labels that are already there are kept, so you can stop and go on later.",
+    )
+
+
+def train_parser(request: HttpRequest) -> HttpResponse:
+    return job_form(
+        request,
+        ParserForm,
+        lambda v: annotating.start_parser_training(v["corpus"], v["name"], sources.from_web(v["encoder"])),
+        title="Train a discourse parser",
     )
 
 
@@ -33,14 +65,51 @@ def corpus_page(request: HttpRequest, name: str) -> HttpResponse:
     found = stored.search(corpus, request.GET.get("q", ""), request.GET.get("split", ""))
     page = page_of(request, list(found.values_list("pk", flat=True)))
     rows = corpus.dialogues.filter(pk__in=page.object_list).order_by("pk")
-    return render(request, "corpora/detail.html", {"corpus": corpus, "page": page, "rows": rows})
+    context = {
+        "corpus": corpus,
+        "page": page,
+        "rows": rows,
+        "layers": coverage.overview(corpus),
+        "labels": {"Acts": coverage.topic(corpus, "act"), "Sentiment": coverage.topic(corpus, "sentiment")},
+        "lengths": length_chart(coverage.topic(corpus, "length")),
+    }
+    return render(request, "corpora/detail.html", context)
 
 
 def dialogue_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     corpus = corpus_named(name)
-    dialogue = get_object_or_404(corpus.dialogues, pk=pk).as_dialogue()
-    turns = shown_turns([(turn.speaker, turn.text, turn.parent) for turn in dialogue.turns])
-    return render(request, "corpora/dialogue.html", {"corpus": corpus, "dialogue": dialogue, "turns": turns})
+    row = get_object_or_404(corpus.dialogues, pk=pk)
+    if request.method == "POST":
+        turn, act, sentiment, graph = (request.POST.get(field, "") for field in ("turn", "act", "sentiment", "amr"))
+        annotating.correct(row, int(turn[:9]) if turn.isdecimal() else -1, act, sentiment, graph)
+        return redirect(f"{request.path}#turn-{turn}")
+    dialogue = row.as_dialogue()
+    context = {
+        "corpus": corpus,
+        "pk": pk,
+        "dialogue": dialogue,
+        "tree": reply_tree(dialogue),
+        "acts": ACTS,
+        "sentiments": SENTIMENTS,
+    }
+    return render(request, "corpora/dialogue.html", context)
+
+
+def reply_tree(dialogue: Dialogue) -> list[dict[str, Any]]:
+    """Each turn under the one that it answers. A chat with no links stays flat."""
+    shown = shown_turns([(turn.speaker, turn.text, turn.parent) for turn in dialogue.turns])
+    children: dict[int, list[int]] = {position: [] for position in range(len(shown))}
+    for position in range(1, len(shown)):
+        children[dialogue.addressee(position)].append(position)
+    rows, waiting = [], [(0, 0)]
+    while waiting:
+        position, depth = waiting.pop()
+        turn = dialogue.turns[position]
+        rows.append({"position": position, "turn": turn, "shown": shown[position], "rails": range(min(depth, DEEPEST))})
+        waiting += [
+            (child, depth + (dialogue.turns[child].parent is not None)) for child in reversed(children[position])
+        ]
+    return rows
 
 
 def export_corpus(request: HttpRequest, name: str) -> HttpResponseBase:

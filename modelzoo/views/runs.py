@@ -8,8 +8,7 @@ from groundhog_web.core.downloads import download
 from groundhog_web.core.forms import page_of
 from groundhog_web.core.threads import shown_turns
 from modelzoo import generating, stored
-from modelzoo.dialogue import Example
-from modelzoo.forms import GenerateForm, generation_arguments
+from modelzoo.forms import GenerateForm, OtherSystemForm, generation_arguments
 from modelzoo.models import Reply, Run
 from modelzoo.views.jobs import job_form
 
@@ -18,8 +17,17 @@ def generate(request: HttpRequest) -> HttpResponse:
     return job_form(
         request,
         GenerateForm,
-        lambda values: generating.start_generation(**generation_arguments(values)),
+        lambda values: generating.start_generation(**generation_arguments(values))[0],
         title="Generate replies",
+    )
+
+
+def generate_with_other(request: HttpRequest) -> HttpResponse:
+    return job_form(
+        request,
+        OtherSystemForm,
+        lambda values: generating.start_generation(**generation_arguments(values))[0],
+        title="Generate with another model",
     )
 
 
@@ -32,7 +40,7 @@ def run_page(request: HttpRequest, name: str) -> HttpResponse:
     others = list(Reply.objects.filter(targets, run__ready=True).exclude(run=run).select_related("run").order_by("run"))
     rows = []
     for reply in page:
-        example = Example(reply.dialogue.as_dialogue(), reply.position)
+        example = reply.example(reply.dialogue.as_dialogue())
         beside = [
             other for other in others if (other.dialogue_id, other.position) == (reply.dialogue_id, reply.position)
         ]

@@ -11,7 +11,7 @@ from groundhog_web.core.downloads import download, zipped_folder
 from modelzoo import artifacts, training
 from modelzoo.charts import loss_chart
 from modelzoo.forms import TrainForm, training_arguments
-from modelzoo.models import Corpus, Run, TrainedModel
+from modelzoo.models import Corpus, Experiment, Parser, Run, TrainedModel
 from modelzoo.views.jobs import job_form
 
 
@@ -19,6 +19,7 @@ def model_list(request: HttpRequest) -> HttpResponse:
     context = {
         "models": TrainedModel.objects.filter(ready=True).order_by("-pk"),
         "runs": Run.objects.filter(ready=True).select_related("corpus").order_by("-pk"),
+        "experiments": Experiment.objects.select_related("corpus").order_by("-pk").defer("results"),
         "has_corpus": Corpus.objects.filter(ready=True).exists(),
     }
     return render(request, "models/list.html", context)
@@ -44,4 +45,4 @@ def download_model(request: HttpRequest, name: str) -> HttpResponseBase:
 def delete(request: HttpRequest, name: str, table: Any) -> HttpResponse:
     artifacts.delete(get_object_or_404(table, name=name))
     messages.success(request, f"{name} is deleted.")
-    return redirect("corpora" if table is Corpus else "models")
+    return redirect("corpora" if table in (Corpus, Parser) else "models")

@@ -79,7 +79,7 @@ def test_a_target_counts_once_and_a_sample_spreads_over_threads(read):
         ({"turns": [{"text": "a", "act": "rant"}]}, "`act` is 'rant'"),
         (chat("x", split="holdout"), "`split` is 'holdout'"),
         (chat("good", title="another"), "Two different dialogues have the id 'good'"),
-        ("[" * 100_000, "nested too deeply"),
+        ('{"a":' * 100_000, "nested too deeply"),
     ],
     ids=lambda value: str(value)[:20],
 )

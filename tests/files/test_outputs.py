@@ -46,7 +46,7 @@ SAVED_AS = {
     "trailing-separator.csv": as_csv([[*row, ""] for row in ROWS]),
     "joined.csv": as_csv([*ROWS[:2], ROWS[0], *ROWS[2:]]),
     "long.tsv": as_csv(LONG, delimiter="\t"),
-    "long-extra.csv": as_csv([[*row, "latency" if not n else n] for n, row in enumerate(LONG)]),
+    "long-extra.csv": as_csv([[*row, n or "latency"] for n, row in enumerate(LONG)]),
     "wide.xlsx": workbook([["A title"], [], *ROWS], [["Some notes"]]),
     "wide.json": json.dumps(RECORDS, indent=2),
     "wide.jsonl": "\n\n".join(map(json.dumps, RECORDS)).replace('"7"', "7").replace('"1e5"', "1e5"),
@@ -96,6 +96,7 @@ def test_unquoted_tsv_keeps_its_quotes():
         ("id,context,a,b\n,q,x,y\n", "line 2: the id is missing"),
         ("id,context,a,b\n1,,x,y\n", "line 2: no context"),
         ("id,context,a,equal\n1,q,x,y\n", "cannot be named 'equal'"),
+        ("id,context,gpt,GPT\n1,q,x,y\n", "differ only in case"),
         ("id,context,a\n1,q,x\n", "two or more systems"),
         ("x,y,z\n1,2,3\n", "needs a column named `context`"),
         ("id,context,a,b\n1,Привет как дела,Хорошо спасибо,Нормально\n".encode("cp1251"), "Save it as UTF-8"),
@@ -156,3 +157,28 @@ def test_a_wide_file_whose_systems_have_ordinary_names(header, systems):
 def test_columns_can_be_remapped():
     outputs = read_outputs("nr,frage,a,b,who\n1,q,x,y,me\n", columns=["nr=id", "frage=context", "who=ignore"])
     assert outputs.entries["1"].replies == {"a": "x", "b": "y"}
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "texts"),
+    [
+        ("input,instruction", ["cat", "Translate"], ["Translate", "cat"]),
+        ("history,prompt", ["Ann: Hi\nBob: Yes?", "Why?"], ["Hi", "Yes?", "Why?"]),
+        ("prompt,messages", ["Why?", str([{"role": "user", "content": "Why?"}])], ["Why?"]),
+    ],
+)
+def test_several_context_columns_are_all_shown(header, cells, texts):
+    outputs = read_outputs(as_csv([["id", *header.split(","), "a", "b", "score_a"], [1, *cells, "x", "y", 0.5]]))
+    assert ([turn.text for turn in outputs.entries["1"].context.turns], list(outputs.systems)) == (texts, ["a", "b"])
+
+
+def test_stray_quotes_in_a_tsv_cannot_swallow_a_row():
+    with pytest.raises(InputError, match="line 3: this is either a row"):
+        read_outputs('id\tcontext\ta\tb\n1\thi\t"Alien\tno\n2\tho\tgood"\tyes\n', "x.tsv")
+
+
+@pytest.mark.parametrize("reply", ["=== Title ===", "donâ€™t"])
+def test_a_reply_that_looks_like_a_formula_or_another_encoding(reply):
+    rows = [["id", "context", "a", "b"], ["1", "q", reply, "y"]]
+    for name, content in (("x.xlsx", workbook(rows)), ("x.csv", as_csv(rows))):
+        assert read_outputs(content, name).entries["1"].replies["a"] == reply

@@ -78,7 +78,7 @@ def test_a_name_is_held_while_its_job_is_active():
 def test_runs_become_a_study_that_outlives_them(admin, tiny_bart, django_capture_on_commit_callbacks):
     corpus = sample_corpus()
     model = training.start_training(
-        corpus, "m", SETTINGS["G1"], RECIPES["quick"].with_steps(2), base_model=tiny_bart
+        corpus, "m", SETTINGS["G1"], RECIPES["quick"].changed(2), base_model=tiny_bart
     ).model
     for name, decoding in (("one", Decoding(max_tokens=8)), ("two", Decoding("sample", seed=5, max_tokens=8))):
         generating.start_generation(model, corpus, name, decoding, limit=6)

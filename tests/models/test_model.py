@@ -91,7 +91,7 @@ def test_sampling_follows_its_seed(make, sample):
 @pytest.mark.parametrize("setting", ["B", "G5"])
 def test_a_saved_model_loads_equal(make, sample, tmp_path, setting):
     checkpoint = make(setting)
-    train(checkpoint, sample, [], QUICK.with_steps(2))
+    train(checkpoint, sample, [], QUICK.changed(2))
     checkpoint.save(tmp_path / "model")
     loaded = Checkpoint.load(tmp_path / "model")
     assert {file.suffix for file in (tmp_path / "model").iterdir()} == {".json", ".safetensors"}

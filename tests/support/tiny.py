@@ -35,3 +35,28 @@ def make_bart(folder):
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)
+
+
+def make_roberta(folder, labels=None):
+    import torch
+    from transformers import RobertaConfig, RobertaForSequenceClassification, RobertaModel
+
+    tokenizer = make_tokenizer()
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    named = {"id2label": dict(enumerate(labels))} if labels else {}
+    config = RobertaConfig(vocab_size=len(tokenizer), initializer_range=0.5, **sizes, **named)
+    torch.manual_seed(0)
+    (RobertaForSequenceClassification if labels else RobertaModel)(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+def unlabelled_sample(file, count=96):
+    records = [json.loads(line) for line in SAMPLE.read_text().splitlines()[-count:]]
+    for record in records:
+        record["grounding"] = ""
+        record["turns"] = [
+            {key: turn[key] for key in ("id", "speaker", "text", "reply_to")} for turn in record["turns"]
+        ]
+    file.write_text("\n".join(map(json.dumps, records)))
+    return file

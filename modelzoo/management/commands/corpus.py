@@ -5,6 +5,8 @@ from typing import Any
 from groundhog_web.core import commands
 from modelzoo import importing, stored
 from modelzoo.corpora import jsonl
+from modelzoo.corpora.public import PUBLIC
+from modelzoo.corpora.threads import Filters
 from modelzoo.jobs.follow import TerminalProgress
 from modelzoo.models import Corpus
 
@@ -14,14 +16,20 @@ class Command(commands.CommandGroup):
 
     def add_actions(self) -> None:
         add = self.action("import", "Detects the format, and prints what it kept and skipped")
-        add.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        add.add_argument(
+            "paths", nargs="+", type=Path, metavar="PATH", help=f"files, folders, or {' or '.join(PUBLIC)}"
+        )
+        add.add_argument("--subreddit", action="append", default=[], help="keeps only these; may be repeated")
+        add.add_argument(
+            "--phrase", action="append", default=[], help="keeps threads with any of these; may be repeated"
+        )
         add.add_argument("--name", required=True)
         self.action("export", "Prints dialogue JSONL", "name")
         self.action("list", "Lists the corpora")
 
     def handle_import(self, *, name: str, paths: list[Path], **options: Any) -> None:
         with closing(TerminalProgress()) as progress:
-            corpus = importing.import_corpus(name, paths, progress)
+            corpus = importing.import_corpus(name, paths, progress, Filters(options["subreddit"], options["phrase"]))
         self.say("\n".join([*corpus.report, self.splits(corpus)]))
 
     def handle_export(self, *, name: str, **options: Any) -> None:

@@ -1,19 +1,24 @@
+import os
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from groundhog_web.core import commands
-from groundhog_web.core.text import counted
-from modelzoo import generating, stored
+from groundhog_web.core.files import File
+from groundhog_web.core.text import counted, storable
+from modelzoo import generating, sources, stored
 from modelzoo.jobs.follow import follow
+from modelzoo.models import TrainedModel
 from modelzoo.nn.options import PRECISIONS, STRATEGIES, Decoding
+from modelzoo.systems.endpoint import checked_url
 
 
 class Command(commands.Command):
     help = "Generates replies to a corpus's test targets"
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("model")
+        parser.add_argument("model", help="a model trained here, hub:NAME_OR_FOLDER, or endpoint:NAME")
         parser.add_argument("--corpus", required=True)
         parser.add_argument("--name", required=True)
         parser.add_argument("--limit", type=int, help="a sample of this many targets, the same for every model")
@@ -22,16 +27,30 @@ class Command(commands.Command):
             parser.add_argument(option, type=int)
         parser.add_argument("--temperature", type=float)
         parser.add_argument("--precision", choices=PRECISIONS, default="auto")
+        parser.add_argument("--shards", type=int, default=1, help="jobs to split it into, for several workers")
+        parser.add_argument("--prompt", type=Path, metavar="FILE", help="for a hub model or an endpoint")
+        parser.add_argument("--url", help="an endpoint's address, in place of GROUNDHOG_ENDPOINT_URL")
+
+    def system(self, model: str, options: dict[str, Any]) -> TrainedModel | dict[str, Any]:
+        kind, colon, name = model.partition(":")
+        prompt = storable(File.read(options["prompt"]).text()).strip() if options["prompt"] else ""
+        if colon and kind == generating.HUB:
+            return generating.other_system(kind, sources.from_command(name), prompt)
+        if colon and kind == generating.ENDPOINT:
+            url = options["url"] or os.environ.get("GROUNDHOG_ENDPOINT_URL")
+            return generating.other_system(kind, name, prompt, url and checked_url(url))
+        return stored.model_named(model)
 
     def handle(self, *, model: str, corpus: str, name: str, **options: Any) -> None:
         decoding = Decoding.of(options)
-        job = generating.start_generation(
-            stored.model_named(model),
+        jobs = generating.start_generation(
+            self.system(model, options),
             stored.corpus_named(corpus),
             name,
             decoding,
             limit=options["limit"],
             precision=options["precision"],
+            shards=options["shards"],
         )
-        follow([job])
+        follow(jobs)
         self.say(f"Generated {name}: {counted(stored.run_named(name).facts['replies'], 'reply', 'replies')}")

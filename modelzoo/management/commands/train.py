@@ -11,13 +11,14 @@ from modelzoo.nn.options import PRECISIONS, RECIPES, SETTINGS, SUPPLEMENTARY, Se
 def add_recipe_arguments(parser: CommandParser) -> None:
     parser.add_argument("--recipe", choices=RECIPES, default="quick")
     parser.add_argument("--steps", type=int, help="in place of the recipe's own number")
+    parser.add_argument("--batch-size", type=int, help="in place of the recipe's own")
     parser.add_argument("--base-model", help="a BART, by hub name or folder")
     parser.add_argument("--precision", choices=PRECISIONS, default="auto")
 
 
 def recipe_arguments(options: dict[str, Any]) -> dict[str, Any]:
     return {
-        "recipe": RECIPES[options["recipe"]].with_steps(options["steps"]),
+        "recipe": RECIPES[options["recipe"]].changed(options["steps"], options["batch_size"]),
         "base_model": options["base_model"] and sources.from_command(options["base_model"]),
         "precision": options["precision"],
     }
@@ -33,12 +34,18 @@ class Command(commands.Command):
         inputs.add_argument("--inputs", help=f"your own choice, from: {','.join(SUPPLEMENTARY)},acts,sentiment")
         parser.add_argument("--name", required=True)
         parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--processes", type=int, default=1, help="GPUs to train on, through torchrun")
         add_recipe_arguments(parser)
 
     def handle(self, *, corpus: str, name: str, seed: int, **options: Any) -> None:
         setting = SETTINGS[options["setting"]] if options["setting"] else Setting.of(options["inputs"].split(","))
         job = training.start_training(
-            stored.corpus_named(corpus), name, setting, seed=seed, **recipe_arguments(options)
+            stored.corpus_named(corpus),
+            name,
+            setting,
+            seed=seed,
+            processes=options["processes"],
+            **recipe_arguments(options),
         )
         follow([job])
         loss = stored.model_named(name).facts["test_loss"]

@@ -1,9 +1,12 @@
 import argparse
+import socket
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from groundhog_web.core import commands
+from groundhog_web.core.errors import InputError
+from modelzoo.jobs import queue
 from modelzoo.jobs.worker import run_worker
 
 
@@ -12,8 +15,13 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+        parser.add_argument("--check", action="store_true", help="only checks that a worker is alive on this machine")
 
-    def handle(self, *, child: bool, **options: Any) -> None:
+    def handle(self, *, child: bool, check: bool, **options: Any) -> None:
+        if check:
+            if not queue.live_workers().filter(name__startswith=f"{socket.gethostname()}:").exists():
+                raise InputError("No worker is running on this machine.")
+            return
         if not child:
             self.note("The worker is waiting for jobs. Ctrl-C stops it.")
         run_worker(child=child)

@@ -1,0 +1,1 @@
+"""One annotator for each layer. Nothing here imports Django."""

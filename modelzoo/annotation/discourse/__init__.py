@@ -1,0 +1,1 @@
+"""A sequential discourse parser after Shi and Huang (2019)."""

@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from groundhog_web.core import commands
+from modelzoo import experiments, sources, stored
+from modelzoo.jobs.follow import follow
+from modelzoo.management.commands.annotate import add_annotator_arguments
+from modelzoo.management.commands.train import add_recipe_arguments, recipe_arguments
+
+
+class Command(commands.Command):
+    help = "Trains, generates and scores several settings, and prints the tables"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("corpus")
+        parser.add_argument("--settings", dest="chosen", default="", metavar="B,G2,G5")
+        parser.add_argument("--seeds", type=int, default=1)
+        parser.add_argument("--runs", nargs="+", default=[], metavar="RUN", help="other runs to score beside them")
+        parser.add_argument("--name", default="")
+        parser.add_argument("--limit", type=int, help="test targets (250 with the quick recipe, else all)")
+        parser.add_argument("--format", choices=experiments.FORMATS, default="text")
+        add_recipe_arguments(parser)
+        add_annotator_arguments(parser)
+
+    def handle(self, *, corpus: str, chosen: str, **options: Any) -> None:
+        experiment = experiments.start_experiment(
+            stored.corpus_named(corpus),
+            [setting.strip().upper() for setting in chosen.split(",") if setting.strip()],
+            runs=[stored.run_named(name) for name in options["runs"]],
+            sources=sources.annotators(options, sources.from_command),
+            **{option: options[option] for option in ("name", "seeds", "limit")},
+            **recipe_arguments(options),
+        )
+        follow(experiment.jobs.order_by("pk"))
+        experiment.refresh_from_db()
+        self.emit([experiments.render(experiment, options["format"])])

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from groundhog_web.core import commands
+from modelzoo import annotating, sources, stored
+from modelzoo.annotation.layers import DEFAULT_ENCODER
+from modelzoo.jobs.follow import follow
+
+
+class Command(commands.Command):
+    help = "Trains a discourse parser on a corpus that has acts"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("corpus")
+        parser.add_argument("--name", required=True)
+        parser.add_argument("--encoder", default=DEFAULT_ENCODER, help="a text encoder, by hub name or folder")
+
+    def handle(self, *, corpus: str, name: str, encoder: str, **options: Any) -> None:
+        follow([annotating.start_parser_training(stored.corpus_named(corpus), name, sources.from_command(encoder))])
+        self.say(f"Trained the parser {name}")

@@ -1,0 +1,65 @@
+"""One optimizer step, in micro-batches and over any number of processes."""
+
+import os
+from collections.abc import Sequence
+
+import torch
+from torch import distributed
+
+from modelzoo.nn.hardware import Shrinking, autocast
+from modelzoo.nn.linearize import Encoded
+from modelzoo.nn.model import GroundHog
+from modelzoo.progress import Progress
+
+MAX_GRADIENT_NORM = 1.0
+WEIGHT_DECAY = 0.01
+
+
+def join_processes(device: torch.device) -> bool:
+    """Joins the other processes, if torchrun started this one. True for the one that reports and saves."""
+    if "WORLD_SIZE" in os.environ:
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    return rank_and_size()[0] == 0
+
+
+def rank_and_size() -> tuple[int, int]:
+    return (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+
+
+class Stepper:
+    def __init__(self, model: GroundHog, batch_size: int, precision: str, progress: Progress) -> None:
+        self.model = model
+        self.precision = precision
+        self.optimizer = torch.optim.AdamW(model.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+        self.micro_batch = Shrinking(batch_size, progress)
+
+    def step(self, batch: Sequence[Encoded], learning_rate: float) -> float:
+        """The loss per target token. Every process is given the whole batch, and works on its share."""
+        rank, processes = rank_and_size()
+        tokens = sum(len(example.target) for example in batch)
+        self.model.train()
+        loss = self.micro_batch.run(lambda size: self.backward(batch[rank::processes], size, tokens))
+        parameters = list(self.model.parameters())
+        if processes > 1:
+            for parameter in parameters:
+                parameter.grad = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+            summed = [loss, *(parameter.grad for parameter in parameters)]
+            for work in [distributed.all_reduce(tensor, async_op=True) for tensor in summed]:
+                work.wait()
+        torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM)
+        self.optimizer.param_groups[0]["lr"] = learning_rate
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return loss.item()
+
+    def backward(self, examples: Sequence[Encoded], size: int, tokens: int) -> torch.Tensor:
+        self.optimizer.zero_grad()  # an attempt that ran out of memory leaves some
+        total = torch.zeros((), device=self.model.device)
+        for start in range(0, len(examples), size):
+            with autocast(self.precision, self.model.device):
+                loss = self.model(examples[start : start + size]) / tokens
+            loss.backward()
+            total += loss.detach()
+        return total

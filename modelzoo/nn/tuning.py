@@ -1,0 +1,13 @@
+"""Variables for a process that runs models. They act only if set before it starts."""
+
+PROCESS_VARIABLES = {
+    # Training frees and takes gigabytes at each step. Kept in the heap, they are not faulted in anew.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(2**40),
+    "THP_MEM_ALLOC_ENABLE": "1",
+    # Threads that spin for long starve each other once another process wants a core.
+    "GOMP_SPINCOUNT": "10000",
+    "TOKENIZERS_PARALLELISM": "false",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}

@@ -1,0 +1,40 @@
+"""Loads the annotator that a job names."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from groundhog_web.core.errors import InputError
+from modelzoo import amr
+from modelzoo.annotating import parser_named
+from modelzoo.annotation.layers import DEFAULT_AMR, Annotator
+from modelzoo.progress import Progress
+
+
+def load(layer: str, annotator: dict[str, Any], progress: Progress, amr_depth: int = amr.DEPTH) -> Annotator:
+    """Each layer imports only its own libraries."""
+    name, source = annotator["name"], annotator["source"]
+    progress.stage(f"Loading {name or layer}")
+    if layer == "sentiment":
+        from modelzoo.annotation.sentiment import SentimentAnnotator
+
+        return SentimentAnnotator(source, name)
+    if layer == "discourse":
+        from modelzoo.annotation.discourse.parser import DiscourseParser
+
+        # In fp32, a label does not depend on its batch or shard.
+        return DiscourseParser.load(parser_named(source).folder, name, "fp32")
+    if layer == "amr":
+        from modelzoo.annotation.amr_parser import AmrAnnotator, default_model, require_amrlib
+
+        require_amrlib()
+        if source != DEFAULT_AMR and not Path(source).is_dir():
+            raise InputError(f"There is no folder {source}. Give the folder of an unpacked amrlib model.")
+        folder = default_model(settings.HOME / "downloads", progress) if source == DEFAULT_AMR else Path(source)
+        return AmrAnnotator(folder, name, amr_depth)
+    from modelzoo.annotation.grounding import WIKIPEDIA, GroundingAnnotator
+
+    url = os.environ.get("GROUNDHOG_WIKI_API") or WIKIPEDIA
+    return GroundingAnnotator(os.environ.get("GROUNDHOG_CONTACT", ""), settings.HOME / "cache" / "wikipedia", url)

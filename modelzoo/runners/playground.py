@@ -1,0 +1,22 @@
+from modelzoo.corpora.jsonl import dialogue_from
+from modelzoo.dialogue import Example
+from modelzoo.jobs.attempt import Attempt
+from modelzoo.nn.checkpoint import Checkpoint
+from modelzoo.nn.generation import generate
+from modelzoo.nn.hardware import best_device, resolve_precision
+from modelzoo.stored import model_named
+from modelzoo.systems.tidy import tidy
+
+
+def run(attempt: Attempt) -> None:
+    dialogue = dialogue_from(attempt.job.params["dialogue"], "The thread")
+    example, device, answers = Example(dialogue, len(dialogue.turns) - 1), best_device(), []
+    attempt.stage("Replying", len(attempt.job.params["models"]))
+    for name in attempt.job.params["models"]:
+        checkpoint = Checkpoint.load(model_named(name).folder).for_replies(device, resolve_precision("auto", device))
+        linearize = checkpoint.linearize
+        inputs = [[key, len(ids), linearize.readable(ids)] for key, ids in linearize(example).inputs.items()]
+        answers.append({"model": name, "reply": tidy(generate(checkpoint, [example])[0]), "inputs": inputs})
+        attempt.advance()
+    with attempt.finishing(answers=answers):
+        pass

@@ -1,0 +1,45 @@
+from dataclasses import replace
+
+from modelzoo import artifacts
+from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
+from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.jobs.attempt import Attempt, still_there
+from modelzoo.models import Parser
+from modelzoo.stored import dialogues_of
+
+
+def given_labels(dialogue: Dialogue, parsers: set[str]) -> Dialogue:
+    """Without what an earlier parser guessed."""
+
+    def given(turn: Turn) -> Turn:
+        guessed = turn.act_by in parsers
+        return replace(turn, act=None if guessed else turn.act, parent=None if turn.parent_by else turn.parent)
+
+    return replace(dialogue, turns=tuple(map(given, dialogue.turns)))
+
+
+def run(attempt: Attempt) -> None:
+    corpus, row = still_there(attempt.job.corpus, "corpus"), still_there(attempt.job.parser, "parser")
+    attempt.stage(f"Loading {row.spec['encoder']}")
+    parsers = set(Parser.objects.values_list("name", flat=True))
+    training = [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "train")]
+    parser = DiscourseParser.train(training, row.spec["encoder"], Plan(), attempt)
+    row.facts = {"dialogues": len(training)}
+    if held_out := [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "valid")]:
+        predictions = parser.predict(parser.encoder(held_out, attempt))
+        right = [
+            turn.act == act
+            for dialogue, found in zip(held_out, predictions, strict=True)
+            for turn, (_, act) in zip(dialogue.turns, found, strict=True)
+            if turn.act
+        ]
+        if right:
+            row.facts["valid_accuracy"] = sum(right) / len(right)
+            attempt.log(f"Act accuracy {row.facts['valid_accuracy']:.3f} on {len(right):,} turns of the valid split.")
+    draft = attempt.folder / "parser"
+    parser.save(draft)
+    artifacts.flush_to_disk(draft)
+    row.ready = True
+    with attempt.finishing():
+        artifacts.move_into_place(draft, row.folder)
+        row.save()

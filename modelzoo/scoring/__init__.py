@@ -1,0 +1,1 @@
+"""Automatic evaluation. Nothing here imports Django."""

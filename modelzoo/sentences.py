@@ -1,0 +1,15 @@
+"""The one sentence splitter: for long and short targets, AMR, grounding and BLEU."""
+
+import textwrap
+import warnings
+
+with warnings.catch_warnings(action="ignore"):  # its source has invalid escape sequences
+    import pysbd
+
+PIECE = 2000  # its time grows as the square of the text's length
+
+
+def sentences(text: str) -> list[str]:
+    segmenter = pysbd.Segmenter(language="en", clean=False)
+    pieces = textwrap.wrap(text, PIECE) if len(text) > PIECE else [text]
+    return [sentence.strip() for piece in pieces for sentence in segmenter.segment(piece) if sentence.strip()]

@@ -1,0 +1,1 @@
+"""Other systems as generators: models from the hub, and chat endpoints. Nothing here imports Django."""

@@ -1,0 +1,17 @@
+"""Every run's replies, and the true replies beside them, are trimmed alike, so that form gives no system away."""
+
+import re
+
+from groundhog_web.core.text import storable
+from modelzoo.cleaning import clean
+from modelzoo.nn.markers import MARKERS
+
+THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
+LEFTOVERS = re.compile("|".join([r"</?s>|<pad>|<unk>|<eos>|<\|\w+\|>|<end_of_turn>", *map(re.escape, MARKERS)]))
+LABEL = re.compile(r"\A(?:Speaker \d+(?:'s reply)?|Assistant|Reply|Response): ")
+QUOTED = re.compile(r'\A["“]([^"“”]*)["”]\Z')
+
+
+def tidy(reply: str) -> str:
+    text = clean(LEFTOVERS.sub(" ", THINKING.sub("", storable(reply))))
+    return QUOTED.sub(r"\1", LABEL.sub("", text)).strip()

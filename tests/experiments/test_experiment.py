@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+from evaluation.models import Study
+from groundhog_web.core.errors import InputError
+from modelzoo import annotating, experiments, generating, stored, training
+from modelzoo.models import Experiment, Job, TrainedModel
+from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting
+from tests.support.jobs import run_queued, sample_corpus
+from tests.support.tiny import unlabelled_sample
+
+pytestmark = pytest.mark.django_db
+BRIEF = RECIPES["quick"].changed(steps=2)
+
+
+def test_one_action_gives_the_papers_tables_and_one_click_a_study(
+    admin, settings, tiny_bart, tiny_encoder, tiny_classifier
+):
+    settings.BASE_MODEL = tiny_bart
+    (settings.HOME / "pretrained").mkdir()
+    (settings.HOME / "pretrained" / "feelings").symlink_to(tiny_classifier)
+    annotating.start_parser_training(sample_corpus(), "p", tiny_encoder)
+    run_queued()
+    form = {"corpus": "films", "recipe": "quick", "steps": 2, "base_model": tiny_bart, "precision": "fp32", "limit": 20}
+    form |= {"settings": ["G5", "B"], "seeds": 2, "parser": "p", "sentiment_model": "feelings"}
+    assert "queued" in admin.post("/new-experiment/", form, follow=True).text
+    run_queued()
+
+    page = admin.get("/experiments/films-1/")
+    keys = [table.key for table in page.context["tables"]]
+    assert keys == [
+        "long",
+        "short",
+        "labels",
+        "acts",
+        "long-deviation",
+        "short-deviation",
+        "long-bootstrap",
+        "short-bootstrap",
+    ]
+    assert len(page.context["confusions"]) == 4
+    results = json.loads(admin.get("/experiments/films-1/results.json").getvalue())
+    assert sum(found["targets"] for found in results["scores"]["sets"]) == 20
+    assert sum(pair[2] for pair in results["labels"]["discourse"]["pairs"]["G5"]) == 40
+    assert rb"\toprule" in admin.get("/experiments/films-1/results.tex").getvalue()
+    assert admin.get("/runs/films-1-B-seed0/").text.count("<h3>films-1-G5-seed1</h3>") == 10
+    admin.post("/study-of-runs/", {"name": "films-1", "runs": page.context["suggested"]})
+    assert [system.name for system in Study.objects.get().systems.order_by("pk")] == [
+        "films-1-B-seed0",
+        "films-1-G5-seed0",
+    ]
+
+
+def test_an_experiment_with_a_missing_layer_queues_nothing(tmp_path):
+    with pytest.raises(InputError, match="G3 needs the discourse layer"):
+        experiments.start_experiment(sample_corpus(path=unlabelled_sample(tmp_path / "c.jsonl")), ["B", "G3"], BRIEF)
+    assert not any(table.objects.exists() for table in (Job, TrainedModel, Experiment))
+
+
+def test_shards_give_the_replies_of_one_job_and_the_last_one_publishes(tiny_bart):
+    corpus = sample_corpus()
+    model = training.start_training(corpus, "m", SETTINGS["G2"], BRIEF, base_model=tiny_bart).model
+    for name, shards in (("whole", 1), ("parts", 3)):
+        jobs = generating.start_generation(
+            model, corpus, name, Decoding("sample", max_tokens=8), limit=30, precision="fp32", shards=shards
+        )
+    Job.objects.filter(pk=jobs[0].pk).update(status="cancelled")
+    run_queued()
+    with pytest.raises(InputError, match="no run named 'parts'"):
+        stored.run_named("parts")
+    Job.objects.filter(pk=jobs[0].pk).update(status="queued")
+    run_queued()
+    assert stored.replies_of(stored.run_named("parts")) == stored.replies_of(stored.run_named("whole"))
+
+
+def test_the_playground_shows_the_exact_inputs_of_a_users_own_setting(admin, tiny_bart):
+    corpus = sample_corpus()
+    training.start_training(
+        corpus, "m", Setting.of(["acts", "sentiment", "addressee_amr"]), BRIEF, base_model=tiny_bart
+    )
+    run_queued()
+    picked = admin.get("/playground/", {"dialogue": corpus.dialogues.first().pk, "turn": 2})
+    assert (len(picked.context["turns"].initial), picked.context["form"].initial["addressee"]) == (3, 3)
+    form = {
+        "form-TOTAL_FORMS": 3,
+        "form-INITIAL_FORMS": 0,
+        "title": "Alien",
+        "speaker": "cy",
+        "addressee": 1,
+        "models": "m",
+    }
+    form |= {"form-0-speaker": "ann", "form-0-text": "Seen it?", "form-0-amr": "( see )"}
+    form |= {"form-2-speaker": "bob", "form-2-text": "No.", "form-2-act": "answer", "form-2-sentiment": "Negative"}
+    assert "not the id of an earlier turn" in admin.post("/playground/", form | {"addressee": 2}).text
+    address = admin.post("/playground/", form).url
+    run_queued()
+    (answer,) = admin.get(address).context["job"].result["answers"]
+    assert {name: text for name, _, text in answer["inputs"]} == {
+        "main": "<s1> <u1> <to:u1> <init> Seen it? </s> <s2> <u2> <to:u1> <answer> <Negative> No. </s> "
+        "<s3> <u3> <to:u1> Seen it? </s> Alien",
+        "addressee_amr": "( see )",
+    }
+    assert answer["reply"]
