@@ -1,0 +1,31 @@
+import os
+import sys
+from importlib import import_module
+
+from modelzoo.nn.tuning import PROCESS_VARIABLES
+
+BENCHMARKS = {
+    "training": "G5 training against the textbook form",
+    "generation": "G5 generation against the textbook form",
+    "ctranslate2": "BART generation against CTranslate2",
+    "quality": "A trained model's loss and ROUGE-L in bf16 against fp32",
+    "annotators": "Rebuilds and scores the annotators",
+    "importing": "Imports 62,500 dialogues, and times the admin's pages on them",
+    "rating": "Server CPU for each rating, by the size of the study",
+    "load": "200 raters while a model trains",
+    "results": "The results and the export of 100,000 ratings",
+    "statistics": "False positives and coverage, by simulation",
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or sys.argv[1] not in BENCHMARKS:
+        sys.exit(
+            "usage: ./run bench NAME [--help]\n\n" + "\n".join(f"  {n:<13}{text}" for n, text in BENCHMARKS.items())
+        )
+    if not PROCESS_VARIABLES.keys() <= os.environ.keys():
+        # As a job's process has them. The baselines gain from them too.
+        os.execve(
+            sys.executable, [sys.executable, "-m", "benchmarks", *sys.argv[1:]], PROCESS_VARIABLES | dict(os.environ)
+        )
+    name = sys.argv.pop(1)
+    import_module(f"benchmarks.{'against_ctranslate2' if name == 'ctranslate2' else name}").main()
