@@ -8,12 +8,15 @@ from groundhog_web.core.errors import InputError
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "groundhog_web.settings"
+    from django.conf import settings
     from django.core.management import execute_from_command_line
 
     try:
         if sys.argv[1:] in ([], ["help"], ["-h"], ["--help"]):
             print(overview())
         else:
+            # Loaded first, so that Django does not take the value of `experiment --settings` for a module.
+            settings.INSTALLED_APPS  # noqa: B018
             execute_from_command_line(["groundhog", *sys.argv[1:]])
             sys.stdout.flush()
     except InputError as error:

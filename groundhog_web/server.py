@@ -1,5 +1,6 @@
 """The web server, with a worker beside it where the queue is embedded."""
 
+import secrets
 import signal
 import subprocess
 import threading
@@ -9,6 +10,7 @@ from contextlib import contextmanager, nullcontext
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from filelock import FileLock, Timeout
 
 from groundhog_web.core import limits
 from groundhog_web.core.addresses import remember_address
@@ -43,9 +45,24 @@ def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bo
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
     remember_address(f"http://{shown}:{getattr(server, 'effective_port', port)}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with worker_kept_running() if with_worker else nullcontext():
+    with marked_as_running(), worker_kept_running() if with_worker else nullcontext():
         on_ready()
         server.run()
+
+
+def marked_as_running() -> FileLock:
+    """The system frees the lock when the process ends, however it ends."""
+    return FileLock(settings.HOME / "running" / f"{secrets.token_hex(8)}.lock")
+
+
+def server_is_running() -> bool:
+    for file in (settings.HOME / "running").glob("*.lock"):
+        try:
+            with FileLock(file, blocking=False):
+                file.unlink()
+        except Timeout:
+            return True
+    return False
 
 
 @contextmanager

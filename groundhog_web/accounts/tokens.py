@@ -8,6 +8,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
 from groundhog_web.accounts.admins import digest
+from groundhog_web.core.pace import too_fast
 from groundhog_web.models import ApiToken
 
 
@@ -24,6 +25,8 @@ class TokenAuthentication(authentication.TokenAuthentication):
         token = ApiToken.objects.select_related("user").filter(digest=digest(key)).first()
         if token is None:
             raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
+        if too_fast(f"token {token.pk}"):
+            raise exceptions.Throttled(60)
         return token.user, token
 
 

@@ -1,0 +1,1 @@
+"""All stored data, to and from one zip that SQLite and PostgreSQL both take."""

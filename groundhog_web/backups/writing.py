@@ -1,0 +1,77 @@
+import io
+import json
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.migrations.loader import MigrationLoader
+
+from groundhog_web.backups.layout import APPS, FORMAT, MANIFEST, member_for, tables
+from groundhog_web.core.errors import InputError
+from groundhog_web.environment import SECRET_FILE
+from modelzoo.models import Parser, TrainedModel
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """One moment's view of the database, which holds up no rater."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")  # atomic() would take the write lock
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def is_backup(file: Path) -> bool:
+    if not zipfile.is_zipfile(file):
+        return False
+    with zipfile.ZipFile(file) as archive:
+        return MANIFEST in archive.namelist()
+
+
+def write_backup(file: Path) -> None:
+    if file.exists() and not is_backup(file):
+        raise InputError(f"{file} exists and is not a backup. Choose another name.")
+    draft = file.with_name(f"{file.name}.{os.getpid()}.part")
+    try:
+        draft.touch(mode=0o600)  # it holds the secret key
+        with draft.open("wb") as stream:
+            with zipfile.ZipFile(
+                stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+            ) as archive:
+                fill(archive)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    except OSError as error:
+        raise InputError(f"Could not write the backup {file}: {error}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def fill(archive: zipfile.ZipFile) -> None:
+    with snapshot():
+        for model in tables(apps):
+            with io.TextIOWrapper(archive.open(member_for(model), "w", force_zip64=True), encoding="utf-8") as member:
+                rows = model._base_manager.order_by("pk").values().iterator(1000)
+                member.writelines(json.dumps(row, default=str) + "\n" for row in rows)
+        folders = [model.folder for model in TrainedModel.objects.filter(ready=True)]
+        folders += [parser.folder for parser in Parser.objects.filter(ready=True)]
+    for folder in [*folders, *(settings.HOME / "pretrained").glob("*")]:
+        for file in sorted(folder.rglob("*")):
+            if file.is_file():
+                archive.write(file, file.relative_to(settings.HOME), zipfile.ZIP_STORED)
+    archive.writestr(SECRET_FILE, settings.SECRET_KEY)  # raters' links are signed with it
+    migrations = [node for node in MigrationLoader(connection).graph.leaf_nodes() if node[0] in APPS]
+    archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "migrations": migrations}))
