@@ -9,7 +9,7 @@ from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-FILE_RESPONSE = {(200, "*/*"): OpenApiResponse(OpenApiTypes.BINARY, "The file.")}
+FILE_RESPONSE = {(200, "*/*"): OpenApiResponse(OpenApiTypes.ANY, "The file, in the format that its name gives.")}
 ERRORS = {"400": "The input was refused.", "401": "No valid token.", "404": "Not found.", "429": "Too many requests."}
 
 

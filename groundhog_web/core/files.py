@@ -1,6 +1,7 @@
-"""From a user's file to text and JSON records."""
+"""A user's file, as text or as an archive."""
 
 import io
+import math
 import re
 import zipfile
 import zlib
@@ -16,6 +17,7 @@ from groundhog_web.core import limits
 from groundhog_web.core.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+GARBLED = 0.2  # charset_normalizer's own default, which other code pages read as Windows-1252 exceed
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,12 @@ class File:
         return self.data.startswith(b"PK\x03\x04")
 
     def text(self) -> str:
-        matches = charset_normalizer.from_bytes(self.data, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+        # With a threshold, valid UTF-8 that quotes garbled text would be ruled out.
+        matches = charset_normalizer.from_bytes(
+            self.data, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        )
         match = min(matches, key=lambda found: found.encoding == "cp1252", default=None)  # valid Unicode wins
-        if match is None:
+        if match is None or (match.encoding == "cp1252" and match.chaos >= GARBLED):
             raise InputError(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
         return str(match)
 

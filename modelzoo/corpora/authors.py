@@ -1,11 +1,14 @@
 """The thread records of the paper's authors, with their annotations."""
 
+import io
 import pickle
+import pickletools
 import struct
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Any
 
+from groundhog_web.core import limits
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.sampling import draw
 from groundhog_web.core.text import id_value, text_value
@@ -42,9 +45,20 @@ class PlainUnpickler(pickle.Unpickler):
         raise pickle.UnpicklingError(f"it asks for {module}.{name}")
 
 
+def check_sizes(data: bytes) -> None:
+    """The unpickler takes memory for any length or memo index that a file states; one damaged byte can ask for 64 GB."""
+    for count, (operation, index, _) in enumerate(pickletools.genops(data)):
+        if operation.name.endswith("PUT") and isinstance(index, int) and index > count:
+            raise pickle.UnpicklingError("it is damaged")
+
+
 def pickled_records(name: str, stream: IO[bytes]) -> Iterator[tuple[str, Any]]:
+    data = stream.read(limits.EXPANDED_BYTES + 1)
+    if len(data) > limits.EXPANDED_BYTES:
+        raise InputError(f"{name} is larger than the limit of {limits.EXPANDED_BYTES // limits.MB} MB for a pickle.")
     try:
-        records = PlainUnpickler(stream).load()
+        check_sizes(data)
+        records = PlainUnpickler(io.BytesIO(data)).load()
     except Exception as error:
         # pickle documents that a damaged file can raise almost anything.
         raise InputError(f"{name} is not a pickle of plain data: {error}.") from error

@@ -48,7 +48,8 @@ def in_time_order(posts: Sequence[Post]) -> list[Post]:
             continue
         ready = [post]
         while ready:
-            ordered[(post := ready.pop()).id] = post
+            post = ready.pop()
+            ordered[post.id] = post
             ready += reversed(waiting.pop(post.id, []))
     return list(ordered.values())
 

@@ -163,6 +163,12 @@ def test_a_reader_gives_storable_text_or_a_message(name):
     check()
 
 
+@pytest.mark.parametrize("claim", [b"]r\x00\x00\x00\x02", b"\x96\x00\x00\x00\x10\x00\x00\x00\x00"])
+def test_a_pickle_cannot_claim_more_memory_than_it_holds(claim):
+    with pytest.raises(InputError, match=r"it is damaged|bytes in a bytearray8"):
+        corpus("authors.pkl", b"\x80\x05" + claim + b".")
+
+
 def test_records_that_straddle_the_readers_blocks():
     records = [{"n": str(n), "text": "é\n" * (n % 700), "flag": True} for n in range(4000)]
     for text in (json.dumps(records, indent=1), "\n".join(map(json.dumps, records))):

@@ -171,8 +171,9 @@ def test_a_job_waits_for_a_worker_and_outlives_a_double_message_redis_and_postgr
 
     rate_through(site, restart_both)
     finishes_once(site, endpoint, 8)
-    site.api("POST", "runs/", json={"name": "next", "kind": "endpoint", "model": "m", "corpus": "films", "limit": 1})
-    wait_for(lambda: site.job(2)["status"] == "done")
+    run = {"name": "next", "kind": "endpoint", "model": "m", "corpus": "films", "limit": 1}
+    job = site.api("POST", "runs/", json=run).json()["id"]
+    wait_for(lambda: site.job(job)["status"] == "done")
 
 
 @pytest.fixture
