@@ -9,6 +9,7 @@ from modelzoo.annotation.layers import lacks
 from modelzoo.dialogue import SENTIMENTS, Dialogue, Turn
 from modelzoo.nn.hardware import best_device
 from modelzoo.nn.hub import loading
+from modelzoo.nn.inference import prepare
 
 BATCH = 32
 MOST_TOKENS = 256
@@ -27,7 +28,7 @@ class SentimentAnnotator:
         if report["missing_keys"]:
             raise InputError(f"{self.name} has no trained classifier, so its labels would be random. Choose another.")
         self.labels = label_names([model.config.id2label[n] for n in range(model.config.num_labels)], self.name)
-        self.model = model.to(best_device()).eval()
+        self.model = prepare(model, best_device(), "fp32")
 
     @torch.inference_mode()
     def classify(self, texts: Sequence[str]) -> list[tuple[str, float]]:

@@ -46,7 +46,7 @@ class PlainUnpickler(pickle.Unpickler):
 
 
 def check_sizes(data: bytes) -> None:
-    """The unpickler takes memory for any length or memo index that a file states; one damaged byte can ask for 64 GB."""
+    """The unpickler takes memory for any length or memo index in a file, so one damaged byte can ask for 64 GB."""
     for count, (operation, index, _) in enumerate(pickletools.genops(data)):
         if operation.name.endswith("PUT") and isinstance(index, int) and index > count:
             raise pickle.UnpicklingError("it is damaged")

@@ -8,6 +8,7 @@ from groundhog_web.core.errors import InputError
 from groundhog_web.core.files import folded_keys
 from groundhog_web.core.text import id_value, text_value
 from modelzoo.corpora.bundle import Bundle
+from modelzoo.corpora.jsonl import label
 from modelzoo.corpora.posts import Post
 from modelzoo.corpora.reddit import timestamp
 from modelzoo.dialogue import ACTS, SPLITS
@@ -54,5 +55,5 @@ def post_from(record: dict[str, Any], where: str, conversations: dict[str, Any])
         timestamp(fields.get("timestamp"), where),
         text_value(about.get("title"), f"{where}: its title"),
         id_value(about.get("subreddit") or own.get("subreddit"), f"{where}: its subreddit"),
-        act if act in ACTS else None,
+        label(act, ACTS, f"{where}: its act"),
     )

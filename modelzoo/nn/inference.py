@@ -1,10 +1,13 @@
-"""Readies a model for generation."""
+"""Readies a model for inference."""
+
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from modelzoo.nn.hardware import DTYPES, resolve_precision
-from modelzoo.nn.model import GroundHog
+
+M = TypeVar("M", bound=nn.Module)
 
 
 class PackedLinear(nn.Module):
@@ -19,7 +22,7 @@ class PackedLinear(nn.Module):
         return torch.ops.mkldnn._linear_pointwise(values, self.packed, self.bias, "none", [], "")
 
 
-def prepare(model: GroundHog, device: torch.device, precision: str) -> GroundHog:
+def prepare(model: M, device: torch.device, precision: str) -> M:
     """Converts the weights once; autocast would convert them at every token."""
     model.to(device, DTYPES[precision]).eval().requires_grad_(False)
     native = precision == "fp32" or resolve_precision("auto", device) == "bf16"

@@ -188,3 +188,14 @@ def test_coarse_discourse_keeps_its_acts_and_splits_in_a_zip_too(tmp_path):
     acts = Counter(turn.act for dialogue in dialogues for turn in dialogue.turns)
     assert (acts.most_common(1)[0][0], len(acts)) == ("answer", 11)
     assert read(Path(shutil.make_archive(tmp_path / "c", "zip", needs.data("coarse_discourse"))))[0] == dialogues
+
+
+def test_a_convokit_act_is_read_in_any_case_and_an_unknown_one_is_named(tmp_path):
+    def utterances(act):
+        posts = (("a", None), ("b", "a"), ("c", "b"))
+        rows = [{"id": k, "root": "a", "reply-to": p, "text": k, "meta": {"majority_type": act}} for k, p in posts]
+        return dump(tmp_path, rows)
+
+    assert read(utterances(" Answer"))[0][0].turns[0].act == "answer"
+    with pytest.raises(InputError, match="line 1: its act is 'reply'"):
+        read(utterances("reply"))

@@ -36,6 +36,14 @@ def test_compose_publishes_only_the_web_port_and_has_no_default_secret():
     assert "\nUSER groundhog\n" in (needs.ROOT / "Dockerfile").read_text()
 
 
+def test_compose_accepts_the_file_only_with_a_password(tmp_path):
+    shutil.copy(needs.ROOT / "docker-compose.yml", tmp_path)
+    command = [needs.program("docker-compose"), "--profile", "gpu", "config", "--services"]
+    assert "Put a password" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    (tmp_path / ".env").write_text("POSTGRES_PASSWORD=x")
+    assert set(subprocess.check_output(command, cwd=tmp_path, text=True).split()) == set(COMPOSE)
+
+
 def test_composes_commands_and_variables_work_as_plain_processes(site, postgres, redis):
     """Only the addresses differ: here everything is on loopback, on free ports."""
     addresses = {

@@ -12,8 +12,9 @@ from torch import Tensor
 from transformers import AutoModel, AutoTokenizer, logging
 
 from modelzoo.dialogue import Dialogue
-from modelzoo.nn.hardware import DTYPES, best_device, resolve_precision
+from modelzoo.nn.hardware import best_device, resolve_precision
 from modelzoo.nn.hub import loading
+from modelzoo.nn.inference import prepare
 from modelzoo.progress import Progress
 
 LAYERS = 8  # a masked language model's middle layers say more of what a text does than its last ones
@@ -40,12 +41,10 @@ class TurnEncoder:
         logging.set_verbosity_error()
         with loading(source):
             self.tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-            model = AutoModel.from_pretrained(
-                source, trust_remote_code=False, dtype=DTYPES[resolve_precision(precision, device)]
-            )
+            model = AutoModel.from_pretrained(source, trust_remote_code=False)
         if hasattr(getattr(model, "encoder", None), "layer"):
             model.encoder.layer = model.encoder.layer[:LAYERS]
-        self.model = model.to(device).eval()
+        self.model = prepare(model, device, resolve_precision(precision, device))
 
     @torch.no_grad()
     def vectors(self, texts: Sequence[str], progress: Progress) -> dict[str, Tensor]:
