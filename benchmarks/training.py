@@ -6,7 +6,7 @@ from functools import partial
 import torch
 
 from benchmarks.workload import CAPS, make_examples, make_model, padded_states, rate
-from modelzoo.nn.hardware import resolve_precision
+from modelzoo.nn.hardware import best_device, resolve_precision
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog
 from modelzoo.nn.stepping import Stepper
@@ -40,15 +40,17 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=8)
     parser.add_argument("--baseline-steps", type=int, default=1, help="padded steps all take the same time")
     options = parser.parse_args()
-    model, size = make_model("G5"), options.batch_size
+    size = options.batch_size
     examples = make_examples(size * options.steps, "G5")
     batches = [examples[start : start + size] for start in range(0, len(examples), size)]
-    print(f"{model.device}, batch {size}, {sum(e.size for e in examples) / len(examples):,.0f} input tokens an example")
+    print(
+        f"{best_device()}, batch {size}, {sum(e.size for e in examples) / len(examples):,.0f} input tokens an example"
+    )
     found = {
-        precision: ours(model, batches, precision)
-        for precision in dict.fromkeys([resolve_precision("auto", model.device), "fp32"])
+        precision: ours(make_model("G5"), batches, precision)
+        for precision in dict.fromkeys([resolve_precision("auto", best_device()), "fp32"])
     }
-    baseline = textbook(model, batches[: options.baseline_steps])
+    baseline = textbook(make_model("G5"), batches[: options.baseline_steps])
     print(f"textbook: {baseline:.3f} examples/s")
     for precision, speed in found.items():
         print(f"ours, {precision}: {speed:.3f} examples/s, {speed / baseline:.1f}x")

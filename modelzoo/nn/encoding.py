@@ -1,6 +1,6 @@
 """Runs a BART encoder's own layers over sequences packed end to end, so that no work is spent on padding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -11,16 +11,25 @@ from torch.nn.functional import embedding, scaled_dot_product_attention
 from modelzoo.nn.dropout import dropout
 from modelzoo.nn.linearize import Ids
 
+Embed = Callable[[Tensor], Tensor]
 CACHE_TOKENS = 1536  # on a CPU, about as many as keep a layer's activations in its cache
 
 
-def encode_sequences(encoder: Any, sequences: Sequence[Ids]) -> list[Tensor]:
+def shared_lookup(words: Any, sequences: Iterable[Ids]) -> Embed:
+    """Reads the vocabulary once for all encoders, since each read costs a gradient of the vocabulary's size."""
+    used = torch.tensor(sorted(set(chain.from_iterable(sequences))), device=words.weight.device)
+    rows = words(used)
+    return lambda ids: embedding(torch.searchsorted(used, ids), rows)
+
+
+def encode_sequences(encoder: Any, sequences: Sequence[Ids], embed: Embed) -> list[Tensor]:
     """Each sequence's [tokens, width] states. A repeated sequence is encoded once."""
     distinct = list(dict.fromkeys(sequences))
     on_cpu = encoder.device.type == "cpu"
     packs = list(packed(distinct, CACHE_TOKENS)) if on_cpu and not torch.is_grad_enabled() else [distinct]
     attend = attend_each if on_cpu else attend_together
-    states = dict(zip(distinct, chain.from_iterable(encode_pack(encoder, pack, attend) for pack in packs), strict=True))
+    encoded = chain.from_iterable(encode_pack(encoder, pack, embed, attend) for pack in packs)
+    states = dict(zip(distinct, encoded, strict=True))
     return [states[sequence] for sequence in sequences]
 
 
@@ -34,16 +43,13 @@ def packed(sequences: list[Ids], tokens: int) -> Iterator[list[Ids]]:
     yield pack
 
 
-def encode_pack(encoder: Any, sequences: list[Ids], attend: Any) -> Sequence[Tensor]:
+def encode_pack(encoder: Any, sequences: list[Ids], embed: Embed, attend: Any) -> Sequence[Tensor]:
     config, lengths = encoder.config, [len(sequence) for sequence in sequences]
     rates = (config.dropout, config.attention_dropout, config.activation_dropout)
     hidden_rate, attention_rate, activation_rate = rates if encoder.training else (0, 0, 0)
     ids = torch.tensor(list(chain.from_iterable(sequences)), device=encoder.device)
     positions = torch.cat([torch.arange(length) for length in lengths]).to(encoder.device)
-    words, places = encoder.embed_tokens, encoder.embed_positions
-    # A sparse gradient spares each encoder a zeroed copy of the whole vocabulary.
-    hidden = embedding(ids, words.weight, sparse=ids.is_cpu) * words.embed_scale
-    hidden = hidden + embedding(positions + places.offset, places.weight)
+    hidden = embed(ids) + embedding(positions + encoder.embed_positions.offset, encoder.embed_positions.weight)
     hidden = dropout(encoder.layernorm_embedding(hidden), hidden_rate)  # [tokens, width]
     for layer in encoder.layers:
         block = layer.self_attn
@@ -67,7 +73,7 @@ def attend_each(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], r
     """A sequence at a time: on a CPU, padding costs more than calls."""
     outputs = []
     for q, k, v in zip(*(part.transpose(0, 1).split(lengths, dim=1) for part in (query, key, value)), strict=True):
-        if rate:  # the CPU's fused attention has no dropout
+        if rate or q.dtype == torch.bfloat16:  # the CPU's fused attention has no dropout, and is slow in bf16
             output = dropout(((q * q.shape[-1] ** -0.5) @ k.mT).softmax(-1), rate) @ v
         else:
             output = scaled_dot_product_attention(q[None], k[None], v[None])[0]

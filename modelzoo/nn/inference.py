@@ -5,7 +5,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
-from modelzoo.nn.hardware import DTYPES, resolve_precision
+from modelzoo.nn.hardware import DTYPES, choose_attention, resolve_precision
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -25,6 +25,7 @@ class PackedLinear(nn.Module):
 def prepare(model: M, device: torch.device, precision: str) -> M:
     """Converts the weights once; autocast would convert them at every token."""
     model.to(device, DTYPES[precision]).eval().requires_grad_(False)
+    choose_attention(model, precision, device)
     native = precision == "fp32" or resolve_precision("auto", device) == "bf16"
     if (
         device.type == "cpu"

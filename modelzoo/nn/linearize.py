@@ -104,7 +104,7 @@ class Linearizer:
         tags = []
         for position, number in numbers.items():
             speaker = speakers.setdefault(dialogue.turns[position].speaker, len(speakers) + 1)
-            addressee = numbers.get(dialogue.addressee(position))
+            addressee = numbers.get(example.addressee if position == example.position else dialogue.addressee(position))
             names = (f"<s{speaker}>", f"<u{number}>", f"<to:u{addressee}>" if addressee else OUTSIDE)
             tags.append(tuple(self.marker[name] for name in names))
         return tags

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from modelzoo.nn.encoding import encode_sequences
+from modelzoo.nn.encoding import encode_sequences, shared_lookup
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.options import Caps, Setting
 
@@ -57,12 +57,13 @@ class GroundHog(nn.Module):
 
     def encode(self, batch: Sequence[Encoded]) -> list[Tensor]:
         """Each example's [tokens, width] states for the decoder: the main encoder's, then the fused ones."""
-        main = encode_sequences(self.bart.get_encoder(), [example.inputs["main"] for example in batch])
+        embed = shared_lookup(self.bart.get_encoder().embed_tokens, (ids for e in batch for ids in e.inputs.values()))
+        main = encode_sequences(self.bart.get_encoder(), [example.inputs["main"] for example in batch], embed)
         if self.fusion is None:
             return main
         fused = self.fusion(
             [
-                encode_sequences(encoder, [example.inputs[name] for example in batch])
+                encode_sequences(encoder, [example.inputs[name] for example in batch], embed)
                 for name, encoder in self.encoders.items()
             ]
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import distributed
 
-from modelzoo.nn.hardware import Shrinking, autocast
+from modelzoo.nn.hardware import Shrinking, autocast, choose_attention
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog
 from modelzoo.progress import Progress
@@ -32,6 +32,7 @@ class Stepper:
     def __init__(self, model: GroundHog, batch_size: int, precision: str, progress: Progress) -> None:
         self.model = model
         self.precision = precision
+        choose_attention(model, precision, model.device)
         self.optimizer = torch.optim.AdamW(model.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
         self.micro_batch = Shrinking(batch_size, progress)
 

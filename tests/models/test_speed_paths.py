@@ -34,7 +34,8 @@ def steady_bart(tiny_bart, tmp_path_factory):
 def test_the_gpus_attention_equals_the_cpus(make):
     encoder, sequences = make("B").model.bart.get_encoder().eval(), [(0, 7, 8, 9, 2), (0, 2), (0, 30, 2)]
     each, together = (
-        encoding.encode_pack(encoder, sequences, f) for f in (encoding.attend_each, encoding.attend_together)
+        encoding.encode_pack(encoder, sequences, encoder.embed_tokens, f)
+        for f in (encoding.attend_each, encoding.attend_together)
     )
     torch.testing.assert_close(each, together, atol=1e-4, rtol=1e-4)
     parts = torch.randn(3, 10, 2, 4).unbind()
