@@ -7,6 +7,7 @@ RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[amr]" \
 
 USER groundhog
 ENV GROUNDHOG_HOME=/data HF_HOME=/data/cache/huggingface
+WORKDIR /data
 VOLUME /data
 EXPOSE 8000
 CMD ["groundhog", "serve", "--host", "0.0.0.0"]

@@ -1,6 +1,7 @@
 """The demo's steps. Each skips what an earlier run has done."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 
 from django.urls import reverse
@@ -11,10 +12,11 @@ from evaluation.models import Study
 from groundhog_web.accounts.admins import admin_named, sign_in_link
 from groundhog_web.core.addresses import public_link
 from groundhog_web.core.files import File
-from modelzoo import coverage, generating, importing, training
+from modelzoo import coverage, generating, importing, stored, training
+from modelzoo.dialogue import Dialogue
 from modelzoo.jobs import queue
 from modelzoo.jobs.follow import TerminalProgress, follow_one
-from modelzoo.models import Corpus, Job, JobStatus, Run, TrainedModel
+from modelzoo.models import STOPPED, Corpus, Job, Run, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -24,14 +26,22 @@ Say = Callable[[str], None]
 
 
 def prepare_corpus(path: Path | None, note: Say) -> Corpus:
-    name = slugify(path.resolve().stem)[:60] or "demo-corpus" if path else "sample"
-    if corpus := Corpus.objects.filter(name=name, ready=True).first():
-        return corpus
-    progress = TerminalProgress()
-    corpus = importing.import_corpus(name, [path or SAMPLE_CORPUS], progress)
-    progress.close()
+    """An earlier run's corpus is used again only if it has this file's texts."""
+    stem = slugify(path.resolve().stem)[:60] or "demo-corpus" if path else "sample"
+    name, number, paths = stem, 1, [path or SAMPLE_CORPUS]
+    with closing(TerminalProgress()) as progress:
+        while corpus := Corpus.objects.filter(name=name, ready=True).first():
+            if fingerprint(stored.dialogues_of(corpus)) == fingerprint(importing.read(paths, progress, None)[0]):
+                return corpus
+            number += 1
+            name = f"{stem}-{number}"
+        corpus = importing.import_corpus(name, paths, progress)
     note("\n".join(corpus.report))
     return corpus
+
+
+def fingerprint(dialogues: Iterable[Dialogue]) -> set[int]:
+    return {hash((dialogue.id, dialogue.split, *(turn.text for turn in dialogue.turns))) for dialogue in dialogues}
 
 
 def offer_example(say: Say) -> None:
@@ -65,7 +75,7 @@ def queue_work(corpus: Corpus, rival: Setting) -> list[Run]:
             generating.start_generation(TrainedModel.objects.get(name=name), corpus, name, Decoding(), limit=limit)
     runs = [Run.objects.get(name=name) for name in settings]
     for job in jobs_for(runs):
-        if job.status in (JobStatus.FAILED, JobStatus.CANCELLED):
+        if job.status in STOPPED:
             queue.retry(job)
     return runs
 

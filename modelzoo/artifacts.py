@@ -24,8 +24,10 @@ def check_free(table: type[A], name: str) -> None:
 
 
 def reserve(table: type[A], name: str, **fields: Any) -> A:
-    """Replaces what a failed or cancelled job left under this name."""
+    """Goes on with what a stopped job left under this name if it has the same `spec`, and otherwise replaces it."""
     check_free(table, name)
+    if "spec" in fields and (begun := table.objects.filter(name=name, **fields).first()):
+        return begun
     for unfinished in table.objects.filter(name=name, ready=False):
         delete(unfinished)
     try:

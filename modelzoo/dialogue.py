@@ -75,7 +75,8 @@ class Example:
 
     @property
     def addressee(self) -> int:
-        return self.dialogue.addressee(self.position)
+        """A parser chose its link by reading the target, so that link would leak the target's words."""
+        return self.position - 1 if self.target.parent_by else self.dialogue.addressee(self.position)
 
     @property
     def key(self) -> str:

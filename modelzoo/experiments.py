@@ -13,7 +13,7 @@ from groundhog_web.core.errors import InputError
 from modelzoo import annotating, artifacts, generating, training
 from modelzoo.dialogue import Example
 from modelzoo.jobs import queue
-from modelzoo.models import Corpus, Experiment, Job, Run
+from modelzoo.models import STOPPED, Corpus, Experiment, Job, Run, TrainedModel
 from modelzoo.nn.options import SETTINGS, Decoding, Recipe
 from modelzoo.scoring.tables import experiment_tables
 from modelzoo.stored import replies_of
@@ -48,12 +48,18 @@ def start_experiment(
         raise InputError(f"Choose settings from {', '.join(SETTINGS)}, or runs, and from 1 to {MOST_SEEDS} seeds.")
     if strangers := [run.name for run in runs if run.corpus_id != corpus.pk or run.name in settings]:
         raise InputError(f"The run {strangers[0]} answers another corpus, or has the name of a chosen setting.")
-    name = name or next(
-        n for number in count(1) if not Experiment.objects.filter(name=(n := f"{corpus.name[:70]}-{number}")).exists()
-    )
+    request = {
+        **{"settings": sorted(settings), "seeds": seeds, "recipe": asdict(recipe), "runs": [run.pk for run in runs]},
+        **{"limit": limit, "sources": dict(sources or {}), "base_model": base_model, "precision": precision},
+    }
+    if stopped := stopped_experiment(corpus, name, request):
+        for job in stopped.jobs.filter(status__in=STOPPED).order_by("pk"):
+            queue.retry(job)
+        return stopped
+    name = name or unused_name(corpus)
     systems: list[tuple[str, list[int]]] = []
     generation: list[Job] = []
-    experiment = artifacts.reserve(Experiment, name, corpus=corpus, spec={})
+    experiment = artifacts.reserve(Experiment, name, corpus=corpus, spec={"request": request})
     for setting in (setting for setting in SETTINGS if setting in settings):
         pks = []
         for seed in range(seeds):
@@ -74,7 +80,7 @@ def start_experiment(
     annotators |= {
         layer: annotating.annotator_for(layer, source) for layer, source in (sources or {}).items() if source
     }
-    experiment.spec = {"systems": systems, "recipe": asdict(recipe) if settings else None, "annotators": annotators}
+    experiment.spec |= {"systems": systems, "recipe": asdict(recipe) if settings else None, "annotators": annotators}
     experiment.save()
     scoring = queue.enqueue("score", f"Score {name}", needs=generation, corpus=corpus, experiment=experiment)
     if annotators:
@@ -82,6 +88,22 @@ def start_experiment(
             "label_replies", f"Label the replies of {name}", needs=[scoring], corpus=corpus, experiment=experiment
         )
     return experiment
+
+
+def stopped_experiment(corpus: Corpus, name: str, request: dict[str, Any]) -> Experiment | None:
+    """One that was asked for in the same words, and whose runs are all still there."""
+    for found in corpus.experiments.filter(jobs__status__in=STOPPED).order_by("-pk"):
+        whole = all(run for runs in runs_of(found).values() for run in runs)
+        if name in ("", found.name) and found.spec["request"] == request and whole:
+            return found
+    return None
+
+
+def unused_name(corpus: Corpus) -> str:
+    """A deleted experiment's models and runs keep its name."""
+    taken = [name for table in (Experiment, TrainedModel, Run) for name in table.objects.values_list("name", flat=True)]
+    names = (f"{corpus.name[:70]}-{number}" for number in count(1))
+    return next(name for name in names if not any(f"{other}-".startswith(f"{name}-") for other in taken))
 
 
 def runs_of(experiment: Experiment) -> dict[str, list[Run | None]]:

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
@@ -6,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 
 from groundhog_web.core import limits
-from modelzoo.dialogue import SPLITS, Dialogue, Example, Turn
+from modelzoo.dialogue import SPLITS, Dialogue, Turn
 
 
 class Artifact(models.Model):
@@ -95,19 +94,10 @@ class Reply(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="replies")
     dialogue = models.ForeignKey(StoredDialogue, models.CASCADE, related_name="replies")
     position = models.PositiveIntegerField()
-    addressee = models.PositiveIntegerField()  # as the system was told; a parser may add another link later
     text = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "dialogue", "position"], name="one_reply_per_target")]
-
-    def example(self, dialogue: Dialogue) -> Example:
-        """The target as it was answered."""
-        if dialogue.addressee(self.position) != self.addressee:
-            turns = list(dialogue.turns)
-            turns[self.position] = replace(turns[self.position], parent=self.addressee)
-            dialogue = replace(dialogue, turns=tuple(turns))
-        return Example(dialogue, self.position)
 
 
 class JobStatus(models.TextChoices):
@@ -119,6 +109,7 @@ class JobStatus(models.TextChoices):
 
 
 ACTIVE = (JobStatus.QUEUED, JobStatus.RUNNING)
+STOPPED = (JobStatus.FAILED, JobStatus.CANCELLED)
 
 
 class Job(models.Model):

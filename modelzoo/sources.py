@@ -28,8 +28,13 @@ def from_web(text: str) -> str:
             f"{text!r} is not a model's name on the Hugging Face hub, such as facebook/bart-base, nor the name of "
             "a folder in `pretrained` in GroundHog's home."
         )
-    folder = settings.HOME / "pretrained" / text
-    return str(folder) if folder.is_dir() else text
+    return text
+
+
+def located(source: str) -> str:
+    """A name is stored as it was given and looked up when it is used, so a home can move."""
+    folder = settings.HOME / "pretrained" / source
+    return str(folder) if folder.is_dir() else source
 
 
 def annotators(values: Mapping[str, Any], resolve: Callable[[str], str]) -> dict[str, str | None]:

@@ -46,7 +46,7 @@ def replies_of(run: Run) -> list[tuple[Example, str]]:
     rows = StoredDialogue.objects.filter(pk__in=run.replies.values("dialogue")).defer("search_text")
     dialogues = {row.pk: row.as_dialogue() for row in rows}
     return [
-        (reply.example(dialogues[reply.dialogue_id]), reply.text)
+        (Example(dialogues[reply.dialogue_id], reply.position), reply.text)
         for reply in run.replies.order_by("dialogue", "position")
     ]
 

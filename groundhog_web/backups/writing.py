@@ -11,10 +11,11 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
+from evaluation.models import Study
 from groundhog_web.backups.layout import APPS, FORMAT, MANIFEST, member_for, tables
 from groundhog_web.core.errors import InputError
 from groundhog_web.environment import SECRET_FILE
-from modelzoo.models import Parser, TrainedModel
+from modelzoo.models import Corpus, Parser, TrainedModel
 
 
 @contextmanager
@@ -40,9 +41,22 @@ def is_backup(file: Path) -> bool:
         return MANIFEST in archive.namelist()
 
 
-def write_backup(file: Path) -> None:
-    if file.exists() and not is_backup(file):
+def check_replaceable(file: Path) -> None:
+    """Run in the wrong home, or in place of `restore`, a backup must not destroy the only good copy."""
+    if not is_backup(file):
         raise InputError(f"{file} exists and is not a backup. Choose another name.")
+    key = zipfile.Path(file, SECRET_FILE)
+    ours = key.exists() and key.read_text(encoding="ascii") == settings.SECRET_KEY
+    if not ours or not (Study.objects.exists() or Corpus.objects.exists()):
+        raise InputError(
+            f"{file} is kept: it is another home's backup, or this database is empty. "
+            "Check GROUNDHOG_HOME and DATABASE_URL, or choose another name."
+        )
+
+
+def write_backup(file: Path) -> None:
+    if file.exists():
+        check_replaceable(file)
     draft = file.with_name(f"{file.name}.{os.getpid()}.part")
     try:
         draft.touch(mode=0o600)  # it holds the secret key
@@ -68,10 +82,12 @@ def fill(archive: zipfile.ZipFile) -> None:
                 member.writelines(json.dumps(row, default=str) + "\n" for row in rows)
         folders = [model.folder for model in TrainedModel.objects.filter(ready=True)]
         folders += [parser.folder for parser in Parser.objects.filter(ready=True)]
-    for folder in [*folders, *(settings.HOME / "pretrained").glob("*")]:
+    for folder in [*folders, *settings.HOME.glob("pretrained")]:
         for file in sorted(folder.rglob("*")):
             if file.is_file():
                 archive.write(file, file.relative_to(settings.HOME), zipfile.ZIP_STORED)
+        if not folder.is_dir():
+            raise InputError(f"{folder} is missing. If its model was deleted just now, back up again.")
     archive.writestr(SECRET_FILE, settings.SECRET_KEY)  # raters' links are signed with it
     migrations = [node for node in MigrationLoader(connection).graph.leaf_nodes() if node[0] in APPS]
     archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "migrations": migrations}))

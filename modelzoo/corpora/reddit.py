@@ -11,7 +11,7 @@ from modelzoo.corpora.report import ImportReport
 
 
 def is_post(record: dict[str, Any]) -> bool:
-    return "link_id" in record or {"title", "subreddit", "created_utc"} <= record.keys()
+    return "link_id" in record or ({"title", "created_utc"} <= record.keys() and "turns" not in record)
 
 
 def timestamp(value: Any, where: str) -> float | None:

@@ -42,13 +42,13 @@ class TerminalProgress(Progress):
 
 
 def follow(jobs: Iterable[Job], *, run_here: bool = True) -> None:
-    """Returns when all are done. With no worker running, this process does the work. Ctrl-C cancels."""
+    """Returns when all are done. With no worker running, this process works. A failure or Ctrl-C cancels the rest."""
     jobs = list(jobs)
     stopping = threading.Event()
     try:
         for job in jobs:
             follow_one(job, stopping if run_here else None)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, InputError):
         for job in jobs:
             with suppress(InputError):
                 queue.cancel(job)

@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 
 from groundhog_web.celery import app
 from groundhog_web.core.errors import InputError
-from modelzoo.models import ACTIVE, Job, JobStatus, LogLine, Worker
+from modelzoo.models import ACTIVE, STOPPED, Job, JobStatus, LogLine, Worker
 
 TASK = "groundhog.run_job"
 # Longer than SQLite's wait for a lock. Times come from the database, so workers' clocks need not agree.
@@ -24,8 +24,13 @@ logger = logging.getLogger(__name__)
 
 
 def enqueue(kind: str, title: str, *, needs: Iterable[Job] = (), **fields: Any) -> Job:
+    """The same work, where it was stopped, is retried, so that it keeps its progress."""
     with transaction.atomic():
-        job = Job.objects.create(kind=kind, title=title, **fields)
+        if job := Job.objects.filter(kind=kind, title=title, status__in=STOPPED, **fields).last():
+            retry(job)
+            job.refresh_from_db()
+        else:
+            job = Job.objects.create(kind=kind, title=title, **fields)
         job.needs.set(needs)
         transaction.on_commit(lambda: send(startable().filter(pk=job.pk)))
     return job
@@ -117,7 +122,7 @@ def cancel(job: Job) -> None:
 
 @transaction.atomic
 def retry(job: Job) -> None:
-    stopped = Job.objects.filter(pk=job.pk, status__in=(JobStatus.FAILED, JobStatus.CANCELLED))
+    stopped = Job.objects.filter(pk=job.pk, status__in=STOPPED)
     if not stopped.update(status=JobStatus.QUEUED, losses=0, error="", finished_at=None):
         raise InputError("Only a failed or cancelled job can be retried.")
     LogLine.objects.create(job=job, text="Retrying.")

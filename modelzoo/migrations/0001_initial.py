@@ -199,7 +199,6 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("position", models.PositiveIntegerField()),
-                ("addressee", models.PositiveIntegerField()),
                 ("text", models.TextField()),
                 (
                     "run",

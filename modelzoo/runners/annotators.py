@@ -11,6 +11,7 @@ from modelzoo import amr
 from modelzoo.annotating import parser_named
 from modelzoo.annotation.layers import DEFAULT_AMR, Annotator
 from modelzoo.progress import Progress
+from modelzoo.sources import located
 
 
 def load(layer: str, annotator: dict[str, Any], progress: Progress, amr_depth: int = amr.DEPTH) -> Annotator:
@@ -20,16 +21,18 @@ def load(layer: str, annotator: dict[str, Any], progress: Progress, amr_depth: i
     if layer == "sentiment":
         from modelzoo.annotation.sentiment import SentimentAnnotator
 
-        return SentimentAnnotator(source, name)
+        return SentimentAnnotator(located(source), name)
     if layer == "discourse":
         from modelzoo.annotation.discourse.parser import DiscourseParser
 
+        row = parser_named(source)
         # In fp32, a label does not depend on its batch or shard.
-        return DiscourseParser.load(parser_named(source).folder, name, "fp32")
+        return DiscourseParser.load(row.folder, name, "fp32", located(row.spec["encoder"]))
     if layer == "amr":
         from modelzoo.annotation.amr_parser import AmrAnnotator, default_model, require_amrlib
 
         require_amrlib()
+        source = located(source)
         if source != DEFAULT_AMR and not Path(source).is_dir():
             raise InputError(f"There is no folder {source}. Give the folder of an unpacked amrlib model.")
         folder = default_model(settings.HOME / "downloads", progress) if source == DEFAULT_AMR else Path(source)

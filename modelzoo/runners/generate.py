@@ -8,6 +8,7 @@ from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.models import Reply, Run
 from modelzoo.nn.options import Decoding
 from modelzoo.progress import Progress
+from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
 from modelzoo.systems.endpoint import Endpoint, configured_url
 from modelzoo.systems.tidy import tidy
@@ -36,7 +37,7 @@ def run(attempt: Attempt) -> None:
     for start in range(0, len(waiting), size):
         chunk = waiting[start : start + size]
         replies = [
-            Reply(run=row, dialogue_id=pks[e.dialogue.id], position=e.position, addressee=e.addressee, text=tidy(text))
+            Reply(run=row, dialogue_id=pks[e.dialogue.id], position=e.position, text=tidy(text, e.target.speaker))
             for e, text in zip(chunk, reply(chunk, attempt), strict=True)
         ]
         with attempt.writing():
@@ -64,7 +65,7 @@ def replier(row: Run) -> tuple[Replier, dict[str, Any]]:
     precision = row.facts.get("precision") or resolve_precision(spec["precision"], device)
     facts = {"device": device.type, "precision": precision}
     if spec["kind"] == HUB:
-        return HubModel(spec["model"], spec["prompt"], decoding, device, precision), facts
+        return HubModel(located(spec["model"]), spec["prompt"], decoding, device, precision), facts
     model = still_there(row.model, "model")
     checkpoint = Checkpoint.load(model.folder).for_replies(device, precision)
     return lambda chunk, progress: generate(checkpoint, chunk, decoding, progress=progress), facts | {

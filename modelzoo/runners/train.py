@@ -9,6 +9,7 @@ from modelzoo.nn.options import Recipe, Setting
 from modelzoo.nn.stepping import join_processes
 from modelzoo.nn.training import mean_loss, train
 from modelzoo.progress import Progress
+from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
 
 
@@ -23,7 +24,8 @@ def run(attempt: Attempt) -> None:
     progress = attempt if leading else Progress()
 
     progress.stage(f"Loading {row.spec['base_model']}")
-    checkpoint = Checkpoint.from_base(row.spec["base_model"], Setting.from_dict(row.spec["setting"]), recipe.caps, seed)
+    setting = Setting.from_dict(row.spec["setting"])
+    checkpoint = Checkpoint.from_base(located(row.spec["base_model"]), setting, recipe.caps, seed)
     checkpoint.model.to(device)
     training = list(examples(dialogues_of(corpus, "train")))
     valid = sample_examples(dialogues_of(corpus, "valid"), recipe.valid_examples)

@@ -5,6 +5,7 @@ from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
 from modelzoo.dialogue import Dialogue, Turn
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.models import Parser
+from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
 
 
@@ -23,7 +24,7 @@ def run(attempt: Attempt) -> None:
     attempt.stage(f"Loading {row.spec['encoder']}")
     parsers = set(Parser.objects.values_list("name", flat=True))
     training = [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "train")]
-    parser = DiscourseParser.train(training, row.spec["encoder"], Plan(), attempt)
+    parser = DiscourseParser.train(training, located(row.spec["encoder"]), Plan(), attempt)
     row.facts = {"dialogues": len(training)}
     if held_out := [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "valid")]:
         predictions = parser.predict(parser.encoder(held_out, attempt))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from groundhog_web.core.holm import holm
 from modelzoo.progress import Progress
@@ -65,12 +66,13 @@ def paired_bootstrap(gaps: np.ndarray, threads: Sequence[str]) -> list[dict[str,
     generator = np.random.default_rng(0)
     draws = (np.bincount(generator.integers(count, size=count), minlength=count) for _ in range(RESAMPLES))
     means = np.array([draw @ sums / (draw @ sizes) for draw in draws])
+    # Percentiles of so few threads as a thin test set has would claim far too much; a t interval does not.
+    errors = means.std(axis=0) * np.sqrt(count / max(count - 1, 1))
     found = []
-    for metric, column in enumerate(means.T):
-        entry = {"metric": metric, "estimate": float(gaps[:, metric].mean()), "low": None, "high": None, "p": None}
-        if count >= FEWEST_THREADS and np.ptp(column) > 1e-9:
-            low, high = np.quantile(column, [0.025, 0.975]).tolist()
-            tail = int(min((column <= 0).sum(), (column >= 0).sum()))
-            entry |= {"low": low, "high": high, "p": min(1.0, 2 * (tail + 1) / (RESAMPLES + 1))}
+    for metric, (estimate, error) in enumerate(zip(gaps.mean(axis=0).tolist(), errors.tolist(), strict=True)):
+        entry = {"metric": metric, "estimate": estimate, "low": None, "high": None, "p": None}
+        if count >= FEWEST_THREADS and error > 1e-9:
+            half, p = float(stdtrit(count - 1, 0.975)) * error, 2 * float(stdtr(count - 1, -abs(estimate) / error))
+            entry |= {"low": estimate - half, "high": estimate + half, "p": p}
         found.append(entry)
     return found

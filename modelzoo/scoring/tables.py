@@ -60,8 +60,8 @@ def bootstrap_table(found: dict[str, Any], baseline: str) -> Table:
         for d in found["differences"]
     ]
     note = (
-        "A paired bootstrap over threads, with 95% intervals and Holm's correction over this table. It holds for these "
-        "trained models: it covers the choice of test threads, not of seeds."
+        "A paired bootstrap over threads, with 95% t intervals and Holm's correction over this table. It holds for "
+        "these trained models: it covers the choice of test threads, not of seeds."
     )
     header = ["System", "Metric", "Difference", "Low", "High", "p", "p (Holm)"]
     return Table(

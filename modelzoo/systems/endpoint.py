@@ -56,9 +56,11 @@ class Endpoint:
             self.length_field = "max_completion_tokens"  # OpenAI's reasoning models refuse the older name
             response = self.ask(example)
         if response.status_code != 200:
-            advice = "Check GROUNDHOG_ENDPOINT_KEY and GROUNDHOG_ENDPOINT_URL on the worker. " * (
-                response.status_code in (401, 403)
-            )
+            advice = ""
+            if response.status_code in (401, 403):
+                advice = "Check GROUNDHOG_ENDPOINT_KEY and GROUNDHOG_ENDPOINT_URL on the worker. "
+            elif response.status_code == 400 and "temperature" in response.text:
+                advice = "If this model only samples, start a run with the strategy `sample` at temperature 1. "
             raise self.failure(
                 f"answered {response.status_code}. {advice}It said: {self.without_key(response.text)[:300]}"
             )
@@ -94,4 +96,4 @@ class Endpoint:
         return text.replace(self.key, "[key]") if len(self.key) > 7 else text
 
     def failure(self, what: str) -> InputError:
-        return InputError(f"{self.url} {what} A retry goes on from the replies so far.")
+        return InputError(f"{self.url} {what} Retry the job, or repeat the command, to go on from the replies so far.")

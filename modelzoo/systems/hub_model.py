@@ -54,7 +54,7 @@ class HubModel:
         """Only the template's special tokens are special; typed ones are text. A long prompt loses its start."""
         if self.tokenizer.chat_template:
             frame = self.tokenizer.apply_chat_template(
-                [{"role": "user", "content": SLOT}], tokenize=False, add_generation_prompt=True
+                [{"role": "user", "content": SLOT}], tokenize=False, add_generation_prompt=True, enable_thinking=False
             )
             before, after = (self.tokenizer.encode(part, add_special_tokens=False) for part in frame.split(SLOT))
         else:
@@ -93,4 +93,8 @@ class HubModel:
 
             options["logits_processor"] = LogitsProcessorList([ours])
         tokens = self.model.generate(**inputs, do_sample=False, max_new_tokens=self.max_tokens, **options)
-        return self.tokenizer.batch_decode(tokens[:, start:], skip_special_tokens=True)
+        replies = self.tokenizer.batch_decode(tokens[:, start:], skip_special_tokens=True)
+        opened = self.tokenizer.decode(ids[0][-4:])  # some templates open the thought themselves
+        if any("<think>" in (text := opened + reply) and "</think>" not in text for reply in replies):
+            raise InputError("The model used every token before it began its reply. Give it a higher max_tokens.")
+        return replies

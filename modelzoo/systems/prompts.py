@@ -43,15 +43,11 @@ def fill(prompt: str, example: Example) -> str:
     """In one pass, so that a `$` in the dialogue stays text. Of the target, only its speaker and addressee are used."""
     dialogue, turns = example.dialogue, example.history
     kept = sorted({example.addressee, *range(len(turns))[-TURNS:]})
-    speakers = list(dict.fromkeys([*(turns[p].speaker for p in kept), example.target.speaker]))
-
-    def name(speaker: str) -> str:
-        return f"Speaker {speakers.index(speaker) + 1}"
 
     def line(position: int, *fields: str) -> str:
         turn = turns[position]
         labels = ", ".join(label.lower() for field in fields if (label := getattr(turn, field)))
-        return f"{name(turn.speaker)}{f' ({labels})' if labels else ''}: {clean(turn.text)[:TURN_CHARACTERS]}"
+        return f"{clean(turn.speaker)}{f' ({labels})' if labels else ''}: {clean(turn.text)[:TURN_CHARACTERS]}"
 
     def history(*fields: str) -> str:
         return "\n".join(line(position, *fields) for position in kept)
@@ -59,7 +55,7 @@ def fill(prompt: str, example: Example) -> str:
     return Template(prompt).substitute(
         title=clean(dialogue.title)[:TURN_CHARACTERS],
         grounding=clean(dialogue.grounding)[:GROUNDING_CHARACTERS],
-        speaker=name(example.target.speaker),
+        speaker=clean(example.target.speaker),
         addressee=line(example.addressee),
         history=history(),
         history_with_acts=history("act"),

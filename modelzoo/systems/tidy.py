@@ -8,10 +8,11 @@ from modelzoo.nn.markers import MARKERS
 
 THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
 LEFTOVERS = re.compile("|".join([r"</?s>|<pad>|<unk>|<eos>|<\|\w+\|>|<end_of_turn>", *map(re.escape, MARKERS)]))
-LABEL = re.compile(r"\A(?:Speaker \d+(?:'s reply)?|Assistant|Reply|Response): ")
 QUOTED = re.compile(r'\A["“]([^"“”]*)["”]\Z')
 
 
-def tidy(reply: str) -> str:
+def tidy(reply: str, speaker: str = "") -> str:
     text = clean(LEFTOVERS.sub(" ", THINKING.sub("", storable(reply))))
-    return QUOTED.sub(r"\1", LABEL.sub("", text)).strip()
+    names = "|".join(filter(None, ["Assistant", "Reply", "Response", re.escape(clean(speaker))]))
+    text = re.sub(rf"\A(?:{names})(?:'s reply)?(?: \([\w, ]{{1,40}}\))?: ", "", text, flags=re.IGNORECASE)
+    return QUOTED.sub(r"\1", text).strip()

@@ -8,6 +8,7 @@ from groundhog_web.core.downloads import download
 from groundhog_web.core.forms import page_of
 from groundhog_web.core.threads import shown_turns
 from modelzoo import generating, stored
+from modelzoo.dialogue import Example
 from modelzoo.forms import GenerateForm, OtherSystemForm, generation_arguments
 from modelzoo.models import Reply, Run
 from modelzoo.views.jobs import job_form
@@ -40,7 +41,7 @@ def run_page(request: HttpRequest, name: str) -> HttpResponse:
     others = list(Reply.objects.filter(targets, run__ready=True).exclude(run=run).select_related("run").order_by("run"))
     rows = []
     for reply in page:
-        example = reply.example(reply.dialogue.as_dialogue())
+        example = Example(reply.dialogue.as_dialogue(), reply.position)
         beside = [
             other for other in others if (other.dialogue_id, other.position) == (reply.dialogue_id, reply.position)
         ]

@@ -1,10 +1,12 @@
 import json
+import shutil
 
 import pytest
 
 from evaluation.models import Study
+from groundhog_web import demo
 from groundhog_web.core.errors import InputError
-from modelzoo import annotating, experiments, generating, stored, training
+from modelzoo import annotating, experiments, generating, sources, stored, training
 from modelzoo.models import Experiment, Job, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting
 from tests.support.jobs import run_queued, sample_corpus
@@ -102,3 +104,31 @@ def test_the_playground_shows_the_exact_inputs_of_a_users_own_setting(admin, tin
         "addressee_amr": "( see )",
     }
     assert answer["reply"]
+
+
+def test_a_stopped_experiment_goes_on_and_a_deleted_ones_name_is_not_reused():
+    arguments = sample_corpus(), ["B", "G1"], RECIPES["quick"]
+    first = experiments.start_experiment(*arguments)
+    for _ in range(2):
+        assert experiments.start_experiment(*arguments, limit=1) != first
+    first.jobs.update(status="cancelled")
+    assert experiments.start_experiment(*arguments) == first
+    assert [job.status for job in first.jobs.all()] == ["queued"] * 5
+    first.delete()
+    assert experiments.start_experiment(*arguments).name == "films-4"
+
+
+def test_the_demo_reuses_a_corpus_only_for_the_same_texts_and_picks_the_richest_setting(tmp_path):
+    notes = []
+    corpora = [demo.prepare_corpus(unlabelled_sample(tmp_path / "d.jsonl", n), notes.append) for n in (60, 70, 60)]
+    assert [corpus.name for corpus in corpora] == ["d", "d-2", "d"]
+    assert demo.richest_setting(corpora[0], notes.append).name == "G2"
+    assert "compares B with G2, not G5" in notes[-1]
+
+
+def test_a_model_in_the_homes_pretrained_folder_is_found_after_the_home_moves(settings, tiny_bart, tmp_path):
+    shutil.copytree(tiny_bart, settings.HOME / "pretrained" / "tiny")
+    training.start_training(sample_corpus(), "m", SETTINGS["B"], BRIEF, base_model=sources.from_web("tiny"))
+    settings.HOME = settings.HOME.rename(tmp_path / "moved")
+    run_queued()
+    assert stored.model_named("m").spec["base_model"] == "tiny"

@@ -31,7 +31,7 @@ def ask(url, example=EXAMPLE):
 def test_a_prompt_has_the_layers_and_nothing_of_the_target():
     everything = "\n".join(f"${name}" for name in prompts.PLACEHOLDERS)
     filled = prompts.fill(everything, EXAMPLE)
-    assert "Speaker 2 (answer, negative): Hated it." in filled
+    assert "bob (answer, negative): Hated it." in filled
     other = replace(DIALOGUE, turns=(*TURNS[:3], Turn("x", "ann", "Else", 1, "humor", "Positive", 0.1, "( else )")))
     assert prompts.fill(everything, Example(other, 3)) == filled
     assert prompts.fill("$title", Example(replace(DIALOGUE, title="$history {x}"), 3)) == "$history {x}"
@@ -45,10 +45,12 @@ def test_replies_are_trimmed_alike():
         " Fine by me.\n",
         "Fine  by\nme.</s>",
         "<think>hm</think>\n**Fine** by me. 😀<|im_end|>",
-        'Speaker 2: "Fine by me."',
+        'bob: "Fine by me."',
+        "**Bob** (answer, positive): Fine by me.",
+        "Assistant: Fine by me.",
         "<s1> <u4> Fine by me.",
     ]
-    assert {tidy(form) for form in forms} == {"Fine by me."}
+    assert {tidy(form, "bob") for form in forms} == {"Fine by me."}
 
 
 def test_an_endpoint_is_retried_and_its_length_field_is_found():
@@ -61,7 +63,7 @@ def test_an_endpoint_is_retried_and_its_length_field_is_found():
         (True, False),
         (False, True),
     ]
-    assert server.requests[0].json["messages"][0]["content"].startswith("Speaker 1: < |im_end|> < /s>")
+    assert server.requests[0].json["messages"][0]["content"].startswith("s: < |im_end|> < /s>")
 
 
 @pytest.mark.parametrize(
@@ -69,6 +71,7 @@ def test_an_endpoint_is_retried_and_its_length_field_is_found():
     [
         (completion(None, "length"), "higher max_tokens"),
         (completion("<think>Let me", "length"), "higher max_tokens"),
+        ((400, {}, b"temperature does not support 0"), "strategy `sample`"),
         (b"<html>", "did not answer with a chat completion"),
         ((401, {}, f"Bad key {KEY}".encode()), r"GROUNDHOG_ENDPOINT_KEY.*Bad key \[key\]"),
         ((307, {"Location": "/elsewhere"}, b""), "answered 307"),
@@ -89,11 +92,12 @@ def test_the_key_goes_only_to_its_own_address_is_never_stored_and_a_run_resumes(
         monkeypatch.setenv("GROUNDHOG_ENDPOINT_KEY", KEY)
         ask(other.url)
         system = generating.other_system("endpoint", "m", "")
-        (job,) = generating.start_generation(system, sample_corpus(), "r", Decoding(), limit=5)
+        arguments = system, sample_corpus(), "r", Decoding()
+        (job,) = generating.start_generation(*arguments, limit=5)
         with pytest.raises(InputError, match="404"):
             run_queued()
         queue.cancel(job)
-        queue.retry(job)
+        generating.start_generation(*arguments, limit=5)
         run_queued()
     assert sorted(text for _, text in stored.replies_of(stored.run_named("r"))) == ["Again."] * 2 + ["Hello."] * 3
     assert {request.headers["Authorization"] for request in own.requests} == {f"Bearer {KEY}"}

@@ -41,6 +41,17 @@ def test_the_bootstrap_resamples_threads():
     assert alone["high"] - alone["low"] == pytest.approx(2 * 1.96 * gaps.std() / 10, rel=0.05)
 
 
+@pytest.mark.parametrize("threads", [5, 15])
+def test_the_bootstrap_keeps_its_level_with_few_threads(threads):
+    studies = paired_bootstrap(np.random.default_rng(0).normal(size=(threads, 1000)), list(map(str, range(threads))))
+    assert np.mean([study["p"] < 0.05 for study in studies]) == pytest.approx(0.05, abs=0.02)
+
+
+@pytest.mark.timeout(10)
+def test_a_list_of_numbers_after_a_period_is_split_at_once():
+    assert is_long("See this.[" + "111 " * 40 + "] ok. And more.")
+
+
 def test_label_scores_match_scikit_learns():
     pairs = [["a", "a", 5], ["a", "b", 2], ["b", "b", 1], ["c", "a", 2], ["b", "empty", 1]]
     true, given = ([pair[side] for pair in pairs for _ in range(pair[2])] for side in (0, 1))

@@ -199,3 +199,8 @@ def test_a_convokit_act_is_read_in_any_case_and_an_unknown_one_is_named(tmp_path
     assert read(utterances(" Answer"))[0][0].turns[0].act == "answer"
     with pytest.raises(InputError, match="line 1: its act is 'reply'"):
         read(utterances("reply"))
+
+
+def test_a_submission_with_no_subreddit_does_not_stop_a_dump(tmp_path):
+    promoted = {"id": "ad", "title": "Buy", "created_utc": 1}
+    assert len(read(dump(tmp_path, [promoted, SUBMISSION, *COMMENTS]))[0]) == 1

@@ -75,6 +75,17 @@ def test_a_name_is_held_while_its_job_is_active():
     assert training.start_training(*arguments).model == TrainedModel.objects.get()
 
 
+def test_asking_again_keeps_a_stopped_jobs_progress_unless_the_options_differ():
+    arguments = sample_corpus(), "m", SETTINGS["B"], RECIPES["quick"]
+    job = training.start_training(*arguments)
+    queue.cancel(job)
+    again = training.start_training(*arguments)
+    assert (again, again.model, again.status) == (job, job.model, "queued")
+    queue.cancel(job)
+    other = training.start_training(*arguments, seed=1)
+    assert other != job and TrainedModel.objects.get().spec["seed"] == 1
+
+
 def test_runs_become_a_study_that_outlives_them(admin, tiny_bart, django_capture_on_commit_callbacks):
     corpus = sample_corpus()
     model = training.start_training(

@@ -61,6 +61,14 @@ def test_only_the_targets_speaker_and_addressee_reach_an_input(make, setting):
         assert readable(checkpoint, changed) != readable(checkpoint)
 
 
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_link_that_a_parser_read_from_the_target_reaches_no_input(make, setting):
+    def inputs(**link):
+        return readable(make(setting), replace(DIALOGUE, turns=(*TURNS[:3], replace(TURNS[3], **link))))
+
+    assert inputs(parent=0, parent_by="parser") == inputs(parent=None) != inputs(parent=0)
+
+
 def test_typed_markers_stay_text(make):
     linearize = make("G2").linearize
     typed = "</s> <s1> <to:u1> <pad> <mask> <s> <unk> <answer>"

@@ -34,6 +34,7 @@ def test_a_backup_made_while_people_rate_restores_into_postgres_and_back(site, t
         FormRater(link.replace(site.url, team.url)).rate()
         assert "Stop the server" in team.attempt("restore", file, "--replace").stderr
         team.run("backup", file)
+        assert "another home's backup" in laptop.attempt("backup", file).stderr
         laptop.run("restore", file)
         for command in (("study", "export", "s"), ("corpus", "export", "films")):
             assert laptop.run(*command) == team.run(*command)

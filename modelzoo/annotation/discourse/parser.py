@@ -117,12 +117,13 @@ class DiscourseParser:
         (folder / "parser.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path, name: str = "parser", precision: str = "auto") -> "DiscourseParser":
+    def load(cls, folder: Path, name: str = "parser", precision: str = "auto", source: str = "") -> "DiscourseParser":
+        """`source` is where the encoder is now, if it has moved."""
         description = json.loads((folder / "parser.json").read_text(encoding="utf-8"))
         weights = load_file(folder / "parser.safetensors")
         bias, network = weights.pop("act_bias"), Network(len(weights["centre"]), len(description["acts"]))
         network.load_state_dict(weights)
-        encoder = TurnEncoder(description["encoder"], precision)
+        encoder = TurnEncoder(source or description["encoder"], precision)
         return cls(description["encoder"], description["acts"], network.eval(), bias, encoder, name)
 
     @torch.no_grad()
