@@ -110,6 +110,10 @@ class Item(models.Model):
     grounding = models.TextField(blank=True)
 
     @property
+    def answered_text(self) -> str:
+        return self.turns[self.answers][1]
+
+    @property
     def context(self) -> str:
         return "\n".join(f"{speaker}: {text}" if speaker else text for speaker, text, _ in self.turns)
 

@@ -48,6 +48,7 @@ def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bo
     with marked_as_running(), worker_kept_running() if with_worker else nullcontext():
         on_ready()
         server.run()
+        server.close()  # frees the port at once; the worker may take seconds to stop
 
 
 def marked_as_running() -> FileLock:

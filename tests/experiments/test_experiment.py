@@ -10,7 +10,7 @@ from modelzoo import annotating, experiments, generating, sources, stored, train
 from modelzoo.models import Experiment, Job, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting
 from tests.support.jobs import run_queued, sample_corpus
-from tests.support.tiny import unlabelled_sample
+from tests.support.tiny import SAMPLE, unlabelled_sample
 
 pytestmark = pytest.mark.django_db
 BRIEF = RECIPES["quick"].changed(steps=2)
@@ -132,3 +132,9 @@ def test_a_model_in_the_homes_pretrained_folder_is_found_after_the_home_moves(se
     settings.HOME = settings.HOME.rename(tmp_path / "moved")
     run_queued()
     assert stored.model_named("m").spec["base_model"] == "tiny"
+
+
+def test_the_experiment_command_prints_the_tables_with_no_server(site, tiny_bart):
+    site.run("corpus", "import", SAMPLE, "--name", "films")
+    tables = site.run("experiment", "films", "--settings", "g1", "--steps", 1, "--limit", 6, "--base-model", tiny_bart)
+    assert "ROUGE-L" in tables and "\nG1  " in tables

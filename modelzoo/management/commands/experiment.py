@@ -15,6 +15,7 @@ class Command(commands.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("corpus")
         parser.add_argument("--settings", dest="chosen", default="", metavar="B,G2,G5")
+        parser.set_defaults(settings=None)  # Django looks for its own option of that name
         parser.add_argument("--seeds", type=int, default=1)
         parser.add_argument("--runs", nargs="+", default=[], metavar="RUN", help="other runs to score beside them")
         parser.add_argument("--name", default="")
