@@ -4,17 +4,17 @@ import math
 import secrets
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from evaluation import deciding, places
+from evaluation import deciding, lookups, places
 from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
 from evaluation.stats.records import A, B
+from groundhog_web.core import sql
 from groundhog_web.core.sampling import draw
 
 HOLD = timedelta(minutes=15)
 HOLD_WHILE_OTHERS_WAIT = timedelta(minutes=2)
-WITH_TEXTS = ("pair__item", "pair__a", "pair__b")
 
 
 def capped(study: Study, rater: Rater) -> bool:
@@ -30,14 +30,15 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
     if not may_rate(study, rater):
         return None
     now = timezone.now()
-    holds = Assignment.objects.filter(study=study, state=AssignmentState.HELD)
-    urgent = dict(holds.filter(Q(rater=rater) | Q(seen_at__lt=now - HOLD)).values_list("rater", "pk"))
-    if rater.pk in urgent:
-        return hold_again(Assignment.objects.select_related(*WITH_TEXTS).get(pk=urgent[rater.pk]), now)
+    urgent = lookups.own_and_stale_holds(rater, now - HOLD)
+    for _, holder, number in urgent:
+        if holder == rater.pk and (held := lookups.assignment_numbered(rater, number)):
+            return hold_again(held, now)
     if urgent:
-        take_back(study, rater, list(urgent.values()))
+        take_back(study, rater, [pk for pk, _, _ in urgent])
     pair = free_pair(study, rater)
-    if pair is None and (idle := takeable(holds.filter(seen_at__lt=now - HOLD_WHILE_OTHERS_WAIT), rater).first()):
+    idle_since = now - HOLD_WHILE_OTHERS_WAIT
+    if pair is None and (idle := takeable(study.assignments.filter(seen_at__lt=idle_since), rater).first()):
         take_back(study, rater, [idle.pk])
         pair = free_pair(study, rater)
     if pair is None or study.ended:
@@ -77,7 +78,7 @@ def with_texts(study: Study) -> QuerySet[Pair]:
 
 
 def free_pair(study: Study, rater: Rater) -> Pair | None:
-    pair = with_texts(study).filter(~done_by(rater, "pk"), free__gt=0, position__gte=rater.cursor).first()
+    pair = lookups.first_free_pair(rater)
     rater.cursor = pair.position if pair else study.pair_count
     return pair
 
@@ -102,12 +103,12 @@ def due_check(study: Study, rater: Rater) -> Pair | None:
 def assign(study: Study, rater: Rater, pair: Pair, now: datetime) -> Assignment:
     if pair.kind == PairKind.MAIN:
         pair.free -= 1
-        pair.save(update_fields=["free"])
-    if lapsed := Assignment.objects.filter(pair=pair, rater=rater).first():
+        sql.update(pair, "free")
+    if lapsed := lookups.assignment_of(pair, rater):
         lapsed.pair = pair
         return hold_again(lapsed, now)
     rater.served += 1
-    return Assignment.objects.create(
+    assignment = Assignment(
         study=study,
         pair=pair,
         rater=rater,
@@ -116,6 +117,8 @@ def assign(study: Study, rater: Rater, pair: Pair, now: datetime) -> Assignment:
         served_at=now,
         seen_at=now,
     )
+    sql.insert(assignment)
+    return assignment
 
 
 def hold_again(assignment: Assignment, now: datetime) -> Assignment:

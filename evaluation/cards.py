@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
@@ -25,18 +27,11 @@ MARKDOWN.add_render_rule("heading_close", lambda *_: "</strong></p>")
 
 
 @dataclass(frozen=True)
-class Question:
-    field: str
-    criterion: Criterion
-    chosen: int | None
-
-
-@dataclass(frozen=True)
 class ShownReply:
     side: str
     heading: str
     html: SafeString
-    questions: list[Question]
+    questions: SafeString
 
 
 @dataclass(frozen=True)
@@ -63,18 +58,21 @@ def as_html(text: str, markdown: bool) -> SafeString:
     return mark_safe(MARKDOWN.render(text)) if markdown else escape(text)
 
 
+@lru_cache(maxsize=256)
+def questions_html(side: str, heading: str, questions: tuple[tuple[Criterion, int | None], ...]) -> SafeString:
+    """Cached, since every new pair of a study has the same blank scales."""
+    context = {"side": side, "heading": heading, "questions": questions}
+    return mark_safe(render_to_string("rate/questions.html", context).strip())
+
+
 def make_card(item: Item, texts: Sequence[str], rubric: Rubric, markdown: bool, values: Mapping[str, Any]) -> Card:
     """`texts` are the left and the right reply; `values` are the form's fields so far."""
     identical = texts[0] == texts[1]
-    replies = [
-        ShownReply(
-            side,
-            "Both replies are the same" if identical else f"Reply {number}",
-            as_html(text, markdown),
-            [Question(f"{side}-{c.key}", c, point_in(values, side, c)) for c in rubric.criteria],
-        )
-        for number, (side, text) in enumerate(zip(SIDES, texts[:1] if identical else texts, strict=False), 1)
-    ]
+    replies = []
+    headings = ["Both replies are the same"] if identical else ["Reply 1", "Reply 2"]
+    for side, heading, text in zip(SIDES, headings, texts, strict=False):
+        questions = tuple((criterion, point_in(values, side, criterion)) for criterion in rubric.criteria)
+        replies.append(ShownReply(side, heading, as_html(text, markdown), questions_html(side, heading, questions)))
     turns = shown_turns([(s, as_html(text, markdown), parent) for s, text, parent in item.turns], item.answers)
     colour = speaker_colour([turn[0] for turn in item.turns], item.speaker)
     preference, comment = values.get("preference", ""), values.get("comment", "")

@@ -8,18 +8,19 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rating, Study
+from groundhog_web.core import sql
 
 
 @contextmanager
-def locked(**lookup: object) -> Iterator[Study]:
+def locked(*, pk: int) -> Iterator[Study]:
     """PostgreSQL locks the row; SQLite's IMMEDIATE transaction locks the database."""
     with transaction.atomic():
-        yield get_object_or_404(Study.objects.select_for_update(of=["self"], no_key=True), **lookup)
+        yield get_object_or_404(Study.objects.select_for_update(no_key=True), pk=pk)
 
 
 def save_changes(study: Study, *fields: str) -> None:
     study.revision += 1
-    study.save(update_fields=["revision", "places_filled", *fields])
+    sql.update(study, "revision", "places_filled", *fields)
 
 
 def settle(study: Study, pairs: Iterable[Pair]) -> None:

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from evaluation import assigning, deciding, places
 from evaluation.models import Answer, Assignment, AssignmentState, OtherAnswer, PairKind, Rater, Rating, Study
+from groundhog_web.core import sql
 
 
 @dataclass(frozen=True)
@@ -32,17 +33,18 @@ def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgemen
     now, pair = timezone.now(), assignment.pair
     main, late = pair.kind == PairKind.MAIN, assignment.state != AssignmentState.HELD
     takes_its_place = main and pair.filled < pair.needed and not (late or study.ended or rater.exclusion)
-    Rating.objects.create(
+    rating = Rating(
         assignment=assignment,
         rated_at=now,
         seconds=(now - assignment.served_at).total_seconds(),
         late=late,
         after_close=study.ended,
         counted=takes_its_place,
-        **asdict(judgement),
+        **vars(judgement),
     )
+    sql.insert(rating)
     assignment.state = AssignmentState.RATED
-    assignment.save(update_fields=["state"])
+    sql.update(assignment, "state")
     rater.answered += pair.kind != PairKind.PRACTICE
     if not main:
         return
@@ -50,7 +52,7 @@ def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgemen
     assigning.record_sides(rater, assignment)
     if takes_its_place:
         pair.filled += 1
-        pair.save(update_fields=["filled"])
+        sql.update(pair, "filled")
         study.places_filled += 1
         places.save_changes(study)
     else:

@@ -1,9 +1,12 @@
 """A study's results, from its ratings that count."""
 
+import json
 from collections.abc import Iterator
+from functools import lru_cache
 
 from django.core.cache import cache
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from evaluation.assigning import expire_holds
 from evaluation.models import Assignment, AssignmentState, PairKind, Rating, Study, StudyState
@@ -44,11 +47,17 @@ def counted_ratings(study: Study) -> Iterator[records.Rating]:
     keys = [criterion.key for criterion in study.rubric.criteria]
     rows = study.assignments.filter(rating__counted=True).values_list(
         *("pair__item__dialogue", "rater", "pair__a__system", "pair__b__system", "rating__preference"),
-        *("rating__scores", "pair__item__key", "left", "pair__identical", "pair__longer", "pair__planned"),
+        Cast("rating__scores", TextField()),
+        *("pair__item__key", "left", "pair__identical", "pair__longer", "pair__planned"),
     )
-    for dialogue, rater, a, b, preference, scores, *rest in rows:
-        flat = [score for key in keys for score in scores[key]]
-        yield records.Rating(dialogue, raters.get(rater, ""), systems[a], systems[b], preference, flat, *rest)
+
+    @lru_cache(maxsize=4096)  # the same few sets of scores recur, and parsing each anew takes most of the time
+    def flat(scores: str) -> tuple[int, ...]:
+        by_key = json.loads(scores)
+        return tuple(score for key in keys for score in by_key[key])
+
+    for dialogue, rater, a, b, preference, scores, *rest in rows.iterator():
+        yield records.Rating(dialogue, raters.get(rater, ""), systems[a], systems[b], preference, flat(scores), *rest)
 
 
 def study_results(study: Study) -> Results:

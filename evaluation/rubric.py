@@ -1,6 +1,7 @@
 """What raters are asked. The preference is always asked; the scales are the study's choice."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 from django.utils.text import slugify
@@ -19,7 +20,7 @@ class Criterion:
     labels: tuple[str, ...]
     first: int = 0
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Its name in form fields, exports and JSON."""
         return "_".join(slugify(self.name.casefold().replace("_", " "), allow_unicode=True).split("-"))

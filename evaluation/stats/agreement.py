@@ -53,7 +53,10 @@ def agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray, level:
 
 def resampled_alphas(by_dialogue: np.ndarray, size: int, level: Level) -> np.ndarray:
     """Dialogues with the same coincidence matrix are drawn as one kind, which keeps large studies fast."""
-    kinds, frequency = np.unique(by_dialogue.round(9) + 0.0, axis=0, return_counts=True)
+    # Sorting rows as bytes is many times as fast as np.unique(axis=0).
+    rows = (by_dialogue.round(9) + 0.0).view(f"V{by_dialogue[0].nbytes}")
+    distinct, frequency = np.unique(rows, return_counts=True)
+    kinds = distinct.view(float).reshape(len(distinct), -1)
     generator, n = np.random.default_rng(0), len(by_dialogue)
     observed = np.array([generator.multinomial(n, frequency / n) @ kinds for _ in range(RESAMPLES)])
     return alphas_from(observed.reshape(-1, size, size), level)

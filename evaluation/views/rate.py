@@ -6,21 +6,24 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from evaluation import assigning, cards, places, raters, rating
+from evaluation import assigning, cards, lookups, raters, rating
 from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Study, StudyState
 from evaluation.stats.records import A
 from groundhog_web import errors
+from groundhog_web.core import sql
 from groundhog_web.core.pace import too_fast
 from groundhog_web.core.text import storable
 
 COOKIE = "rater"
 SIGNED_IN_FOR = timedelta(days=30)
+PROGRESS = ("served", "rated", "answered", "checks_served", "cursor", "lean")  # what rating changes in a Rater
 Screen = dict[str, Any]
 
 
@@ -79,8 +82,10 @@ def rate(request: HttpRequest, handle: str, number: int | None = None) -> HttpRe
     if too_fast(handle):
         return errors.page(request, 429, "Too many requests", "Wait a minute, then try again.")
 
-    with places.locked(raters__handle=handle) as study:
-        rater = Rater.objects.get(handle=handle)
+    with transaction.atomic():
+        if not (found := lookups.lock_study_of(handle)):
+            raise Http404
+        study, rater = found
         if rater.revoked or rater.link_version != holder[1]:
             return dead_link(request)
         problem, screen = "", None
@@ -94,7 +99,7 @@ def rate(request: HttpRequest, handle: str, number: int | None = None) -> HttpRe
         if screen is None and (scripted or not posted):
             shown = assignment_numbered(rater, str(number)) if number else assigning.next_assignment(study, rater)
             screen = pair_screen(study, rater, shown) if shown else idle_screen(study, rater)
-        rater.save()
+        sql.update(rater, *PROGRESS)
 
     # The transaction has committed, so whatever is acknowledged below is on disk.
     if screen is None:
@@ -109,11 +114,9 @@ def rate(request: HttpRequest, handle: str, number: int | None = None) -> HttpRe
 
 
 def assignment_numbered(rater: Rater, number: str) -> Assignment:
-    rows = Assignment.objects.select_related(*assigning.WITH_TEXTS)
-    try:
-        return rows.get(rater=rater, number=int(number))
-    except (ValueError, Assignment.DoesNotExist) as error:
-        raise Http404 from error
+    if number.isdecimal() and len(number) < 10 and (assignment := lookups.assignment_numbered(rater, int(number))):
+        return assignment
+    raise Http404
 
 
 def store(study: Study, rater: Rater, assignment: Assignment, values: Mapping[str, Any]) -> None:
