@@ -37,7 +37,7 @@ def textbook(model: GroundHog, batches: list[list[Encoded]]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--batch-size", type=int, default=2, help="for both; the paper's is 2")
-    parser.add_argument("--steps", type=int, default=8)
+    parser.add_argument("--steps", type=int, default=16)
     parser.add_argument("--baseline-steps", type=int, default=1, help="padded steps all take the same time")
     options = parser.parse_args()
     size = options.batch_size

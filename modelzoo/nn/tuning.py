@@ -4,7 +4,8 @@ PROCESS_VARIABLES = {
     # Training frees and takes gigabytes at each step. Kept in the heap, they are not faulted in anew.
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(2**40),
-    "THP_MEM_ALLOC_ENABLE": "1",
+    # Huge pages for the whole heap. torch's own switch for them fragments it, and memory grows at every step.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     # Threads that spin for long starve each other once another process wants a core.
     "GOMP_SPINCOUNT": "10000",
     "TOKENIZERS_PARALLELISM": "false",
