@@ -145,12 +145,28 @@ def fill(study: Study, matches: list[design.Match], systems: dict[str, System]) 
     insert(list(responses.values()))
     insert(pairs + checks)
     study.pair_count = len(pairs)
-    if identical := sum(pair.identical for pair in pairs):
-        study.report.append(f"{counted(identical, 'pair')} of identical replies, shown and scored once.")
-    if ended := sum(without_end_tokens(response.text) != response.text.rstrip() for response in responses.values()):
-        study.report.append(f"A closing token such as </s> is not shown in {counted(ended, 'reply', 'replies')}.")
-    if hidden := sum(response.shown != trimmed(response.text) for response in responses.values()):
-        study.report.append(f"A system's own name is hidden from raters in {counted(hidden, 'reply', 'replies')}.")
+    replies = [(response.text, response.shown) for response in responses.values()]
+    study.report += display_notes(replies, sum(pair.identical for pair in pairs))
+
+
+def display_notes(replies: Sequence[tuple[str, str]], identical: int) -> Iterator[str]:
+    """`replies` has each reply's exact text, and what raters see of it."""
+    if identical:
+        yield f"{counted(identical, 'pair')} of identical replies, shown and scored once."
+    if ended := sum(without_end_tokens(text) != text.rstrip() for text, _ in replies):
+        yield f"A closing token such as </s> is not shown in {counted(ended, 'reply', 'replies')}."
+    if hidden := sum(seen != trimmed(text) for text, seen in replies):
+        yield f"A system's own name is hidden from raters in {counted(hidden, 'reply', 'replies')}."
+
+
+def preview_notes(matches: Sequence[design.Match]) -> Iterator[str]:
+    replies: dict[tuple[str, str], tuple[str, str]] = {}
+    for entry, *names in matches:
+        item = item_from(entry, None)
+        for name in names:
+            replies[entry.key, name] = entry.replies[name], shown(item, name, entry.replies[name])
+    identical = sum(replies[entry.key, a][1] == replies[entry.key, b][1] for entry, a, b in matches)
+    return display_notes(list(replies.values()), identical)
 
 
 def plan_places(study: Study, pairs: Sequence[Pair]) -> None:

@@ -71,6 +71,8 @@ def early_headline(results: Results, comparison: Comparison) -> str:
     yet = " yet" if results.design.status == RUNNING else ""
     if found.low is None:
         return f"There is no verdict on {both}{yet}: no dialogue has all of its planned ratings."
+    if (found.low, found.high) == (-1, 1):
+        return f"There is no clear difference between {both}{yet}: the ratings are too few to bound the gap."
     gap = f"{possible_gap(comparison, found)} ({results.level:.0%} any-time interval)"
     if winner := comparison.preferred:
         return f"{winner} is preferred to {other_than(comparison, winner)}: the true gap is likely {gap}."

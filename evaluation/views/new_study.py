@@ -115,5 +115,5 @@ def summary(outputs: Outputs, values: dict[str, Any]) -> dict[str, Any]:
         "dialogues": dialogues,
         "detectable": 100 * detectable_gap(dialogues),
         "tie_rate": USUAL_TIE_RATE,
-        "report": outputs.report(),
+        "report": [*outputs.report(), *creating.preview_notes(matches)],
     }

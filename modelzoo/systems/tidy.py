@@ -13,6 +13,6 @@ QUOTED = re.compile(r'\A["“]([^"“”]*)["”]\Z')
 
 def tidy(reply: str, speaker: str = "") -> str:
     text = clean(LEFTOVERS.sub(" ", THINKING.sub("", storable(reply))))
-    names = "|".join(filter(None, ["Assistant", "Reply", "Response", re.escape(clean(speaker))]))
+    names = "|".join(filter(None, ["Assistant", "User", "Reply", "Response", re.escape(clean(speaker))]))
     text = re.sub(rf"\A(?:{names})(?:'s reply)?(?: \([\w, ]{{1,40}}\))?: ", "", text, flags=re.IGNORECASE)
     return QUOTED.sub(r"\1", text).strip()

@@ -1,10 +1,11 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluation import creating, managing, practice, quality, raters
 from evaluation.models import OtherAnswer, Rating, Study
 from evaluation.rubric import Criterion, Rubric
 from groundhog_web.core.errors import InputError
-from tests.support.studies import exported, join, make_study, results_of
+from tests.support.studies import exported, join, make_study, read_outputs, results_of
 
 pytestmark = pytest.mark.django_db
 LIKERT = Rubric("Judge.", (Criterion("Tone of voice", "Is it kind?", tuple("abcde"), 1),))
@@ -157,3 +158,10 @@ def test_deleting_a_study_with_ratings_takes_its_name(admin):
     assert Rating.objects.count() == 1
     admin.post("/studies/s/delete/", {"name": "s"})
     assert not Study.objects.exists()
+
+
+def test_the_preview_has_the_notes_that_the_study_will_have(admin):
+    content = b"id,context,claude-3,b\n1,Who?,I am Claude.,Nobody.</s>\n2,Why?,Same.,Same.\n"
+    page = admin.post("/new-study/", {"uploads": SimpleUploadedFile("o.csv", content)}, follow=True)
+    study = creating.create_study("s", read_outputs(content))
+    assert page.context["report"] == study.report and len(study.report) == 3

@@ -78,6 +78,7 @@ class Command(commands.CommandGroup):
     def handle_invite(self, *, name: str, **options: Any) -> None:
         for rater in raters.invite(self.study(name), options["raters"]):
             self.say(f"{rater.name}\t{raters.link(rater)}")
+        self.note("The links work while `groundhog serve` is running.")
 
     def handle_results(self, *, name: str, **options: Any) -> None:
         self.emit([reports.render(study_results(self.study(name)), options["format"])])
