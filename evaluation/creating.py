@@ -164,7 +164,8 @@ def preview_notes(matches: Sequence[design.Match]) -> Iterator[str]:
     for entry, *names in matches:
         item = item_from(entry, None)
         for name in names:
-            replies[entry.key, name] = entry.replies[name], shown(item, name, entry.replies[name])
+            if (entry.key, name) not in replies:
+                replies[entry.key, name] = entry.replies[name], shown(item, name, entry.replies[name])
     identical = sum(replies[entry.key, a][1] == replies[entry.key, b][1] for entry, a, b in matches)
     return display_notes(list(replies.values()), identical)
 

@@ -49,8 +49,14 @@ def start_experiment(
     if strangers := [run.name for run in runs if run.corpus_id != corpus.pk or run.name in settings]:
         raise InputError(f"The run {strangers[0]} answers another corpus, or has the name of a chosen setting.")
     request = {
-        **{"settings": sorted(settings), "seeds": seeds, "recipe": asdict(recipe), "runs": [run.pk for run in runs]},
-        **{"limit": limit, "sources": dict(sources or {}), "base_model": base_model, "precision": precision},
+        "settings": sorted(settings),
+        "seeds": seeds,
+        "recipe": asdict(recipe),
+        "runs": [run.pk for run in runs],
+        "limit": limit,
+        "sources": dict(sources or {}),
+        "base_model": base_model,
+        "precision": precision,
     }
     if stopped := stopped_experiment(corpus, name, request):
         for job in stopped.jobs.filter(status__in=STOPPED).order_by("pk"):
