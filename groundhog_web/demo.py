@@ -30,8 +30,10 @@ def prepare_corpus(path: Path | None, note: Say) -> Corpus:
     stem = slugify(path.resolve().stem)[:60] or "demo-corpus" if path else "sample"
     name, number, paths = stem, 1, [path or SAMPLE_CORPUS]
     with closing(TerminalProgress()) as progress:
+        wanted = None
         while corpus := Corpus.objects.filter(name=name, ready=True).first():
-            if fingerprint(stored.dialogues_of(corpus)) == fingerprint(importing.read(paths, progress, None)[0]):
+            wanted = wanted or fingerprint(importing.read(paths, progress, None)[0])
+            if fingerprint(stored.dialogues_of(corpus)) == wanted:
                 return corpus
             number += 1
             name = f"{stem}-{number}"

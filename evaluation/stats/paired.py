@@ -3,19 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from evaluation.stats.records import dense, group_means
+from groundhog_web.core.intervals import Interval, t_interval
 
 NEW_RATERS_FROM = 3
 NO_SPREAD = 1e-12
-
-
-@dataclass
-class Interval:
-    low: float | None = None
-    high: float | None = None
-    p: float | None = None
 
 
 @dataclass
@@ -26,13 +19,6 @@ class Difference(Interval):
     evidence: float | None = None  # the any-time test's E(0)
     mean_a: float | None = None
     mean_b: float | None = None
-
-
-def t_interval(estimate: float, variance: float, df: float, level: float, bound: float = np.inf) -> Interval:
-    error = np.sqrt(variance)
-    half = stdtrit(df, (1 + level) / 2) * error
-    p = 2 * stdtr(df, -abs(estimate) / error)
-    return Interval(float(max(estimate - half, -bound)), float(min(estimate + half, bound)), float(p))
 
 
 def difference(d: np.ndarray, dialogue: np.ndarray, rater: np.ndarray, level: float, bound: float) -> Difference:

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from evaluation.stats.paired import NO_SPREAD, t_interval
+from evaluation.stats.paired import NO_SPREAD
 from evaluation.stats.records import Columns, dense
 from groundhog_web.core.holm import holm
+from groundhog_web.core.intervals import t_interval
 from groundhog_web.core.text import listed
 
 JACKKNIFE_BELOW = 100  # dialogues; with fewer, clustered errors are too small

@@ -1,9 +1,10 @@
 """The results in plain sentences."""
 
 from evaluation.stats.analysis import ANY_TIME, Comparison, Results
-from evaluation.stats.paired import NEW_RATERS_FROM, Interval
+from evaluation.stats.paired import NEW_RATERS_FROM
 from evaluation.stats.planning import dialogues_needed
 from evaluation.stats.records import CLOSED_EARLY, DECIDED, RUNNING
+from groundhog_web.core.intervals import Interval
 from groundhog_web.core.text import counted
 
 FEW_DIALOGUES = 20

@@ -1,12 +1,13 @@
 """Scores systems on the same targets, and compares each with a baseline."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from groundhog_web.core.holm import holm
+from groundhog_web.core.intervals import t_interval
 from modelzoo.progress import Progress
 from modelzoo.scoring.metrics import is_long, paper_scores, set_scores
 
@@ -72,7 +73,6 @@ def paired_bootstrap(gaps: np.ndarray, threads: Sequence[str]) -> list[dict[str,
     for metric, (estimate, error) in enumerate(zip(gaps.mean(axis=0).tolist(), errors.tolist(), strict=True)):
         entry = {"metric": metric, "estimate": estimate, "low": None, "high": None, "p": None}
         if count >= FEWEST_THREADS and error > 1e-9:
-            half, p = float(stdtrit(count - 1, 0.975)) * error, 2 * float(stdtr(count - 1, -abs(estimate) / error))
-            entry |= {"low": estimate - half, "high": estimate + half, "p": p}
+            entry |= asdict(t_interval(estimate, error**2, count - 1, 0.95))
         found.append(entry)
     return found

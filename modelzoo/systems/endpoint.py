@@ -14,6 +14,7 @@ from modelzoo.network import BUSY, with_retries
 from modelzoo.nn.options import MAX_SEED, REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
 from modelzoo.systems.prompts import fill
+from modelzoo.systems.tidy import still_thinking
 
 OPENAI = "https://api.openai.com/v1"
 # A server reads these as its own control tokens, wherever they stand.
@@ -67,7 +68,7 @@ class Endpoint:
         try:
             choice = response.json()["choices"][0]
             text = choice["message"]["content"] or ""
-            unfinished = not text.rpartition("</think>")[2].strip() or ("<think>" in text and "</think>" not in text)
+            unfinished = not text.rpartition("</think>")[2].strip() or still_thinking(text)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise self.failure("did not answer with a chat completion.") from error
         if unfinished and choice.get("finish_reason") == "length":

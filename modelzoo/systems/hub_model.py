@@ -22,6 +22,7 @@ from modelzoo.nn.hub import loading
 from modelzoo.nn.options import REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
 from modelzoo.systems.prompts import fill
+from modelzoo.systems.tidy import still_thinking
 
 BATCH_SIZE = 16
 SLOT = "GROUNDHOGPROMPT"
@@ -95,6 +96,6 @@ class HubModel:
         tokens = self.model.generate(**inputs, do_sample=False, max_new_tokens=self.max_tokens, **options)
         replies = self.tokenizer.batch_decode(tokens[:, start:], skip_special_tokens=True)
         opened = self.tokenizer.decode(ids[0][-4:])  # some templates open the thought themselves
-        if any("<think>" in (text := opened + reply) and "</think>" not in text for reply in replies):
+        if any(still_thinking(opened + reply) for reply in replies):
             raise InputError("The model used every token before it began its reply. Give it a higher max_tokens.")
         return replies

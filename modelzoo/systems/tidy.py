@@ -11,6 +11,10 @@ LEFTOVERS = re.compile("|".join([r"</?s>|<pad>|<unk>|<eos>|<\|\w+\|>|<end_of_tur
 QUOTED = re.compile(r'\A["“]([^"“”]*)["”]\Z')
 
 
+def still_thinking(text: str) -> bool:
+    return "<think>" in text and "</think>" not in text
+
+
 def tidy(reply: str, speaker: str = "") -> str:
     text = clean(LEFTOVERS.sub(" ", THINKING.sub("", storable(reply))))
     names = "|".join(filter(None, ["Assistant", "User", "Reply", "Response", re.escape(clean(speaker))]))
