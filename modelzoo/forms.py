@@ -11,6 +11,7 @@ from modelzoo.corpora.public import PUBLIC
 from modelzoo.models import Corpus, Run, TrainedModel
 from modelzoo.nn.options import INPUTS, PRECISIONS, RECIPES, SETTINGS, STRATEGIES, Decoding, Setting
 from modelzoo.systems import prompts
+from modelzoo.systems.applied import ENDPOINT, HUB
 
 SETTING_LABELS = {
     "B": "B: BART",
@@ -185,7 +186,7 @@ class GenerateForm(forms.Form):
 class OtherSystemForm(GenerateForm):
     kind = forms.ChoiceField(
         label="Where the model is",
-        choices=[(generating.HUB, "The Hugging Face hub"), (generating.ENDPOINT, "The worker's chat endpoint")],
+        choices=[(HUB, "The Hugging Face hub"), (ENDPOINT, "The worker's chat endpoint")],
         help_text="GROUNDHOG_ENDPOINT_URL and GROUNDHOG_ENDPOINT_KEY set the endpoint.",
     )
     model = forms.CharField(help_text="Such as HuggingFaceTB/SmolLM2-135M-Instruct.")
@@ -199,8 +200,8 @@ class OtherSystemForm(GenerateForm):
 
 def generation_arguments(values: dict[str, Any]) -> dict[str, Any]:
     model, kind = values["model"], values.get("kind")
-    if kind in (generating.HUB, generating.ENDPOINT):
-        name = sources.from_web(model) if kind == generating.HUB else model
+    if kind in (HUB, ENDPOINT):
+        name = sources.from_web(model) if kind == HUB else model
         model = generating.other_system(kind, name, storable(values["prompt"]))
     elif isinstance(model, str):
         model = stored.model_named(model)

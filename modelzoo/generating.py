@@ -12,8 +12,7 @@ from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Job, Run, TrainedModel
 from modelzoo.nn.options import Decoding, Setting
 from modelzoo.systems import prompts
-
-HUB, ENDPOINT = "hub", "endpoint"
+from modelzoo.systems.applied import ENDPOINT, TRAINED
 
 
 def other_system(kind: str, model: str, prompt: str, url: str | None = None) -> dict[str, Any]:
@@ -42,7 +41,7 @@ def start_generation(
         raise InputError(f"{corpus.name} has nothing to reply to: no dialogue in its test split has three turns.")
     needs: Sequence[Job] = []
     if isinstance(model, TrainedModel):
-        system, trained, needs = {"kind": "trained", "model": model.name}, model, list(model.jobs.filter(kind="train"))
+        system, trained, needs = {"kind": TRAINED, "model": model.name}, model, list(model.jobs.filter(kind="train"))
         coverage.require(corpus, Setting.from_dict(model.spec["setting"]).layers, model.name, ["test"])
     else:
         system, trained = model, None

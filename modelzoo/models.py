@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -6,6 +7,8 @@ from django.urls import reverse
 
 from groundhog_web.core import limits
 from modelzoo.dialogue import SPLITS, Dialogue, Turn
+from modelzoo.systems.answers import MISSING, Outcome
+from modelzoo.systems.applied import as_applied
 
 
 class Artifact(models.Model):
@@ -89,15 +92,43 @@ class Run(Artifact):
     spec = models.JSONField()
     facts = models.JSONField(default=dict)
 
+    @property
+    def answered(self) -> "models.QuerySet[Reply]":
+        return self.replies.exclude(outcome__in=MISSING)
+
+    @property
+    def has_raw_text(self) -> bool:
+        return not self.answered.filter(raw=None).exists()
+
+    @property
+    def outcome_counts(self) -> dict[str, int]:
+        """Of the replies that are not whole. Empty for a run from before outcomes were recorded."""
+        recorded = self.replies.exclude(raw=None, outcome=Outcome.ANSWERED)
+        found = dict(recorded.values_list("outcome").annotate(models.Count("pk")))
+        return {outcome.value: found.get(outcome, 0) for outcome in (*MISSING, Outcome.CUT_OFF)} if found else {}
+
+    @property
+    def reported_settings(self) -> dict[str, Any]:
+        """What a study records of this run."""
+        return as_applied(self.spec | self.facts) | self.outcome_counts
+
 
 class Reply(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="replies")
     dialogue = models.ForeignKey(StoredDialogue, models.CASCADE, related_name="replies")
     position = models.PositiveIntegerField()
-    text = models.TextField()
+    text = models.TextField()  # tidied, for the metrics
+    # As the system gave it. Null, unlike an empty reply, where an earlier version did not keep that.
+    raw = models.TextField(null=True)  # noqa: DJ001
+    outcome = models.CharField(max_length=10, default=Outcome.ANSWERED.value)
+    reason = models.TextField(blank=True, default="")  # why it was refused or failed
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "dialogue", "position"], name="one_reply_per_target")]
+
+    @property
+    def as_given(self) -> str:
+        return self.text if self.raw is None else self.raw
 
 
 class JobStatus(models.TextChoices):

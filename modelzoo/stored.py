@@ -11,7 +11,8 @@ from groundhog_web.core.paging import in_chunks
 from groundhog_web.core.text import storable
 from modelzoo.corpora.jsonl import turn_records
 from modelzoo.dialogue import Dialogue, Example, Turn
-from modelzoo.models import Corpus, Run, StoredDialogue, TrainedModel
+from modelzoo.models import Corpus, Reply, Run, StoredDialogue, TrainedModel
+from modelzoo.systems.applied import as_applied as as_applied  # studies read their older records through it
 
 
 def corpus_named(name: str) -> Corpus:
@@ -43,17 +44,27 @@ def search(corpus: Corpus, query: str = "", split: str = "") -> QuerySet[StoredD
 
 
 def replies_of(run: Run) -> list[tuple[Example, str]]:
+    """Tidied, for the metrics."""
+    return [(example, reply.text) for example, reply in answered_targets(run)]
+
+
+def raw_replies_of(run: Run) -> list[tuple[Example, str]]:
+    """As the system gave them, for people to read."""
+    return [(example, reply.as_given) for example, reply in answered_targets(run)]
+
+
+def answered_targets(run: Run) -> list[tuple[Example, Reply]]:
     rows = StoredDialogue.objects.filter(pk__in=run.replies.values("dialogue")).defer("search_text")
     dialogues = {row.pk: row.as_dialogue() for row in rows}
     return [
-        (Example(dialogues[reply.dialogue_id], reply.position), reply.text)
-        for reply in run.replies.order_by("dialogue", "position")
+        (Example(dialogues[reply.dialogue_id], reply.position), reply)
+        for reply in run.answered.order_by("dialogue", "position")
     ]
 
 
 def run_lines(run: Run) -> Iterator[str]:
     """A run as an outputs file. Another system's replies to the same ids can join it in a study."""
-    for example, text in replies_of(run):
+    for example, text in raw_replies_of(run):
         record = {
             "id": example.key,
             "dialogue": example.dialogue.thread,

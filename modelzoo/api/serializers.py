@@ -3,13 +3,14 @@ from typing import Any
 from rest_framework import serializers
 
 from groundhog_web.core.api import Upload
-from modelzoo import amr, generating
+from modelzoo import amr
 from modelzoo.annotation.layers import DEFAULT_ENCODER, LAYERS
 from modelzoo.corpora.jsonl import turn_records
 from modelzoo.corpora.public import PUBLIC
 from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Experiment, Job, LogLine, Parser, Run, StoredDialogue, TrainedModel
 from modelzoo.nn.options import INPUTS, PRECISIONS, RECIPES, SETTINGS, STRATEGIES
+from modelzoo.systems.applied import ENDPOINT, HUB, TRAINED
 
 
 def ready(table: Any, **options: Any) -> serializers.SlugRelatedField:
@@ -147,7 +148,7 @@ class StartExperimentSerializer(RecipeSerializer, AnnotatorsSerializer):
 
 class GenerateSerializer(serializers.Serializer):
     name = serializers.CharField()
-    kind = serializers.ChoiceField(["trained", generating.HUB, generating.ENDPOINT], default="trained")
+    kind = serializers.ChoiceField([TRAINED, HUB, ENDPOINT], default=TRAINED)
     model = serializers.CharField()
     prompt = serializers.CharField(default="", help_text="For a hub model or an endpoint.")
     shards = serializers.IntegerField(default=1)

@@ -2,16 +2,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from groundhog_web.core.errors import InputError
+from groundhog_web.core.text import storable
 from modelzoo.dialogue import Example, sample_examples
-from modelzoo.generating import ENDPOINT, HUB
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.models import Reply, Run
 from modelzoo.nn.options import Decoding
 from modelzoo.progress import Progress
 from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
+from modelzoo.systems.applied import ENDPOINT, HUB, TRAINED
 from modelzoo.systems.endpoint import Endpoint, configured_url
-from modelzoo.systems.tidy import tidy
+from modelzoo.systems.tidy import tidy, without_markers
 
 Replier = Callable[[Sequence[Example], Progress], list[str]]
 SAVE_EVERY = {ENDPOINT: 1, HUB: 16}  # replies; an endpoint's may have been paid for
@@ -37,8 +38,7 @@ def run(attempt: Attempt) -> None:
     for start in range(0, len(waiting), size):
         chunk = waiting[start : start + size]
         replies = [
-            Reply(run=row, dialogue_id=pks[e.dialogue.id], position=e.position, text=tidy(text, e.target.speaker))
-            for e, text in zip(chunk, reply(chunk, attempt), strict=True)
+            reply_row(row, pks[e.dialogue.id], e, text) for e, text in zip(chunk, reply(chunk, attempt), strict=True)
         ]
         with attempt.writing():
             Reply.objects.bulk_create(replies)
@@ -46,6 +46,13 @@ def run(attempt: Attempt) -> None:
     with attempt.finishing():
         if row.replies.count() == len(everything):
             Run.objects.filter(pk=row.pk).update(ready=True)
+
+
+def reply_row(row: Run, dialogue_id: int, example: Example, text: str) -> Reply:
+    raw = storable(without_markers(text) if row.spec["kind"] == TRAINED else text)
+    return Reply(
+        run=row, dialogue_id=dialogue_id, position=example.position, raw=raw, text=tidy(text, example.target.speaker)
+    )
 
 
 def replier(row: Run) -> tuple[Replier, dict[str, Any]]:
@@ -65,7 +72,8 @@ def replier(row: Run) -> tuple[Replier, dict[str, Any]]:
     precision = row.facts.get("precision") or resolve_precision(spec["precision"], device)
     facts = {"device": device.type, "precision": precision}
     if spec["kind"] == HUB:
-        return HubModel(located(spec["model"]), spec["prompt"], decoding, device, precision), facts
+        hub_model = HubModel(located(spec["model"]), spec["prompt"], decoding, device, precision)
+        return hub_model, facts | {"seq2seq": hub_model.seq2seq}
     model = still_there(row.model, "model")
     checkpoint = Checkpoint.load(model.folder).for_replies(device, precision)
     return lambda chunk, progress: generate(checkpoint, chunk, decoding, progress=progress), facts | {

@@ -8,11 +8,17 @@ from modelzoo.nn.markers import MARKERS
 
 THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
 LEFTOVERS = re.compile("|".join([r"</?s>|<pad>|<unk>|<eos>|<\|\w+\|>|<end_of_turn>", *map(re.escape, MARKERS)]))
+MARKER_RUN = re.compile(f"(?:(?:{'|'.join(map(re.escape, MARKERS))}) ?)+")
 QUOTED = re.compile(r'\A["“]([^"“”]*)["”]\Z')
 
 
 def still_thinking(text: str) -> bool:
     return "<think>" in text and "</think>" not in text
+
+
+def without_markers(reply: str) -> str:
+    """A trained model cannot choose a marker's token, but it can spell one."""
+    return MARKER_RUN.sub("", reply).strip()
 
 
 def tidy(reply: str, speaker: str = "") -> str:

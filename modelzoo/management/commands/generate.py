@@ -11,6 +11,7 @@ from modelzoo import generating, sources, stored
 from modelzoo.jobs.follow import follow
 from modelzoo.models import TrainedModel
 from modelzoo.nn.options import PRECISIONS, STRATEGIES, Decoding
+from modelzoo.systems.applied import ENDPOINT, HUB
 from modelzoo.systems.endpoint import checked_url
 
 
@@ -34,9 +35,9 @@ class Command(commands.Command):
     def system(self, model: str, options: dict[str, Any]) -> TrainedModel | dict[str, Any]:
         kind, colon, name = model.partition(":")
         prompt = storable(File.read(options["prompt"]).text()).strip() if options["prompt"] else ""
-        if colon and kind == generating.HUB:
+        if colon and kind == HUB:
             return generating.other_system(kind, sources.from_command(name), prompt)
-        if colon and kind == generating.ENDPOINT:
+        if colon and kind == ENDPOINT:
             url = options["url"] or os.environ.get("GROUNDHOG_ENDPOINT_URL")
             return generating.other_system(kind, name, prompt, url and checked_url(url))
         return stored.model_named(model)
