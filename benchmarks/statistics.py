@@ -2,13 +2,13 @@
 
 import argparse
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 from scipy.special import expit
 
 from evaluation.stats import anytime
-from evaluation.stats.analysis import compare_all
+from evaluation.stats.analysis import analyze, compare_all
 from evaluation.stats.ranking import rank
 from evaluation.stats.records import Columns, Design, Rating, Scale
 
@@ -81,7 +81,7 @@ def ranking_coverage(generator: np.random.Generator, studies: int, dialogues: in
             0,
         )
 
-    truth = {entry.system: entry.strength for entry in rank(study(30_000), None).ranks}
+    truth = {entry.system: entry.strength or 0 for entry in rank(study(30_000), None).ranks}
     ranks = [entry for _ in range(studies) for entry in rank(study(dialogues), 0.95).ranks]
     covered = [
         entry.low <= truth[entry.system] <= entry.high
@@ -91,6 +91,20 @@ def ranking_coverage(generator: np.random.Generator, studies: int, dialogues: in
     print(
         f"Ranking, {dialogues} dialogues, {studies:,} studies: 95% intervals cover {np.mean(covered):.1%}", flush=True
     )
+
+
+def equal_systems(generator: np.random.Generator, studies: int) -> None:
+    """Four systems, every pair rated once on each of 50 dialogues, and each reply better or worse than its system."""
+    pairs, found = list(combinations(range(4), 2)), 0
+    for _ in range(studies):
+        quality = generator.normal(size=(50, 4))
+        ratings = []
+        for dialogue, (a, b) in product(range(50), pairs):
+            wins = generator.random() < expit(quality[dialogue, a] - quality[dialogue, b])
+            vote = 0 if generator.random() < TIES else 1 if wins else -1
+            ratings.append(Rating(str(dialogue), "r", str(a), str(b), vote))
+        found += any(comparison.preferred for comparison in analyze(ratings, Design()).comparisons)
+    print(f"Four equal systems, {studies:,} studies: one is clearly ahead in {found / studies:.2%}", flush=True)
 
 
 def main() -> None:
@@ -104,3 +118,4 @@ def main() -> None:
         stop_when_decided(generator, studies, gap)
     for dialogues in (13, 100):
         ranking_coverage(generator, studies // 20, dialogues)
+    equal_systems(np.random.default_rng(0), studies // 4)

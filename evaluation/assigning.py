@@ -7,11 +7,10 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from evaluation import deciding, lookups, places
+from evaluation import checks, deciding, lookups, places
 from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
 from evaluation.stats.records import A, B
 from groundhog_web.core import sql
-from groundhog_web.core.sampling import draw
 
 HOLD = timedelta(minutes=15)
 HOLD_WHILE_OTHERS_WAIT = timedelta(minutes=2)
@@ -43,7 +42,16 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
         pair = free_pair(study, rater)
     if pair is None or study.ended:
         return None
-    return assign(study, rater, practice_pair(study, rater) or due_check(study, rater) or pair, now)
+    return assign(study, rater, practice_pair(study, rater) or checks.due_check(study, rater, pair) or pair, now)
+
+
+def renew(study: Study, rater: Rater, on_screen: Assignment) -> None:
+    """The rater is at work. They keep their pair, or get the one on their screen back if its place is still free."""
+    now = timezone.now()
+    if held := rater.assignments.filter(state=AssignmentState.HELD).first():
+        hold_again(held, now)
+    elif on_screen.state == AssignmentState.LAPSED and on_screen.pair.free and may_rate(study, rater):
+        on_screen.state = assign(study, rater, on_screen.pair, now).state
 
 
 def expire_holds(study: Study) -> None:
@@ -73,10 +81,6 @@ def takeable(holds: QuerySet[Assignment], rater: Rater) -> QuerySet[Assignment]:
     return held.order_by("seen_at")
 
 
-def with_texts(study: Study) -> QuerySet[Pair]:
-    return study.pairs.select_related("item", "a", "b").order_by("position")
-
-
 def free_pair(study: Study, rater: Rater) -> Pair | None:
     pair = lookups.first_free_pair(rater)
     rater.cursor = pair.position if pair else study.pair_count
@@ -86,18 +90,8 @@ def free_pair(study: Study, rater: Rater) -> Pair | None:
 def practice_pair(study: Study, rater: Rater) -> Pair | None:
     if not study.practice_count or rater.answered:
         return None
-    return with_texts(study).filter(~done_by(rater, "pk"), kind=PairKind.PRACTICE).first()
-
-
-def due_check(study: Study, rater: Rater) -> Pair | None:
-    """One check in each block of pairs, at a place that the rater cannot foresee."""
-    if not study.check_every:
-        return None
-    block, place = divmod(rater.rated, study.check_every)
-    if rater.checks_served > block or place < draw(rater.pk, study.created_at, block) % study.check_every:
-        return None
-    rater.checks_served = block + 1
-    return with_texts(study).filter(~done_by(rater, "pk"), kind=PairKind.CHECK).first()
+    undone = study.pairs.filter(~done_by(rater, "pk"), kind=PairKind.PRACTICE)
+    return undone.select_related("item", "a", "b").order_by("position").first()
 
 
 def assign(study: Study, rater: Rater, pair: Pair, now: datetime) -> Assignment:

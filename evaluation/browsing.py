@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from django.db.models import Count, F, Prefetch, Q, QuerySet
 
-from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Study
+from evaluation import corrections
+from evaluation.models import Assignment, AssignmentState, OtherAnswer, Pair, PairKind, Study
 from evaluation.stats.records import EQUAL, A, B
 
 SHOW = {
@@ -13,6 +14,7 @@ SHOW = {
     "comment": "With a comment",
     "skipped": "Skipped",
     "uncounted": "With a rating that does not count",
+    "after-closing": "Corrected after the study closed",
     "identical": "Identical replies",
     "repeated": "Rated more than once",
     "left": "The left reply won",
@@ -26,6 +28,7 @@ CONDITIONS = {
     "comment": Q(rating__comment__gt=""),
     "skipped": Q(state=AssignmentState.SKIPPED),
     "uncounted": Q(rating__counted=False),
+    "after-closing": Q(rating__in=corrections.waiting().values("rating")),
     "checks": Q(state=AssignmentState.RATED),
     "identical": COUNTED & Q(pair__identical=True),
     "left": COUNTED & Q(rating__preference=F("left")),
@@ -67,5 +70,5 @@ def pairs_of(assignments: QuerySet[Assignment]) -> QuerySet[Pair]:
         .order_by("position")
         .prefetch_related("item", "a__system", "b__system")
         .prefetch_related(Prefetch("assignments", answered.select_related("rater", "rating")))
-        .prefetch_related("assignments__rating__history")
+        .prefetch_related(Prefetch("assignments__rating__history", OtherAnswer.objects.order_by("rated_at")))
     )

@@ -8,10 +8,10 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
-from markdown_it import MarkdownIt
 
-from evaluation.models import Item
-from evaluation.rating import Judgement
+from evaluation.corrections import Judgement
+from evaluation.display.markdown import markdown_html
+from evaluation.display.texts import Scene
 from evaluation.rubric import Criterion, Rubric
 from evaluation.stats.records import EQUAL, A
 from groundhog_web.core.text import storable
@@ -19,11 +19,6 @@ from groundhog_web.core.threads import ShownTurn, shown_turns, speaker_colour
 
 SIDES = ("left", "right")
 COMMENT_CHARACTERS = 20_000
-# With HTML off, the output holds only the parser's own tags. Links and images stay visible as text.
-MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
-MARKDOWN.disable(["image", "link", "autolink", "reference"])
-MARKDOWN.add_render_rule("heading_open", lambda *_: "<p><strong>")
-MARKDOWN.add_render_rule("heading_close", lambda *_: "</strong></p>")
 
 
 @dataclass(frozen=True)
@@ -51,11 +46,11 @@ class Card:
     def long_replies(self) -> bool:
         """Long replies to a short prompt get the page's whole width."""
         prompt = sum(len(turn.text) + 60 for turn in self.turns) + len(self.title)
-        return prompt < 500 and max(len(reply.html) for reply in self.replies) > 300
+        return prompt < 500 and any(len(reply.html) > 300 for reply in self.replies)
 
 
 def as_html(text: str, markdown: bool) -> SafeString:
-    return mark_safe(MARKDOWN.render(text)) if markdown else escape(text)
+    return mark_safe(markdown_html(text)) if markdown else escape(text)
 
 
 @lru_cache(maxsize=256)
@@ -65,19 +60,22 @@ def questions_html(side: str, heading: str, questions: tuple[tuple[Criterion, in
     return mark_safe(render_to_string("rate/questions.html", context).strip())
 
 
-def make_card(item: Item, texts: Sequence[str], rubric: Rubric, markdown: bool, values: Mapping[str, Any]) -> Card:
+def headings(identical: bool) -> list[str]:
+    return ["Both replies are the same"] if identical else ["Reply 1", "Reply 2"]
+
+
+def make_card(scene: Scene, texts: Sequence[str], rubric: Rubric, markdown: bool, values: Mapping[str, Any]) -> Card:
     """`texts` are the left and the right reply; `values` are the form's fields so far."""
     identical = texts[0] == texts[1]
     replies = []
-    headings = ["Both replies are the same"] if identical else ["Reply 1", "Reply 2"]
-    for side, heading, text in zip(SIDES, headings, texts, strict=False):
+    for side, heading, text in zip(SIDES, headings(identical), texts, strict=False):
         questions = tuple((criterion, point_in(values, side, criterion)) for criterion in rubric.criteria)
         replies.append(ShownReply(side, heading, as_html(text, markdown), questions_html(side, heading, questions)))
-    turns = shown_turns([(s, as_html(text, markdown), parent) for s, text, parent in item.turns], item.answers)
-    colour = speaker_colour([turn[0] for turn in item.turns], item.speaker)
+    turns = shown_turns([(s, as_html(text, markdown), parent) for s, text, parent in scene.turns], scene.answers)
+    colour = speaker_colour([turn[0] for turn in scene.turns], scene.speaker)
     preference, comment = values.get("preference", ""), values.get("comment", "")
     return Card(
-        item.title, item.grounding, turns, item.speaker, colour, replies, identical, markdown, preference, comment
+        scene.title, scene.grounding, turns, scene.speaker, colour, replies, identical, markdown, preference, comment
     )
 
 
@@ -99,6 +97,18 @@ def read_judgement(values: Mapping[str, Any], rubric: Rubric, left: int, identic
             return None
         scores[criterion.key] = [point for point in points[:: 1 if left == A else -1] if point is not None]
     return None if preference is None else Judgement(preference, scores, storable(values.get("comment", "")).strip())
+
+
+def in_words(values: Mapping[str, Any], rubric: Rubric, identical: bool) -> dict[str, str]:
+    """A form's answers as the rater read them, by question."""
+    words = {}
+    for side, heading in zip(SIDES, headings(identical), strict=False):
+        for criterion in rubric.criteria:
+            labels = {str(point): f"{point} {label}" for point, label in criterion.points}
+            words[f"{heading}: {criterion.name}"] = labels.get(values.get(f"{side}-{criterion.key}", ""), "")
+    if not identical:
+        words["Better reply"] = dict(zip(SIDES, headings(False), strict=True)).get(values["preference"], "Equal")
+    return words | {"Comment": storable(values.get("comment", "")).strip()}
 
 
 def form_values(judgement: Judgement, left: int) -> dict[str, str]:

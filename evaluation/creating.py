@@ -2,30 +2,30 @@
 
 import math
 import random
+import secrets
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
-from django.db.models import Model
+from django.db.models import Model, Q
 from django.utils import timezone
 
-from evaluation import design, practice
-from evaluation.importing.items import Context, Entry, Outputs, ThreadTurn
+from evaluation import design, practice, showing
+from evaluation.checks import make_checks
+from evaluation.importing.items import Context, Entry, Outputs
 from evaluation.models import Item, Pair, PairKind, Response, Study, StudyState, System
-from evaluation.stats.records import A
-from evaluation.texts import longer_of, shown_reply, trimmed, without_end_tokens
+from evaluation.stats.bias import longer_of
 from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import check_name, counted
+from groundhog_web.core.text import check_name
 
 M = TypeVar("M", bound=Model)
 FIXED_BY_RATINGS = ("ratings_per_pair", "percent_twice", "stop_when_decided", "markdown")
 OPTIONS = (*FIXED_BY_RATINGS, "rater_cap", "check_every")
 BATCH = 1000  # each in its own transaction, so that other studies' raters never wait long
-MOST_CHECKS = 100
-ABANDONED_AFTER = timedelta(minutes=15)
+ABANDONED_AFTER = timedelta(hours=1)
 
 
 def create_study(name: str, outputs: Outputs, size: int | None = None, **options: Any) -> Study:
@@ -41,8 +41,8 @@ def plan(outputs: Outputs, size: int | None, seed: int) -> list[design.Match]:
     return design.choose_pairs(entries, size, seed)
 
 
-def copy_study(original: Study, name: str, size: int | None = None) -> Study:
-    """The same settings, rubric and first `size` pairs, with no raters and no ratings."""
+def copy_study(original: Study, name: str, size: int | None = None, hide: Sequence[str] = ()) -> Study:
+    """The same settings, rubric and first `size` pairs, with no raters and no ratings. `hide` adds words to hide."""
     if size is not None and size < 1:
         raise InputError("A copy needs at least one pair.")
     pairs = original.pairs.filter(kind=PairKind.MAIN).select_related("item", "a__system", "b__system")
@@ -54,33 +54,16 @@ def copy_study(original: Study, name: str, size: int | None = None) -> Study:
         entry.replies |= replies
         matches.append(design.Match(entry, *replies))
     options = {field: getattr(original, field) for field in (*OPTIONS, "seed", "rubric_fields")}
-    sources = {system.name: system.source for system in original.systems.all()}
+    options["hide"] = [*original.hide, *hide]
+    sources = original.sources()
     study = build(Study(name=name, report=[f"Copied from {original.name}."], **options), matches, sources, size)
     practice.copy_practice(original, study)
     return study
 
 
 def entry_from(item: Item) -> Entry:
-    context = Context(tuple(ThreadTurn(*turn) for turn in item.turns), item.answers, item.speaker)
+    context = Context(item.exact.turns, item.answers, item.speaker)
     return Entry(item.key, "", context, item.dialogue, item.title, item.grounding)
-
-
-def item_from(entry: Entry, study: Study | None) -> Item:
-    assert entry.context is not None
-    return Item(
-        study_id=study.pk if study else None,
-        key=entry.key,
-        dialogue=entry.thread,
-        title=entry.title,
-        grounding=entry.grounding,
-        turns=[list(turn) for turn in entry.context.turns],
-        answers=entry.context.answers,
-        speaker=entry.context.speaker,
-    )
-
-
-def shown(item: Item, system: str, text: str) -> str:
-    return shown_reply(text, system, f"{item.title}\n{item.context}")
 
 
 def check_options(study: Study, systems: int, *, has_checks: bool) -> None:
@@ -99,45 +82,53 @@ def check_options(study: Study, systems: int, *, has_checks: bool) -> None:
 
 
 def build(study: Study, matches: list[design.Match], sources: Mapping[str, Any], asked: int | None) -> Study:
-    check_name(study.name, "study")
-    names = sorted({name for match in matches for name in match[1:]})
-    check_options(study, len(names), has_checks=True)
-    Study.objects.filter(state=StudyState.BUILDING, created_at__lt=timezone.now() - ABANDONED_AFTER).delete()
+    name = study.name
+    check_name(name, "study")
+    systems = sorted({system for match in matches for system in match[1:]})
+    check_options(study, len(systems), has_checks=True)
+    study.hide = showing.checked_words(study.hide)
+    name_taken = InputError(f"There is already a study named {name!r}. Choose another name.")
+    if Study.objects.listed().filter(name=name).exists():
+        raise name_taken
+    abandoned = Q(created_at__lt=timezone.now() - ABANDONED_AFTER) | Q(name=name)
+    Study.objects.filter(abandoned, state=StudyState.BUILDING).delete()
+    # It takes its name only once it is whole, so a build that is killed holds none. No real name has a space.
+    study.name = f"building {secrets.token_hex(8)}"
+    study.save()
     try:
-        with transaction.atomic():
-            study.save()
-    except IntegrityError as error:
-        raise InputError(f"There is already a study named {study.name!r}. Choose another name.") from error
-    try:
-        fill(study, matches, {name: System(study=study, name=name, source=sources[name]) for name in names})
+        shown = showing.ShownTexts(matches, sources, study.hide)
+        fill(study, matches, {s: System(study=study, name=s, source=sources[s]) for s in systems}, shown)
         if asked and asked > len(matches):
             study.report.append(f"{asked:,} pairs were asked for, but there are only {len(matches):,}.")
-        study.state = StudyState.OPEN
-        study.save()
+        study.name, study.state = name, StudyState.OPEN
+        try:
+            with transaction.atomic():
+                study.save(force_update=True)
+        except IntegrityError as error:
+            raise name_taken from error
     except BaseException:
         study.delete()
         raise
     return study
 
 
-def fill(study: Study, matches: list[design.Match], systems: dict[str, System]) -> None:
-    items: dict[str, Item] = {}
-    responses: dict[tuple[str, str], Response] = {}
-    for entry, *names in matches:
-        item = items.get(entry.key) or items.setdefault(entry.key, item_from(entry, study))
-        for name in names:
-            if (entry.key, name) not in responses:
-                text = entry.replies[name]
-                responses[entry.key, name] = Response(
-                    item=item, system=systems[name], text=text, shown=shown(item, name, text)
-                )
+def fill(study: Study, matches: list[design.Match], systems: dict[str, System], shown: showing.ShownTexts) -> None:
+    entries = {match.entry.key: match.entry for match in matches}
+    items = {
+        key: Item.of(showing.scene_of(entry), shown.scenes[key], study=study, key=key, dialogue=entry.thread)
+        for key, entry in entries.items()
+    }
+    responses = {
+        (key, name): Response(item=items[key], system=systems[name], text=entries[key].replies[name], shown=text)
+        for (key, name), text in shown.replies.items()
+    }
     pairs = []
     for position, (entry, *names) in enumerate(matches):
         a, b = (responses[entry.key, name] for name in names)
-        same, longer = a.shown == b.shown, longer_of(a.text, b.text)
+        same, longer = a.shown == b.shown, longer_of(a.shown, b.shown)
         pairs.append(Pair(study=study, position=position, item=a.item, a=a, b=b, identical=same, longer=longer))
     plan_places(study, pairs)
-    checks = list(attention_checks(study, list(responses.values())))
+    checks = list(make_checks(study, list(responses.values())))
     check_options(study, len(systems), has_checks=bool(checks))
 
     insert(list(systems.values()))
@@ -145,29 +136,7 @@ def fill(study: Study, matches: list[design.Match], systems: dict[str, System]) 
     insert(list(responses.values()))
     insert(pairs + checks)
     study.pair_count = len(pairs)
-    replies = [(response.text, response.shown) for response in responses.values()]
-    study.report += display_notes(replies, sum(pair.identical for pair in pairs))
-
-
-def display_notes(replies: Sequence[tuple[str, str]], identical: int) -> Iterator[str]:
-    """`replies` has each reply's exact text, and what raters see of it."""
-    if identical:
-        yield f"{counted(identical, 'pair')} of identical replies, shown and scored once."
-    if ended := sum(without_end_tokens(text) != text.rstrip() for text, _ in replies):
-        yield f"A closing token such as </s> is not shown in {counted(ended, 'reply', 'replies')}."
-    if hidden := sum(seen != trimmed(text) for text, seen in replies):
-        yield f"A system's own name is hidden from raters in {counted(hidden, 'reply', 'replies')}."
-
-
-def preview_notes(matches: Sequence[design.Match]) -> Iterator[str]:
-    replies: dict[tuple[str, str], tuple[str, str]] = {}
-    for entry, *names in matches:
-        item = item_from(entry, None)
-        for name in names:
-            if (entry.key, name) not in replies:
-                replies[entry.key, name] = entry.replies[name], shown(item, name, entry.replies[name])
-    identical = sum(replies[entry.key, a][1] == replies[entry.key, b][1] for entry, a, b in matches)
-    return display_notes(list(replies.values()), identical)
+    study.report += shown.notes()
 
 
 def plan_places(study: Study, pairs: Sequence[Pair]) -> None:
@@ -184,23 +153,6 @@ def plan_places(study: Study, pairs: Sequence[Pair]) -> None:
     for pair in pairs:
         pair.planned = planned[comparison(pair)]
     study.places = planned.total()
-
-
-def attention_checks(study: Study, responses: list[Response]) -> Iterator[Pair]:
-    """A reply beside one from another dialogue. Long replies are used, since a short one may fit anywhere."""
-    longest: dict[str, Response] = {}
-    for response in sorted(responses, key=lambda r: len(r.shown), reverse=True):
-        if response.shown:
-            longest.setdefault(response.item.dialogue, response)
-    pool = list(longest.values())[: max(2, min(MOST_CHECKS, len(longest) // 2))]
-    random.Random(study.seed).shuffle(pool)
-    position = 0
-    for place, own in enumerate(pool):
-        others = [r for r in pool[place + 1 :] + pool[:place] if r.shown != own.shown]
-        if others:
-            foreign = next((r for r in others if r.item.title != own.item.title), others[0])
-            yield Pair(study=study, kind=PairKind.CHECK, position=position, item=own.item, a=own, b=foreign, expected=A)
-            position += 1
 
 
 def insert(rows: list[M]) -> None:

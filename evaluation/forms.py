@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -37,9 +38,21 @@ class OptionsForm(forms.ModelForm):
         fields = creating.OPTIONS
 
 
+class ListField(forms.CharField):
+    """Names with commas, semicolons or line breaks between them."""
+
+    def clean(self, value: Any) -> list[str]:
+        return lines_of(re.sub("[,;，、]", "\n", super().clean(value)))
+
+
 class NewStudyForm(forms.ModelForm):
     name = forms.CharField(help_text="Raters never see it.")
     size = forms.IntegerField(label="Pairs", min_value=1, required=False, help_text="Empty for the usual size.")
+    hide = ListField(
+        label="Further words to hide",
+        required=False,
+        help_text="With commas between them. Systems, their families and their makers are hidden already.",
+    )
     field_order = ["name", "size"]
 
     class Meta:
@@ -50,10 +63,11 @@ class NewStudyForm(forms.ModelForm):
 class CopyForm(forms.Form):
     name = forms.CharField(label="Name of the copy")
     size = forms.IntegerField(label="Pairs", min_value=1, required=False, help_text="Empty for all of them.")
+    hide = ListField(label="Further words to hide", required=False, help_text="With commas between them.")
 
 
 class InviteForm(forms.Form):
-    names = forms.CharField(label="Names, one on each line", widget=forms.Textarea({"rows": 3}))
+    names = ListField(label="Names, with commas or line breaks between them", widget=forms.Textarea({"rows": 3}))
 
 
 class RatingsFileForm(forms.Form):

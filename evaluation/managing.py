@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluation import creating, deciding, places
+from evaluation import corrections, creating, deciding, places
 from evaluation.models import Pair, PairKind, Rating, Study, StudyState
 from evaluation.rubric import Rubric
 from groundhog_web.core.errors import InputError
@@ -11,7 +11,8 @@ LOCKED = "cannot change once there is a rating. Copy the study to try another de
 
 
 def has_ratings(study: Study) -> bool:
-    return Rating.objects.filter(assignment__study=study).exists()
+    """Answers to practice pairs enter no result, so they fix nothing."""
+    return Rating.objects.filter(assignment__study=study).exclude(assignment__pair__kind=PairKind.PRACTICE).exists()
 
 
 def change_options(pk: int, **options: Any) -> Study:
@@ -19,7 +20,7 @@ def change_options(pk: int, **options: Any) -> Study:
         changed = [name for name, value in options.items() if getattr(study, name) != value]
         fixed = [name for name in changed if name in creating.FIXED_BY_RATINGS]
         if fixed and has_ratings(study):
-            raise InputError(f"{fixed[0]} {LOCKED}")
+            raise InputError(f"Nothing was saved: {fixed[0].replace('_', ' ')} {LOCKED}")
         for name in changed:
             setattr(study, name, options[name])
         creating.check_options(
@@ -31,8 +32,21 @@ def change_options(pk: int, **options: Any) -> Study:
             Pair.objects.bulk_update(pairs, ["needed", "free", "planned"], batch_size=200)
             study.raters.update(cursor=0)
             places.settle(study, study.pairs.filter(pk__in=study.assignments.values("pair")))
+        if "rater_cap" in changed:
+            admit_within_cap(study)
         places.save_changes(study, "places", *changed)
         return study
+
+
+def admit_within_cap(study: Study) -> None:
+    """Ratings that passed the old cap count as far as the new one has room for them."""
+    over = Rating.objects.filter(assignment__study=study, assignment__pair__kind=PairKind.MAIN, over_cap=True)
+    for rater in study.raters.filter(pk__in=over.values("assignment__rater")):
+        own = list(over.filter(assignment__rater=rater).order_by("pk").values_list("pk", flat=True))
+        room = len(own) if study.rater_cap is None else max(study.rater_cap - (rater.rated - len(own)), 0)
+        Rating.objects.filter(pk__in=own[:room]).update(over_cap=False)
+        places.settle(study, study.pairs.filter(assignments__rating__in=own[:room]))
+    deciding.stop_if_decided(study)
 
 
 def change_rubric(pk: int, rubric: Rubric) -> Study:
@@ -40,9 +54,11 @@ def change_rubric(pk: int, rubric: Rubric) -> Study:
     with places.locked(pk=pk) as study:
         if rubric != study.rubric:
             if has_ratings(study):
-                raise InputError(f"The rubric {LOCKED}")
+                raise InputError(f"Nothing was saved: the rubric {LOCKED}")
             study.rubric_fields = rubric.as_dict()
             study.rubric_version += 1
+            # Practice scores would be shown again under labels that they were not given for.
+            Rating.objects.filter(assignment__study=study).update(scores={})
             places.save_changes(study, "rubric_fields", "rubric_version")
         return study
 
@@ -67,6 +83,7 @@ def set_state(study: Study, state: str) -> None:
         waiting = Rating.objects.filter(assignment__study=study, after_close=True)
         pairs = list(Pair.objects.filter(pk__in=waiting.values("assignment__pair")))
         waiting.update(after_close=False)
+        corrections.apply_waiting(study)
         places.settle(study, pairs)
         deciding.stop_if_decided(study)
 

@@ -1,11 +1,14 @@
 """A study keeps its own copy of every text, so nothing outside it can change what was rated."""
 
 import secrets
+from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 
+from evaluation.display.texts import Scene
+from evaluation.reasons import ExclusionCategory, SkipCategory
 from evaluation.rubric import Rubric, paper_rubric
 from groundhog_web.core import limits
 
@@ -30,6 +33,7 @@ class Study(models.Model):
     report = models.JSONField(default=list, blank=True)
     rubric_fields = models.JSONField(default=paper_rubric)
     rubric_version = models.PositiveIntegerField(default=1)
+    hide = models.JSONField(default=list, blank=True)  # the admin's own words to hide from raters
 
     seed = models.PositiveIntegerField(
         default=0, validators=[MaxValueValidator(2**31 - 1)], help_text="Fixes the sample and its order."
@@ -80,6 +84,10 @@ class Study(models.Model):
     def rubric(self) -> Rubric:
         return Rubric.from_dict(self.rubric_fields)
 
+    def sources(self) -> dict[str, dict[str, Any]]:
+        """What is known of each system, by its name."""
+        return dict(self.systems.order_by("pk").values_list("name", "source"))
+
     @property
     def complete(self) -> bool:
         return self.places_filled >= self.places
@@ -108,6 +116,19 @@ class Item(models.Model):
     title = models.TextField(blank=True)
     turns = models.JSONField()  # [speaker, text, parent's position or null]
     grounding = models.TextField(blank=True)
+    blinded = models.JSONField(null=True)  # the Scene that raters see, where a name is hidden in it
+
+    @classmethod
+    def of(cls, exact: Scene, shown: Scene, **fields: Any) -> "Item":
+        return cls(**vars(exact), blinded=None if shown == exact else vars(shown), **fields)
+
+    @property
+    def exact(self) -> Scene:
+        return Scene.from_dict({field: getattr(self, field) for field in Scene.__annotations__})
+
+    @property
+    def shown(self) -> Scene:
+        return Scene.from_dict(self.blinded) if self.blinded else self.exact
 
     @property
     def answered_text(self) -> str:
@@ -181,7 +202,8 @@ class Rater(models.Model):
 
 class ExclusionEvent(models.Model):
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="exclusion_events")
-    reason = models.TextField(blank=True)  # empty where an exclusion was undone
+    reason = models.TextField(blank=True)  # private; empty where an exclusion was undone
+    category = models.CharField(max_length=20, choices=ExclusionCategory, default=ExclusionCategory.OTHER)
     by = models.TextField()
     at = models.DateTimeField(auto_now_add=True)
 
@@ -202,7 +224,10 @@ class Assignment(models.Model):
     state = models.CharField(max_length=10, choices=AssignmentState, default=AssignmentState.HELD)
     served_at = models.DateTimeField()
     seen_at = models.DateTimeField()
-    skip_reason = models.TextField(blank=True)
+    skip_reason = models.TextField(blank=True)  # private
+    skip_category = models.CharField(
+        max_length=20, choices=SkipCategory, default=SkipCategory.OTHER, db_default=SkipCategory.OTHER
+    )
 
     class Meta:
         constraints = [
@@ -229,6 +254,7 @@ class Rating(Answer):
     seconds = models.FloatField()
     late = models.BooleanField(default=False)  # sent after its place had been given up
     after_close = models.BooleanField(default=False)
+    over_cap = models.BooleanField(default=False, db_default=False)  # sent when the rater had reached the cap
     counted = models.BooleanField(default=False)
 
 

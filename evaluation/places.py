@@ -30,7 +30,9 @@ def settle(study: Study, pairs: Iterable[Pair]) -> None:
         if pair.kind != PairKind.MAIN:
             continue
         ratings = Rating.objects.filter(assignment__pair=pair)
-        eligible = list(ratings.filter(after_close=False, assignment__rater__exclusion="").order_by("pk"))
+        eligible = list(
+            ratings.filter(after_close=False, over_cap=False, assignment__rater__exclusion="").order_by("pk")
+        )
         held = pair.assignments.filter(state=AssignmentState.HELD).count()
         counting = [rating.pk for rating in eligible if not rating.late][: pair.needed]
         counting += [rating.pk for rating in eligible if rating.late][: max(pair.needed - len(counting) - held, 0)]

@@ -2,31 +2,37 @@
 
 from django.db.models import Max
 
-from evaluation import places
+from evaluation import places, showing
+from evaluation.display.texts import Scene
 from evaluation.importing.contexts import read_context
-from evaluation.models import Item, Pair, PairKind, Response, Study
-from evaluation.texts import trimmed
+from evaluation.models import Item, Pair, PairKind, Study
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import storable
 
 MOST_PRACTICE = 20
+PRACTICE = "practice"  # in place of an item's id
+INCOMPLETE = "A practice pair needs a context and two different replies."
 
 
 def add_practice(study: Study, context: str, reply_a: str, reply_b: str, expected: int, feedback: str) -> None:
     thread = read_context([context], "The practice pair")
-    if thread is None or trimmed(reply_a) == trimmed(reply_b):
-        raise InputError("A practice pair needs a context and two different replies.")
-    item = Item(key="practice", dialogue="practice", turns=thread.turns, answers=thread.answers, speaker=thread.speaker)
-    store(study, item, [storable(reply_a), storable(reply_b)], expected, storable(feedback))
+    if thread is None:
+        raise InputError(INCOMPLETE)
+    scene = Scene("", "", thread.turns, thread.answers, thread.speaker)
+    display, replies = showing.display_for(study.sources(), study.hide), [storable(reply_a), storable(reply_b)]
+    if len({display.reply(text, scene, PRACTICE) for text in replies}) < 2:
+        raise InputError(INCOMPLETE)
+    store(study, scene, replies, expected, storable(feedback))
 
 
-def store(study: Study, item: Item, replies: list[str], expected: int | None, feedback: str) -> None:
+def store(study: Study, scene: Scene, replies: list[str], expected: int | None, feedback: str) -> None:
+    display = showing.display_for(study.sources(), study.hide)
     with places.locked(pk=study.pk) as study:
         if study.practice_count >= MOST_PRACTICE:
             raise InputError(f"A study may have up to {MOST_PRACTICE} practice pairs.")
-        item.pk, item.study = None, study
+        item = Item.of(scene, display.scene(scene, PRACTICE), study=study, key=PRACTICE, dialogue=PRACTICE)
         item.save()
-        a, b = (Response.objects.create(item=item, text=text, shown=trimmed(text)) for text in replies)
+        a, b = (item.responses.create(text=text, shown=display.reply(text, scene, PRACTICE)) for text in replies)
         last = study.pairs.filter(kind=PairKind.PRACTICE).aggregate(last=Max("position"))["last"] or 0
         study.pairs.create(
             kind=PairKind.PRACTICE, position=last + 1, item=item, a=a, b=b, expected=expected, feedback=feedback
@@ -46,5 +52,5 @@ def remove_practice(pair: Pair) -> None:
 
 def copy_practice(original: Study, copy: Study) -> None:
     for pair in original.pairs.filter(kind=PairKind.PRACTICE).order_by("position"):
-        store(copy, pair.item, [pair.a.text, pair.b.text], pair.expected, pair.feedback)
+        store(copy, pair.item.exact, [pair.a.text, pair.b.text], pair.expected, pair.feedback)
     copy.refresh_from_db()

@@ -10,6 +10,7 @@ from django.db.models import Count, F, Max, Q
 from evaluation import raters
 from evaluation.models import AssignmentState, PairKind, Rater, Rating, Study
 from evaluation.stats.bias import Lean
+from evaluation.stats.wording import p_text
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class RaterReport:
     @property
     def link(self) -> str | None:
         return None if self.rater.revoked else raters.link(self.rater)
+
+    @property
+    def sides_test(self) -> str:
+        return p_text(self.sides.p)
 
     @property
     def leans(self) -> bool:

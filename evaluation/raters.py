@@ -1,4 +1,4 @@
-"""Inviting, revoking and excluding raters."""
+"""Inviting, renaming, removing, revoking and excluding raters."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,8 @@ from django.core import signing
 from django.urls import reverse
 
 from evaluation import deciding, managing, places
-from evaluation.models import ExclusionEvent, Rater, Study, StudyState
+from evaluation.models import AssignmentState, ExclusionEvent, PairKind, Rater, Study, StudyState
+from evaluation.reasons import ExclusionCategory
 from groundhog_web.core import limits
 from groundhog_web.core.addresses import public_link
 from groundhog_web.core.errors import InputError
@@ -33,14 +34,47 @@ def link(rater: Rater) -> str:
     return public_link(reverse("invite", args=[credential(rater, "invite")]))
 
 
+def checked_name(name: str) -> str:
+    name = " ".join(storable(name).split())
+    if not 0 < len(name) <= limits.NAME_CHARACTERS:
+        raise InputError(f"A rater's name has from 1 to {limits.NAME_CHARACTERS} characters.")
+    return name
+
+
 def invite(study: Study, names: Sequence[str]) -> list[Rater]:
     """A name that is already invited keeps its link; a revoked one gets a new link."""
-    names = list(dict.fromkeys(" ".join(storable(name).split()) for name in names))
-    if not 1 <= len(names) <= MOST_AT_ONCE or not all(0 < len(name) <= limits.NAME_CHARACTERS for name in names):
-        raise InputError(f"Give from 1 to {MOST_AT_ONCE:,} names, each of 1 to {limits.NAME_CHARACTERS} characters.")
+    names = list(dict.fromkeys(map(checked_name, names)))
+    if not 1 <= len(names) <= MOST_AT_ONCE:
+        raise InputError(f"Give from 1 to {MOST_AT_ONCE:,} names.")
     with places.locked(pk=study.pk):
         study.raters.filter(name__in=names).update(revoked=False)
         return [study.raters.get_or_create(name=name)[0] for name in names]
+
+
+def rename(rater: Rater, name: str) -> None:
+    """The link and the ratings stay theirs."""
+    name = checked_name(name)
+    with places.locked(pk=rater.study_id) as study:
+        if study.raters.filter(name=name).exclude(pk=rater.pk).exists():
+            raise InputError(f"There is already a rater named {name!r}.")
+        study.raters.filter(pk=rater.pk).update(name=name)
+        places.save_changes(study)
+
+
+def has_answered(rater: Rater) -> bool:
+    answered = rater.assignments.filter(state__in=(AssignmentState.RATED, AssignmentState.SKIPPED))
+    return answered.exclude(pair__kind=PairKind.PRACTICE).exists()
+
+
+def remove(rater: Rater) -> None:
+    with places.locked(pk=rater.study_id) as study:
+        if has_answered(rater):
+            raise InputError(
+                f"{rater.name} has answered pairs, which are never deleted. Revoke or exclude them instead."
+            )
+        places.release(study, rater.assignments.all())
+        study.raters.filter(pk=rater.pk).delete()
+        deciding.stop_if_decided(study)
 
 
 def revoke(rater: Rater) -> None:
@@ -54,13 +88,14 @@ def revoke(rater: Rater) -> None:
         deciding.stop_if_decided(study)
 
 
-def exclude(rater: Rater, reason: str, by: str) -> None:
-    if not reason.strip():
-        raise InputError("Give a reason for the exclusion. It is reported with the results.")
-    set_exclusion(rater, storable(reason).strip(), by)
+def exclude(rater: Rater, reason: str, by: str, category: str = ExclusionCategory.OTHER) -> None:
+    """The category is published. The reason, in the admin's words, is not."""
+    if category not in ExclusionCategory.values or (category == ExclusionCategory.OTHER and not reason.strip()):
+        raise InputError("Give a reason for the exclusion: choose one from the list, or write your own.")
+    set_exclusion(rater, storable(reason).strip() or ExclusionCategory(category).label, by, category)
 
 
-def set_exclusion(rater: Rater, reason: str, by: str) -> None:
+def set_exclusion(rater: Rater, reason: str, by: str, category: str = ExclusionCategory.OTHER) -> None:
     """An empty reason undoes an exclusion. Ratings are never deleted."""
     with places.locked(pk=rater.study_id) as study:
         rater.refresh_from_db()
@@ -68,7 +103,7 @@ def set_exclusion(rater: Rater, reason: str, by: str) -> None:
             return
         rater.exclusion = reason
         rater.save()
-        ExclusionEvent.objects.create(rater=rater, reason=reason, by=by)
+        ExclusionEvent.objects.create(rater=rater, reason=reason, category=category, by=by)
         if reason:
             places.release(study, rater.assignments.all())
         places.settle(study, study.pairs.filter(assignments__rater=rater))

@@ -1,44 +1,38 @@
 """Stores what a rater sends. Call these under the study's lock, then save the rater."""
 
-from dataclasses import asdict, dataclass
-
 from django.utils import timezone
 
-from evaluation import assigning, deciding, places
-from evaluation.models import Answer, Assignment, AssignmentState, OtherAnswer, PairKind, Rater, Rating, Study
+from evaluation import assigning, corrections, deciding, places
+from evaluation.corrections import Judgement
+from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Rating, Study
 from groundhog_web.core import sql
 
 
-@dataclass(frozen=True)
-class Judgement:
-    preference: int
-    scores: dict[str, list[int]]
-    comment: str = ""
-
-    @classmethod
-    def of(cls, answer: Answer) -> "Judgement":
-        return cls(answer.preference, answer.scores, answer.comment)
-
-
-def submit(study: Study, rater: Rater, assignment: Assignment, judgement: Judgement) -> None:
-    """The same answer again changes nothing; another one is a correction."""
+def submit(study: Study, rater: Rater, assignment: Assignment, judgement: Judgement, corrects: int) -> int:
+    """`corrects` is the version of the answer that the form showed. Returns the version that there is now."""
     if assignment.state == AssignmentState.RATED:
-        correct(study, assignment.rating, judgement)
+        corrections.correct(study, assignment.rating, judgement, corrects)
+        assignment.rating.refresh_from_db()
+        version = corrections.version(assignment.rating)
     else:
         rate(study, rater, assignment, judgement)
+        version = 1
     deciding.stop_if_decided(study)
+    return version
 
 
 def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgement) -> None:
     now, pair = timezone.now(), assignment.pair
     main, late = pair.kind == PairKind.MAIN, assignment.state != AssignmentState.HELD
-    takes_its_place = main and pair.filled < pair.needed and not (late or study.ended or rater.exclusion)
+    over_cap = pair.kind != PairKind.PRACTICE and assigning.capped(study, rater)
+    takes_its_place = main and pair.filled < pair.needed and not (late or over_cap or study.ended or rater.exclusion)
     rating = Rating(
         assignment=assignment,
         rated_at=now,
         seconds=(now - assignment.served_at).total_seconds(),
         late=late,
         after_close=study.ended,
+        over_cap=over_cap,
         counted=takes_its_place,
         **vars(judgement),
     )
@@ -57,27 +51,14 @@ def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgemen
         places.save_changes(study)
     else:
         places.settle(study, [pair])
+        rating.refresh_from_db(fields=["counted"])
         rater.refresh_from_db(fields=["cursor"])
 
 
-def correct(study: Study, rating: Rating, judgement: Judgement) -> None:
-    earlier, now = Judgement.of(rating), timezone.now()
-    if judgement == earlier:
-        return
-    if study.ended:
-        # A closed study's results must not move, but nothing entered is thrown away.
-        if judgement not in map(Judgement.of, rating.history.filter(after_close=True)):
-            OtherAnswer.objects.create(rating=rating, rated_at=now, after_close=True, **asdict(judgement))
-        return
-    OtherAnswer.objects.create(rating=rating, rated_at=rating.rated_at, **asdict(earlier))
-    Rating.objects.filter(pk=rating.pk).update(rated_at=now, **asdict(judgement))
-    places.save_changes(study)
-
-
-def skip(study: Study, rater: Rater, assignment: Assignment, reason: str) -> None:
+def skip(study: Study, rater: Rater, assignment: Assignment, category: str, reason: str) -> None:
     """The place goes to another rater."""
-    assignment.state, assignment.skip_reason = AssignmentState.SKIPPED, reason
-    assignment.save(update_fields=["state", "skip_reason"])
+    assignment.state, assignment.skip_category, assignment.skip_reason = AssignmentState.SKIPPED, category, reason
+    assignment.save(update_fields=["state", "skip_category", "skip_reason"])
     places.settle(study, [assignment.pair])
     deciding.stop_if_decided(study)
     rater.refresh_from_db(fields=["cursor"])

@@ -5,41 +5,20 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from django.core.cache import cache
-from django.db.models import Count, F, Q, QuerySet, TextField
+from django.db.models import TextField
 from django.db.models.functions import Cast
 
+from evaluation import ending
 from evaluation.assigning import expire_holds
-from evaluation.models import Assignment, AssignmentState, PairKind, Rating, Study, StudyState
+from evaluation.models import Rating, Study
 from evaluation.stats import records
 from evaluation.stats.analysis import Results, analyze
 
 
-def status_of(study: Study) -> str:
-    if study.state == StudyState.DECIDED:
-        return records.DECIDED
-    if study.complete:
-        return records.COMPLETE
-    if study.state != StudyState.CLOSED:
-        return records.RUNNING
-    return records.COMPLETE if all_attempted(study) else records.CLOSED_EARLY
-
-
-def skipped(study: Study) -> QuerySet[Assignment]:
-    return study.assignments.filter(state=AssignmentState.SKIPPED, pair__kind=PairKind.MAIN)
-
-
-def all_attempted(study: Study) -> bool:
-    """Whether a rater has skipped each place that is still empty. Closing then is no early stop."""
-    if skipped(study).count() < study.places - study.places_filled:
-        return False
-    skips = Count("assignments", filter=Q(assignments__state=AssignmentState.SKIPPED))
-    untried = study.pairs.filter(filled__lt=F("needed")).alias(skips=skips).filter(needed__gt=F("filled") + F("skips"))
-    return not untried.exists()
-
-
 def design_of(study: Study) -> records.Design:
     scales = tuple(criterion.scale for criterion in study.rubric.criteria)
-    return records.Design(scales, status_of(study), study.stop_when_decided)
+    status = ending.status_of(study)
+    return records.Design(scales, status, study.stop_when_decided, ending.excluded_after_the_end(study, status))
 
 
 def counted_ratings(study: Study) -> Iterator[records.Rating]:

@@ -1,15 +1,17 @@
 """Generation runs as outputs. This is the one module of `evaluation` that reaches `modelzoo`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from django.db.models import QuerySet
 
 from evaluation.importing.items import Context, Entry, Outputs, ThreadTurn
 from groundhog_web.core.errors import InputError
+from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example
 from modelzoo.models import Run
-from modelzoo.stored import replies_of
-from modelzoo.systems.tidy import tidy
+from modelzoo.stored import raw_replies_of
+from modelzoo.systems.applied import ENDPOINT, HUB, as_applied
 
 TRUE_REPLY = "true reply"
 
@@ -25,12 +27,23 @@ def add_runs(outputs: Outputs, runs: Sequence[Run], *, true_reply: bool) -> None
         raise InputError("The true reply comes with a run. In a file, give it a column like any system's.")
     true_replies = {}
     for run in runs:
-        source = {"source": "run", "corpus": run.corpus.name, **run.spec, **run.facts}
-        for example, text in replies_of(run):
+        source = {"source": "run", "corpus": run.corpus.name, "raw_text": run.has_raw_text, **run.reported_settings}
+        for example, text in raw_replies_of(run):
             outputs.add(entry_for(example, f"the run {run.name}", {run.name: text}), source)
-            true_replies[example.key] = tidy(example.target.text)
+            true_replies[example.key] = example.target.text
     for key, text in true_replies.items() if true_reply else ():
         outputs.add(Entry(key, "the corpus", replies={TRUE_REPLY: text}), {"source": "corpus"})
+
+
+def flattening(sources: Iterable[Mapping[str, Any]]) -> Callable[[str], str] | None:
+    """A chat model's run without its raw text has no line breaks or emoji, so other replies must lose theirs."""
+    flat = any(source.get("kind") in (HUB, ENDPOINT) and not source.get("raw_text") for source in sources)
+    return clean if flat else None
+
+
+def reported(source: dict[str, Any]) -> dict[str, Any]:
+    """A stored study may list decoding settings that its run never used."""
+    return as_applied(source) if source.get("source") == "run" else source
 
 
 def entry_for(example: Example, where: str, replies: dict[str, str]) -> Entry:

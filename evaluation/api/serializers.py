@@ -5,11 +5,16 @@ from rest_framework import serializers
 from evaluation import creating
 from evaluation.importing.outputs import ROLES
 from evaluation.models import Study, StudyState
+from evaluation.reasons import ExclusionCategory
 from evaluation.rubric import MOST_CRITERIA, Rubric
 from evaluation.stats.records import EQUAL, A, B
 from groundhog_web.core.api import Upload
 
 PREFERENCES = {"a": A, "equal": EQUAL, "b": B}
+
+
+def words_to_hide() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), default=list, help_text="Further words to hide.")
 
 
 class CriterionSerializer(serializers.Serializer):
@@ -32,13 +37,14 @@ class StudySerializer(serializers.ModelSerializer):
     systems: serializers.Field = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)
     rubric = RubricSerializer(read_only=True)
     report = serializers.ListField(child=serializers.CharField(), read_only=True)
+    hide = serializers.ListField(child=serializers.CharField(), read_only=True)
     complete = serializers.BooleanField(read_only=True)
 
     class Meta:
         model = Study
         fields = (
             *("name", "state", "complete", "systems", "pair_count", "places", "places_filled", "practice_count"),
-            *(*creating.OPTIONS, "seed", "rubric", "report", "created_at"),
+            *(*creating.OPTIONS, "seed", "hide", "rubric", "report", "created_at"),
         )
 
 
@@ -51,10 +57,11 @@ class NewStudySerializer(serializers.ModelSerializer):
         child=serializers.CharField(), default=list, help_text=f"Each is NAME=ROLE. Roles: {', '.join(ROLES)}."
     )
     size = serializers.IntegerField(min_value=1, default=None, allow_null=True)
+    hide = words_to_hide()
 
     class Meta:
         model = Study
-        fields = ("name", "files", "runs", "true_reply", "columns", "size", *creating.OPTIONS, "seed")
+        fields = ("name", "files", "runs", "true_reply", "columns", "size", "hide", *creating.OPTIONS, "seed")
 
 
 class StudyChangeSerializer(serializers.ModelSerializer):
@@ -68,6 +75,7 @@ class StudyChangeSerializer(serializers.ModelSerializer):
 class CopySerializer(serializers.Serializer):
     name = serializers.CharField()
     size = serializers.IntegerField(min_value=1, max_value=1_000_000, default=None, allow_null=True)
+    hide = words_to_hide()
 
 
 class PracticeSerializer(serializers.Serializer):
@@ -83,7 +91,14 @@ class InvitationSerializer(serializers.Serializer):
 
 
 class ExclusionSerializer(serializers.Serializer):
-    reason = serializers.CharField()
+    category = serializers.ChoiceField(
+        ExclusionCategory.choices, default=ExclusionCategory.OTHER, help_text="Published."
+    )
+    reason = serializers.CharField(default="", help_text="Never published. Needed where the category is `other`.")
+
+
+class RenameSerializer(serializers.Serializer):
+    name = serializers.CharField()
 
 
 class RaterSerializer(serializers.Serializer):

@@ -108,6 +108,17 @@ class Raters(GenericViewSet):
         page = self.paginate_queryset(self.study().raters.order_by("pk"))
         return self.get_paginated_response(self.rows(list(page or [])))
 
+    @extend_schema(request=shapes.RenameSerializer)
+    def partial_update(self, request: Request, name: str, pk: str) -> Response:
+        """Renames the rater. Their link and ratings stay."""
+        raters.rename(self.rater(), validated(shapes.RenameSerializer, request)["name"])
+        return Response(self.rows([self.rater()])[0])
+
+    def destroy(self, request: Request, name: str, pk: str) -> Response:
+        """Removes a rater who has answered no pair."""
+        raters.remove(self.rater())
+        return Response(status=204)
+
     @extend_schema(request=shapes.InvitationSerializer, responses=shapes.RaterSerializer(many=True))
     @action(["post"], detail=False, pagination_class=None)
     def invite(self, request: Request, name: str) -> Response:
@@ -125,7 +136,7 @@ class Raters(GenericViewSet):
     @action(["post"], detail=True)
     def exclude(self, request: Request, name: str, pk: str) -> Response:
         """Takes the rater's ratings out of the results, and returns their pairs to the queue."""
-        raters.exclude(self.rater(), validated(shapes.ExclusionSerializer, request)["reason"], str(request.user))
+        raters.exclude(self.rater(), by=str(request.user), **validated(shapes.ExclusionSerializer, request))
         return Response(self.rows([self.rater()])[0])
 
     @extend_schema(request=None)

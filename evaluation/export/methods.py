@@ -1,10 +1,11 @@
 """A methods paragraph, written from a study's facts."""
 
+from evaluation.ending import skipped
 from evaluation.models import PairKind, Study
-from evaluation.results import skipped
 from evaluation.stats import records
 from evaluation.stats.analysis import Results
 from evaluation.stats.ranking import JACKKNIFE_BELOW
+from evaluation.stats.wording import after_the_end
 from groundhog_web.core.text import counted, listed
 
 ANY_TIME = "we report a 99% confidence sequence for the preference, which is valid at any stopping time"
@@ -37,10 +38,12 @@ def methods_paragraph(study: Study, results: Results) -> str:
         if skips
         else "",
         f"We excluded {counted(excluded, 'rater')}; the reasons are published with the data." if excluded else "",
+        after_the_end(results.design),
         f"The analysis covers {counted(results.ratings, 'rating')} of {counted(results.dialogues, 'dialogue')} by "
         f"{counted(results.raters, 'rater')}, with the dialogue as the unit.",
         test_sentence(results),
         ranking_sentence(results) if results.ranking.ranks else "",
+        clear_sentence(results) if len(results.systems) > 2 and results.design.status == records.COMPLETE else "",
     ]
     if (alpha := results.agreement["preference"].alpha) is not None:
         sentences.append(f"Krippendorff's alpha for the preference was {alpha:.2f}.")
@@ -50,8 +53,9 @@ def methods_paragraph(study: Study, results: Results) -> str:
 def test_sentence(results: Results) -> str:
     if results.design.status == records.COMPLETE:
         families = ["the scales"] * bool(results.design.scales) + ["the pairs of systems"] * (len(results.systems) > 2)
+        size = "on the ratings that remain" if results.design.excluded_after_end else "at the planned size"
         return (
-            f"Differences were tested once, at the planned size, by a two-sided t-test on the dialogues' means at the "
+            f"Differences were tested once, {size}, by a two-sided t-test on the dialogues' means at the "
             f"{1 - results.level:.2f} level"
             + (", lowered to allow for a rule to stop early that was not met" * results.design.stop_when_decided)
             + (f", with Holm's correction over {' and '.join(families)}." if families else ".")
@@ -63,9 +67,16 @@ def test_sentence(results: Results) -> str:
     }[results.design.status]
 
 
+def clear_sentence(results: Results) -> str:
+    return (
+        "One system was called clearly ahead of another where their direct ratings, or else their strengths, differed "
+        f"at the {(1 - results.level) / 2:.3f} level after Holm's correction."
+    )
+
+
 def ranking_sentence(results: Results) -> str:
     sentence = "Systems were ranked by a Bradley-Terry model with a tie as half a win"
-    if results.ranking.ranks[0].low is None:
+    if all(rank.low is None for rank in results.ranking.ranks):
         return sentence + "."
     few = results.dialogues < JACKKNIFE_BELOW
     return sentence + (", with jackknife errors over dialogues." if few else ", with errors clustered by dialogue.")

@@ -2,25 +2,30 @@
 
 import io
 import json
-import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import IO, Any
 
+from django.db.models import QuerySet
+
+from evaluation import runs
 from evaluation.creating import OPTIONS
+from evaluation.ending import skipped
 from evaluation.export import figures, ratings, reports
 from evaluation.export.methods import methods_paragraph
 from evaluation.importing.ratings import Row, rating_from
 from evaluation.models import ExclusionEvent, Study
-from evaluation.results import design_of, skipped
+from evaluation.reasons import ExclusionCategory, SkipCategory
+from evaluation.results import design_of
 from evaluation.stats.analysis import analyze
 from evaluation.stats.wording import headline
 from groundhog_web.core.paging import in_chunks
 from groundhog_web.core.tables import markdown_text
 
+NEWCOMER = "rater-new"  # invited or renamed while the zip was being written
 CONTENTS = """\
 | File | Holds |
 |---|---|
@@ -28,8 +33,8 @@ CONTENTS = """\
 | `items.jsonl` | Each dialogue with every system's exact reply, and the reply as shown where that differs |
 | `rubric.json` | The instructions, criteria and labels, word for word |
 | `study.json` | The design, the seed, and each system's model and decoding settings |
-| `exclusions.json` | Each exclusion of a rater with its reason, and each one undone |
-| `skips.json` | Each pair that a rater skipped, with the reason |
+| `exclusions.json` | Each exclusion of a rater with its reason from a fixed list, and each one undone |
+| `skips.json` | Each pair that a rater skipped, with the reason from a fixed list |
 | `results.*`, `figures/` | The tables and figures |
 
 `groundhog analyze ratings.csv` computes the results again.
@@ -43,14 +48,18 @@ def publication_zip(study: Study) -> IO[bytes]:
     }
     design, counting = design_of(study), []
     keys = [scale.key for scale in design.scales]
+    categories = {event.rater.name: event.get_category_display() for event in exclusion_events(study)}
 
     def anonymous_rows() -> Iterator[dict[str, Any]]:
         for row in ratings.rows_of(study):
+            if row["excluded_reason"].startswith(ratings.RATER_EXCLUDED):
+                category = categories.get(row["rater"], ExclusionCategory.OTHER.label)
+                row["excluded_reason"] = ratings.RATER_EXCLUDED + category
             row |= {
-                "rater": aliases.get(row["rater"], "rater-new"),
+                "rater": aliases.get(row["rater"], NEWCOMER),
                 "comment": "",
-                "excluded_reason": without_names(row["excluded_reason"], aliases),
                 "study_status": design.status,
+                "excluded_after_end": design.excluded_after_end,
             }
             # The tables come from these very rows, so they match the file even while people rate.
             if not row["excluded"]:
@@ -87,14 +96,6 @@ def write(archive: zipfile.ZipFile, name: str, lines: Iterable[str]) -> None:
         member.writelines(lines)
 
 
-def without_names(text: str, aliases: dict[str, str]) -> str:
-    if not text:
-        return text
-    by_folded = {name.lower(): alias for name, alias in aliases.items()}
-    names = "|".join(map(re.escape, sorted(aliases, key=len, reverse=True)))
-    return re.sub(rf"(?<!\w)(?:{names})(?!\w)", lambda m: by_folded.get(m[0].lower(), "a rater"), text, flags=re.I)
-
-
 def item_lines(study: Study) -> Iterator[str]:
     """In the layout of an outputs file, so that the study can be run again."""
     for item in in_chunks(study.items.prefetch_related("responses__system")):
@@ -114,6 +115,8 @@ def item_lines(study: Study) -> Iterator[str]:
             "responses": {name: response.text for name, response in responses.items()},
             "shown": {name: response.shown for name, response in responses.items() if response.shown != response.text},
         }
+        if item.blinded:
+            record["shown_context"] = item.blinded
         if responses:
             yield json.dumps(record, ensure_ascii=False) + "\n"
 
@@ -123,8 +126,8 @@ def facts(study: Study) -> dict[str, Any]:
         "name": study.name,
         "groundhog_version": version("groundhog-eval"),
         "pairs": study.pair_count,
-        **{option: getattr(study, option) for option in ("seed", *OPTIONS)},
-        "systems": {system.name: without_places(system.source) for system in study.systems.order_by("pk")},
+        **{option: getattr(study, option) for option in ("seed", *OPTIONS, "hide")},
+        "systems": {name: without_places(runs.reported(source)) for name, source in study.sources().items()},
     }
 
 
@@ -136,22 +139,25 @@ def without_places(value: Any) -> Any:
     return PurePath(value).name if local else value
 
 
-def exclusions(study: Study, aliases: dict[str, str]) -> list[dict[str, Any]]:
+def exclusion_events(study: Study) -> QuerySet[ExclusionEvent]:
+    return ExclusionEvent.objects.filter(rater__study=study).select_related("rater").order_by("pk")
+
+
+def exclusions(study: Study, aliases: Mapping[str, str]) -> list[dict[str, Any]]:
     return [
         {
-            "rater": aliases[event.rater.name],
+            "rater": aliases.get(event.rater.name, NEWCOMER),
             "action": "excluded" if event.reason else "restored",
-            "reason": without_names(event.reason, aliases),
+            "reason": event.get_category_display() if event.reason else "",
             "at": event.at.isoformat(timespec="seconds"),
         }
-        for event in ExclusionEvent.objects.filter(rater__study=study).select_related("rater").order_by("pk")
+        for event in exclusion_events(study)
     ]
 
 
-def skips(study: Study, aliases: dict[str, str]) -> list[dict[str, Any]]:
-    """A reason's later lines are the rater's comment, which is not published."""
-    rows = skipped(study).order_by("pk").values_list("rater__name", "pair__item__key", "skip_reason")
+def skips(study: Study, aliases: Mapping[str, str]) -> list[dict[str, Any]]:
+    rows = skipped(study).order_by("pk").values_list("rater__name", "pair__item__key", "skip_category")
     return [
-        {"rater": aliases[rater], "item": item, "reason": without_names(reason.partition("\n")[0], aliases)}
-        for rater, item, reason in rows
+        {"rater": aliases.get(rater, NEWCOMER), "item": item, "reason": SkipCategory(category).label}
+        for rater, item, category in rows
     ]

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
+from evaluation import corrections
 from evaluation.models import Item, PairKind, Rating, Study
-from evaluation.results import status_of
+from evaluation.results import design_of
 from evaluation.stats.records import EQUAL, A, B
 from groundhog_web.core.paging import in_chunks
 from groundhog_web.core.spreadsheet import BOM, csv_line, inert
@@ -19,6 +20,9 @@ TRAILING = (
     *("context", "response_a", "response_b", "comment", "seconds", "rated_at", "excluded", "excluded_reason"),
     *("late", "identical", "order", "planned", "study_status", "stop_when_decided"),
 )
+LAST = ("longer_system", "excluded_after_end")
+ANSWER = ("preference", "scores", "comment", "rated_at")
+RATER_EXCLUDED = "rater excluded: "
 FROM_PAIR = {
     "dialogue": "item__dialogue",
     "item": "item__key",
@@ -28,6 +32,7 @@ FROM_PAIR = {
     "response_a": "a__text",
     "response_b": "b__text",
     "identical": "identical",
+    "longer": "longer",
     "planned": "planned",
     "position": "position",
 }
@@ -36,46 +41,73 @@ FROM_PAIR = {
 def columns_of(study: Study) -> list[str]:
     keys = [criterion.key for criterion in study.rubric.criteria]
     scores = [f"{key}_{side}" for key in keys for side in "ab"]
-    return [*LEADING, *scores, *TRAILING, *(f"{key}_range" for key in keys)]
+    return [*LEADING, *scores, *TRAILING, *(f"{key}_range" for key in keys), *LAST]
 
 
 def rows_of(study: Study) -> Iterator[dict[str, Any]]:
-    """Every rating of a main pair. Those that do not count are marked `excluded`, with the reason."""
-    constants = {"study_status": status_of(study), "stop_when_decided": study.stop_when_decided}
-    constants |= {f"{criterion.key}_range": criterion.scale.span for criterion in study.rubric.criteria}
-    # `+ 0` keeps the database off the study's index: it then walks the primary key and never sorts.
-    ratings = (
-        Rating.objects.alias(study=F("assignment__study") + 0)
-        .filter(study=study.pk, assignment__pair__kind=PairKind.MAIN)
-        .values(
-            *("pk", "preference", "scores", "comment", "seconds", "rated_at", "late", "after_close", "counted"),
-            rater=F("assignment__rater__name"),
-            exclusion=F("assignment__rater__exclusion"),
-            left=F("assignment__left"),
-            **{name: F(f"assignment__pair__{path}") for name, path in FROM_PAIR.items()},
-        )
-    )
+    """Every rating of a main pair, then each correction that waits for the study to be opened again.
+
+    Those that do not count are marked `excluded`, with the reason.
+    """
+    design = design_of(study)
+    constants = {
+        "study_status": design.status,
+        "stop_when_decided": design.stop_when_decided,
+        "excluded_after_end": design.excluded_after_end,
+        **{f"{scale.key}_range": scale.span for scale in design.scales},
+    }
     columns = columns_of(study)
-    for row in in_chunks(ratings):
-        names = {A: row["system_a"], EQUAL: "equal", B: row["system_b"]}
-        row |= constants | {
-            "winner": names[row["preference"]],
-            "left_system": "" if row["identical"] else names[row["left"]],
-            "context": Item(turns=row["turns"]).context,
-            "seconds": round(row["seconds"], 2),
-            "rated_at": row["rated_at"].isoformat(timespec="seconds"),
-            "excluded": not row["counted"],
-            "excluded_reason": "" if row["counted"] else why_not_counted(row["exclusion"], row["after_close"]),
-            "order": row["position"] + 1,
-        }
-        row |= {f"{key}_{side}": s for key, both in row["scores"].items() for side, s in zip("ab", both, strict=True)}
+    for stored in chain(stored_ratings(study), waiting_corrections(study)):
+        row = stored | constants | worked_out(stored)
         yield {column: row[column] for column in columns}
 
 
-def why_not_counted(exclusion: str, after_close: bool) -> str:
-    if exclusion:
-        return f"rater excluded: {exclusion}"
-    return "sent after the study closed" if after_close else "the pair's places were taken"
+def with_their_pairs(ratings: QuerySet[Rating]) -> QuerySet[Rating, dict[str, Any]]:
+    return ratings.filter(assignment__pair__kind=PairKind.MAIN).values(
+        *("pk", *ANSWER, "seconds", "late", "after_close", "over_cap", "counted"),
+        rater=F("assignment__rater__name"),
+        exclusion=F("assignment__rater__exclusion"),
+        left=F("assignment__left"),
+        **{name: F(f"assignment__pair__{path}") for name, path in FROM_PAIR.items()},
+    )
+
+
+def stored_ratings(study: Study) -> Iterator[dict[str, Any]]:
+    # `+ 0` keeps the database off the study's index: it then walks the primary key and never sorts.
+    ratings = Rating.objects.alias(study=F("assignment__study") + 0).filter(study=study.pk)
+    return in_chunks(with_their_pairs(ratings))
+
+
+def waiting_corrections(study: Study) -> Iterator[dict[str, Any]]:
+    for correction in corrections.waiting().filter(rating__assignment__study=study).order_by("pk"):
+        for row in with_their_pairs(Rating.objects.filter(pk=correction.rating_id)):
+            yield row | {field: getattr(correction, field) for field in ANSWER} | {"counted": False, "corrects": True}
+
+
+def worked_out(row: dict[str, Any]) -> dict[str, Any]:
+    names = {A: row["system_a"], EQUAL: "equal", B: row["system_b"]}
+    return {
+        "winner": names[row["preference"]],
+        "left_system": "" if row["identical"] else names[row["left"]],
+        "longer_system": names[row["longer"]],
+        "context": Item(turns=row["turns"]).context,
+        "seconds": round(row["seconds"], 2),
+        "rated_at": row["rated_at"].isoformat(timespec="seconds"),
+        "excluded": not row["counted"],
+        "excluded_reason": "" if row["counted"] else why_not_counted(row),
+        "order": row["position"] + 1,
+        **{f"{key}_{side}": s for key, both in row["scores"].items() for side, s in zip("ab", both, strict=True)},
+    }
+
+
+def why_not_counted(row: dict[str, Any]) -> str:
+    if row.get("corrects"):
+        return "a correction sent after the study closed"
+    if row["exclusion"]:
+        return RATER_EXCLUDED + row["exclusion"]
+    if row["over_cap"]:
+        return "the rater had reached the cap"
+    return "sent after the study closed" if row["after_close"] else "the pair's places were taken"
 
 
 def lines(columns: list[str], rows: Iterable[dict[str, Any]], form: str) -> Iterator[str]:

@@ -30,6 +30,15 @@ def provisional(results: Results) -> str:
     return " (provisional)" if results.design.status == "running" else ""
 
 
+def clear_rule(results: Results) -> str:
+    if results.method != FIXED_SIZE:
+        return ""
+    return (
+        f" One system is clearly ahead of another if p is below {(1 - results.level) / 2:.3f} after Holm's correction, "
+        "for their direct ratings or else for their strengths."
+    )
+
+
 def systems(results: Results) -> Table:
     several, scales = len(results.systems) > 2, results.design.scales
     summaries = {summary.system: summary for summary in results.systems}
@@ -80,6 +89,8 @@ def differences(results: Results) -> Table:
     note = f"Low and High bound the {results.level:.0%} {'' if final else 'any-time '}interval for these raters."
     if final:
         note += " Holm's correction is applied to the preferences and, apart from them, to the scales."
+    if several:
+        note += clear_rule(results)
     if new_raters:
         note += " The New columns hold for new raters like these, and are not corrected."
     return Table("differences", title + provisional(results), header, rows, note, 3 if several else 1)
@@ -94,7 +105,7 @@ def ranking(results: Results) -> Table:
     ]
     note = "Bradley-Terry log-strengths, centred on 0, with a tie as half a win."
     if final:
-        note += f" Intervals are {results.level:.0%}. The last column counts systems, after Holm's correction."
+        note += f" Intervals are {results.level:.0%}. The last column counts systems." + clear_rule(results)
     header = ["System", "Strength", *(["Low", "High", "Clearly ahead of"] if final else [])]
     return Table("ranking", "Ranking" + ("" if final else " (provisional)"), header, rows, note)
 
@@ -106,11 +117,14 @@ def head_to_head(results: Results) -> Table:
             (c.system_a, c.system_b, c.wins_a, c.wins_b),
             (c.system_b, c.system_a, c.wins_b, c.wins_a),
         ):
-            text = f"{won} | {c.equal} | {lost}{' *' if c.preferred else ''}"
+            text = f"{won} | {c.equal} | {lost}{' *' if c.preferred == own else ''}"
             cells[own, other] = Cell(text, query={"system": own, "versus": other})
+    for rank in results.ranking.ranks:
+        for other in rank.ahead_of:
+            cells.setdefault((rank.system, other), Cell("*"))  # the two never met
     rows = [[Cell(own), *(cells.get((own, other), Cell("")) for other in names)] for own in names]
-    note = "The row's wins | ties | losses against the column. * marks a clear preference, corrected over all pairs."
-    note += " Only direct comparisons count here, so the ranking, which pools them all, can be surer."
+    note = "The row's wins | ties | losses against the column. * marks that the row's system is clearly ahead."
+    note += clear_rule(results)
     return Table("head-to-head", f"Head to head{provisional(results)}", ["System", *names], rows, note)
 
 

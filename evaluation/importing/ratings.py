@@ -8,8 +8,8 @@ from typing import Any
 
 from evaluation.importing.items import MOST_SYSTEMS, check_spelling
 from evaluation.importing.sheets import read_sheet
+from evaluation.stats.bias import longer_of
 from evaluation.stats.records import COMPLETE, EQUAL, STATUSES, A, B, Design, Rating, Scale
-from evaluation.texts import longer_of
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.files import File, folded
 from groundhog_web.core.spreadsheet import without_escape
@@ -80,7 +80,9 @@ def read_ratings(file: File) -> tuple[list[Rating], Design]:
     if len(statuses) > 1 or not statuses <= set(STATUSES):
         raise InputError(f"{file.name}: `study_status` must be one of {', '.join(STATUSES)}, the same in every row.")
     first = rows[0] if rows else Row(file.name, {})
-    return ratings, Design(tuple(scales(keys, first, ratings)), statuses.pop(), first.flag("stop_when_decided"))
+    excluded = first.number("excluded_after_end")
+    facts = statuses.pop(), first.flag("stop_when_decided"), 0 if math.isnan(excluded) else int(excluded)
+    return ratings, Design(tuple(scales(keys, first, ratings)), *facts)
 
 
 def scale_keys(name: str, columns: list[str]) -> list[str]:
@@ -114,7 +116,8 @@ def rating_from(row: Row, keys: list[str]) -> Rating:
         item=row.name("item"),
         left=left or 0,
         identical=row.flag("identical") if "identical" in row.cells else bool(text_a.strip()) and text_a == text_b,
-        longer=longer_of(text_a, text_b),
+        # A study measures the texts that its raters saw, which may lack a reply's reasoning.
+        longer=(row.side("longer_system", a, b) or 0) if "longer_system" in row.cells else longer_of(text_a, text_b),
         planned=1 if math.isnan(planned) else int(planned),
     )
 

@@ -79,7 +79,27 @@ def analyze(ratings: Iterable[Rating], design: Design) -> Results:
     )
     if len(columns.systems) > 2:
         results.ranking = rank(columns, level if method == FIXED_SIZE else None)
+        settle_verdicts(results)
     return results
+
+
+def settle_verdicts(results: Results) -> None:
+    """One answer for each two of several systems, which the headline, the ranking and the head-to-head table all give.
+
+    There are two tests: of the two systems' direct ratings, and of their strengths, which pool all ratings. Each gets
+    half of the error rate. Where both are sure and they disagree, the direct ratings win, since they assume less.
+    """
+    threshold = (1 - results.level) / 2
+    ahead = {pair for pair, p in results.ranking.p_holm.items() if p < threshold}
+    for comparison in results.comparisons:
+        a, b, p = comparison.system_a, comparison.system_b, comparison.preference.p_holm
+        if comparison.preferred and (p is None or p < threshold):  # the any-time test has no p, and stands alone
+            winner, loser = (a, b) if comparison.preferred == a else (b, a)
+            ahead.add((winner, loser))
+            ahead.discard((loser, winner))
+        comparison.preferred = a if (a, b) in ahead else b if (b, a) in ahead else None
+    for entry in results.ranking.ranks:
+        entry.ahead_of = [other.system for other in results.ranking.ranks if (entry.system, other.system) in ahead]
 
 
 def method_for(design: Design) -> tuple[str, float]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
+from evaluation.stats.records import A, B
+
 
 @dataclass
 class Lean:
@@ -22,6 +24,11 @@ class Lean:
         if not total:
             return cls(0, 0, None, None)
         return cls(won, lost, won / total, min(1.0, 2 * float(bdtr(min(won, lost), total, 0.5))))
+
+
+def longer_of(text_a: str, text_b: str) -> int:
+    a, b = len(text_a.strip()), len(text_b.strip())
+    return A if a > b else B if b > a else 0
 
 
 def lean(preference: np.ndarray, favoured: np.ndarray) -> Lean:

@@ -19,27 +19,71 @@ JACKKNIFE_BELOW = 100  # dialogues; with fewer, clustered errors are too small
 @dataclass
 class Rank:
     system: str
-    strength: float
+    strength: float | None  # none for a system that won or lost every rating
     low: float | None = None
     high: float | None = None
-    ahead_of: list[str] = field(default_factory=list)  # clearly, after Holm's correction over all pairs
+    ahead_of: list[str] = field(default_factory=list)  # set by analysis.settle_verdicts
 
 
 @dataclass
 class Ranking:
     ranks: list[Rank] = field(default_factory=list)
     problem: str = ""
+    p_holm: dict[tuple[str, str], float] = field(default_factory=dict)  # by the stronger and the weaker system
 
 
 def rank(ratings: Columns, level: float | None) -> Ranking:
     """With no level, the strengths alone."""
+    wins, names = win_matrix(ratings), ratings.systems
+    parts, part = connected_components(wins > 0, connection="weak")
+    if parts > 1:
+        apart = listed([name for name, p in zip(names, part, strict=True) if p == part[0]])
+        return Ranking(problem=f"The systems cannot be ranked together: no rating links {apart} with the others.")
+    first, rest, last = without_extremes(wins)
+    ranking = rank_by_strength(ratings.among(rest), level) if rest else Ranking()
+    if rest and not ranking.ranks:
+        return ranking
+    ranking.ranks = [*(Rank(names[n], None) for n in first), *ranking.ranks, *(Rank(names[n], None) for n in last)]
+    notes = [placed([names[n] for n in first], "won", "first"), placed([names[n] for n in last], "lost", "last")]
+    ranking.problem = " ".join(filter(None, [*notes, ranking.problem]))
+    return ranking
+
+
+def without_extremes(wins: np.ndarray) -> tuple[list[int], list[int], list[int]]:
+    """The systems that won every rating, the rest, and those that lost every one. Only the rest have finite strengths.
+
+    Setting one aside can leave another with nothing but losses, so this repeats.
+    """
+    first: list[int] = []
+    last: list[int] = []
+    rest = list(range(len(wins)))
+    while True:
+        losers = [system for system in rest if wins[rest, system].any() and not wins[system, rest].any()]
+        winners = [] if losers else [system for system in rest if not wins[rest, system].any()]
+        if not losers and not winners:
+            return first, rest, last
+        first, last = first + winners, losers + last
+        rest = [system for system in rest if system not in losers + winners]
+
+
+def placed(systems: list[str], outcome: str, end: str) -> str:
+    if len(systems) == 1:
+        return f"{systems[0]} {outcome} every rating, so it is placed {end}, with no strength."
+    others = "above" if end == "last" else "below"
+    sentence = f"{listed(systems)} {outcome} every rating against the systems {others} them"
+    return f"{sentence}, so they are placed {end}, with no strength." if systems else ""
+
+
+def rank_by_strength(ratings: Columns, level: float | None) -> Ranking:
     wins = win_matrix(ratings)
     if problem := obstacle(wins, ratings.systems):
         return Ranking(problem=problem)
     strengths = fit(wins, np.zeros(len(wins)))
-    ranks = [Rank(name, float(strength)) for name, strength in zip(ratings.systems, strengths, strict=True)]
-    problem = "" if level is None else add_uncertainty(ranks, ratings, wins, strengths, level)
-    return Ranking(sorted(ranks, key=lambda entry: (-round(entry.strength, 9), entry.system)), problem)
+    ranking = Ranking([Rank(name, float(strength)) for name, strength in zip(ratings.systems, strengths, strict=True)])
+    if level is not None:
+        add_uncertainty(ranking, ratings, wins, strengths, level)
+    ranking.ranks.sort(key=lambda entry: (-round(entry.strength or 0, 9), entry.system))
+    return ranking
 
 
 def win_matrix(ratings: Columns) -> np.ndarray:
@@ -51,19 +95,12 @@ def win_matrix(ratings: Columns) -> np.ndarray:
 
 def obstacle(wins: np.ndarray, names: list[str]) -> str:
     """Finite strengths exist only where a chain of wins or ties leads from every system to every other."""
-    parts, part = connected_components(wins > 0, connection="weak")
-    if parts > 1:
-        apart = listed([name for name, p in zip(names, part, strict=True) if p == part[0]])
-        return f"The systems cannot be ranked together: no rating links {apart} with the others."
     parts, part = connected_components(wins > 0, connection="strong")
     if parts == 1:
         return ""
     top = next(p for p in part if not wins[np.ix_(part != p, part == p)].any())
     leaders = [name for name, p in zip(names, part, strict=True) if p == top]
-    others = [name for name in names if name not in leaders]
-    if len(others) < len(leaders):
-        return f"Strengths cannot be estimated: {listed(others)} lost every rating against the other systems."
-    return f"Strengths cannot be estimated: {listed(leaders)} won every rating against the other systems."
+    return f"Strengths cannot be estimated: {listed(leaders)} never lost to, or tied with, the other systems."
 
 
 def information(games: np.ndarray, strengths: np.ndarray) -> np.ndarray:
@@ -85,13 +122,14 @@ def fit(wins: np.ndarray, start: np.ndarray) -> np.ndarray:
     return strengths - strengths.mean()
 
 
-def add_uncertainty(ranks: list[Rank], ratings: Columns, wins: np.ndarray, strengths: np.ndarray, level: float) -> str:
-    dialogue = dense(ratings.dialogue)
+def add_uncertainty(ranking: Ranking, ratings: Columns, wins: np.ndarray, strengths: np.ndarray, level: float) -> None:
+    ranks, dialogue = ranking.ranks, dense(ratings.dialogue)
     n = int(dialogue.max()) + 1
     if n < JACKKNIFE_BELOW:
         rests = [wins - win_matrix(ratings[dialogue == left_out]) for left_out in range(n)]
         if any(obstacle(rest, ratings.systems) for rest in rests):
-            return "The strengths have no intervals, because the ranking rests on a single dialogue."
+            ranking.problem = "The strengths have no intervals, because the ranking rests on a single dialogue."
+            return
         deviations = np.array([fit(rest, strengths) for rest in rests])
         deviations -= deviations.mean(axis=0)
         covariance = (n - 1) / n * deviations.T @ deviations
@@ -103,9 +141,9 @@ def add_uncertainty(ranks: list[Rank], ratings: Columns, wins: np.ndarray, stren
         bread = np.linalg.inv(information(wins + wins.T, strengths))
         covariance = n / (n - 1) * bread @ (scores.T @ scores) @ bread
 
-    for entry, variance in zip(ranks, covariance.diagonal(), strict=True):
+    for entry, strength, variance in zip(ranks, strengths, covariance.diagonal(), strict=True):
         if variance > NO_SPREAD:
-            bounds = t_interval(entry.strength, variance, n - 1, level)
+            bounds = t_interval(float(strength), variance, n - 1, level)
             entry.low, entry.high = bounds.low, bounds.high
     pairs = list(combinations(np.argsort(-strengths, kind="stable"), 2))
     variances = [covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] for i, j in pairs]
@@ -114,6 +152,5 @@ def add_uncertainty(ranks: list[Rank], ratings: Columns, wins: np.ndarray, stren
         for (i, j), variance in zip(pairs, variances, strict=True)
     ]
     for (i, j), p in zip(pairs, holm(p_values), strict=True):
-        if p is not None and p < 1 - level:
-            ranks[i].ahead_of.append(ranks[j].system)
-    return ""
+        if p is not None:
+            ranking.p_holm[ranks[i].system, ranks[j].system] = p

@@ -36,6 +36,7 @@ class Design:
     scales: tuple[Scale, ...] = ()
     status: str = COMPLETE
     stop_when_decided: bool = False
+    excluded_after_end: int = 0  # raters whose ratings were taken out once the study had its planned size
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,12 @@ class Columns:
     def __getitem__(self, rows: np.ndarray | slice) -> "Columns":
         arrays = {f.name: getattr(self, f.name) for f in fields(self)}
         return replace(self, **{name: a[rows] for name, a in arrays.items() if isinstance(a, np.ndarray)})  # type: ignore[arg-type]
+
+    def among(self, systems: list[int]) -> "Columns":
+        """The ratings between these systems, whose codes must be in order."""
+        kept = self[np.isin(self.system_a, systems) & np.isin(self.system_b, systems)]
+        a, b = np.searchsorted(systems, kept.system_a), np.searchsorted(systems, kept.system_b)
+        return replace(kept, system_a=a, system_b=b, systems=[self.systems[code] for code in systems])
 
     def comparisons(self) -> Iterator["Columns"]:
         """The ratings of each pair of systems."""

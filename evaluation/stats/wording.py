@@ -3,7 +3,7 @@
 from evaluation.stats.analysis import ANY_TIME, Comparison, Results
 from evaluation.stats.paired import NEW_RATERS_FROM
 from evaluation.stats.planning import dialogues_needed
-from evaluation.stats.records import CLOSED_EARLY, DECIDED, RUNNING
+from evaluation.stats.records import CLOSED_EARLY, DECIDED, RUNNING, Design
 from groundhog_web.core.intervals import Interval
 from groundhog_web.core.text import counted
 
@@ -92,14 +92,23 @@ def ranking_headline(results: Results) -> str:
     first, *others = results.ranking.ranks
     if len(first.ahead_of) == len(others):
         return f"{first.system} ranks first, clearly ahead of each of the other {len(others)} systems."
+    if rival := next((rank.system for rank in others if first.system in rank.ahead_of), None):
+        return f"No system is clearly the best: {first.system} ranks first, but {rival} is clearly preferred to it."
     if first.ahead_of:
         return (
             f"{first.system} ranks first; it is clearly ahead of {len(first.ahead_of)} of the other {len(others)} "
             f"systems, but not of {next(rank.system for rank in others if rank.system not in first.ahead_of)}."
         )
-    if first.strength - others[-1].strength < 1e-9:
+    if all(rank.strength is not None and abs(rank.strength) < 1e-9 for rank in results.ranking.ranks):
         return f"There is no difference between the {len(results.systems)} systems in these ratings."
     return f"No system is clearly the best: {first.system} ranks first, but is not clearly ahead of any other."
+
+
+def after_the_end(design: Design) -> str:
+    if not design.excluded_after_end:
+        return ""
+    raters = counted(design.excluded_after_end, "rater was", "raters were")
+    return f"{raters} excluded after the end, when the study had its planned size; the test is on what remains."
 
 
 def notes(results: Results) -> list[str]:
@@ -114,7 +123,8 @@ def notes(results: Results) -> list[str]:
             "p-values.",
             DECIDED: "The study stopped as soon as it was decided. An estimate from an early stop runs high, so "
             "report the interval.",
-        }.get(results.design.status, "")
+        }.get(results.design.status, ""),
+        after_the_end(results.design),
     ]
     if len(results.systems) == 2:
         lines.append("The gap is the share of dialogues that a system wins minus the share that it loses.")

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from evaluation import cards, creating, design, gathering, uploads
+from evaluation import cards, creating, design, gathering, showing, uploads
 from evaluation.forms import NewStudyForm, SourcesForm
 from evaluation.importing.items import Outputs
 from evaluation.importing.outputs import ROLES, guess_roles, read_outputs_sheet
@@ -47,7 +47,7 @@ def study_of_runs(request: HttpRequest) -> HttpResponse:
     stem = request.POST.get("name", "study")[:90]
     names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     check_name(stem, "study")
-    name = next(name for name in names if not Study.objects.filter(name=name).exists())
+    name = next(name for name in names if not Study.objects.listed().filter(name=name).exists())
     return redirect(
         "study", creating.create_study(name, gathering.gather([], request.POST.getlist("runs"), False)).name
     )
@@ -103,17 +103,18 @@ def column_tables(sheets: Sequence[tuple[Sheet, dict[str, str]]]) -> list[dict[s
 def summary(outputs: Outputs, values: dict[str, Any]) -> dict[str, Any]:
     matches = creating.plan(outputs, values.get("size"), values.get("seed", 0))
     entry, *names = matches[0]
-    item = creating.item_from(entry, None)
-    texts = [creating.shown(item, name, entry.replies[name]) for name in names]
+    shown = showing.ShownTexts(matches, outputs.systems, showing.checked_words(values.get("hide", [])))
+    texts = [shown.replies[entry.key, name] for name in names]
     compared = {match[1:] for match in matches}
     dialogues = max(len({(match.entry.thread, *match[1:]) for match in matches}) // len(compared), 1)
     return {
-        "card": cards.make_card(item, texts, PAPER_RUBRIC, values.get("markdown", False), {}),
+        "card": cards.make_card(shown.scenes[entry.key], texts, PAPER_RUBRIC, values.get("markdown", False), {}),
         "systems": sorted(outputs.systems),
         "pairs": len(matches),
         "possible": design.possible_pairs(outputs.usable()),
         "dialogues": dialogues,
         "detectable": 100 * detectable_gap(dialogues),
         "tie_rate": USUAL_TIE_RATE,
-        "report": [*outputs.report(), *creating.preview_notes(matches)],
+        "report": [*outputs.report(), *shown.notes()],
+        "passages": shown.display.passages,
     }

@@ -7,13 +7,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from evaluation import browsing, uploads
+from evaluation import browsing, ending, uploads
 from evaluation.export import downloads, figures
 from evaluation.export.methods import methods_paragraph
 from evaluation.export.tables import result_tables
 from evaluation.forms import RatingsFileForm
 from evaluation.importing.ratings import read_ratings
-from evaluation.results import skipped, study_results, uncounted
+from evaluation.results import study_results, uncounted
 from evaluation.stats.analysis import Results, analyze
 from evaluation.stats.wording import headline, notes
 from evaluation.views.studies import study_named
@@ -38,8 +38,10 @@ def results_page(request: HttpRequest, name: str) -> HttpResponse:
         "study": study,
         "tab": "results",
         "pairs_url": reverse("study-pairs", args=[name]),
-        "skipped": skipped(study).count(),
+        "skipped": ending.skipped(study).count(),
+        "needs_raters": ending.needs_more_raters(study),
         "uncounted": uncounted(study),
+        "waiting_corrections": browsing.matching_assignments(study, {"show": "after-closing"}).count(),
         "methods": methods_paragraph(study, results),
     }
     return render(request, "studies/results.html", context | report(results))

@@ -1,14 +1,16 @@
 """A study's overview and its raters."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation import assigning, managing, quality, raters
+from evaluation import assigning, ending, managing, quality, raters
 from evaluation.forms import InviteForm
-from evaluation.models import Rater, Study
-from evaluation.results import all_attempted
-from groundhog_web.core.forms import errors_on, lines_of, page_of
+from evaluation.models import Rater, Study, StudyState
+from evaluation.reasons import ExclusionCategory
+from groundhog_web.core.forms import errors_on, page_of
+from groundhog_web.core.text import counted, listed
 
 
 def study_named(name: str) -> Study:
@@ -27,18 +29,25 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            raters.invite(study, lines_of(form.cleaned_data["names"]))
+            names = [rater.name for rater in raters.invite(study, form.cleaned_data["names"])]
+            messages.success(request, f"The links for {counted(len(names), 'rater')} are below: {listed(names, 10)}.")
             return redirect("study", name)
     context = {"study": study, "form": form, "reports": quality.rater_reports(study), "tab": "raters"}
-    context["only_skips_left"] = not study.complete and not study.ended and all_attempted(study)
-    return render(
-        request, "studies/progress.html" if "HX-Request" in request.headers else "studies/overview.html", context
-    )
+    if not study.complete and not study.ended:
+        context["reached_its_size"] = ending.reached_its_size(study)
+        context["emptied"] = bool(ending.excluded_since_last_rating(study))
+        context["needs_raters"] = ending.needs_more_raters(study)
+    context["refresh"] = "HX-Request" in request.headers
+    return render(request, "studies/progress.html" if context["refresh"] else "studies/overview.html", context)
 
 
 @require_POST
 def set_state(request: HttpRequest, name: str) -> HttpResponse:
-    managing.change_state(study_named(name).pk, request.POST.get("state", ""))
+    study, state = study_named(name), request.POST.get("state", "")
+    # Asked here, since the page with the button may be older than the last rating.
+    if state == StudyState.CLOSED and "ask" in request.POST and not study.ended and not ending.reached_its_size(study):
+        return render(request, "studies/close.html", {"study": study})
+    managing.change_state(study.pk, state)
     return redirect("study", name)
 
 
@@ -48,7 +57,14 @@ def rater_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     if request.method == "POST":
         match request.POST.get("action"):
             case "exclude":
-                raters.exclude(rater, request.POST.get("reason", ""), request.user.get_username())
+                category = request.POST.get("category", ExclusionCategory.OTHER)
+                raters.exclude(rater, request.POST.get("reason", ""), request.user.get_username(), category)
+            case "rename":
+                raters.rename(rater, request.POST.get("name", ""))
+            case "remove":
+                raters.remove(rater)
+                messages.success(request, f"{rater.name} is removed, and their link no longer works.")
+                return redirect("study", name)
             case "restore":
                 raters.set_exclusion(rater, "", request.user.get_username())
             case "revoke":
@@ -58,4 +74,5 @@ def rater_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
         return redirect("rater", name, pk)
     report = next(report for report in quality.rater_reports(study) if report.rater == rater)
     context = {"study": study, "rater": rater, "report": report, "events": rater.exclusion_events.order_by("pk")}
-    return render(request, "studies/rater.html", context | {"tab": "raters"})
+    context |= {"categories": ExclusionCategory.choices, "has_answered": raters.has_answered(rater), "tab": "raters"}
+    return render(request, "studies/rater.html", context)

@@ -1,52 +1,12 @@
 import gzip
-import re
 
 import pytest
 import requests
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.site import Site
+from tests.browser.rating import KEYS, at_pair, enter
 from tests.support.studies import as_csv
-
-KEYS = "2102101"
-LONG_THREAD = "\n".join(f"{('Ann', 'Bob', 'Cy')[n % 3]}: This is turn {n} of a long conversation." for n in range(60))
-USUAL = as_csv(
-    [["id", "title", "grounding", "context", "a", "b"]]
-    + [
-        [n, "A film", "Some facts.", LONG_THREAD, f"Reply {n}. " + "Some more words. " * 11, "A short one."]
-        for n in range(40)
-    ]
-)
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("rating") / "site") as site:
-        yield site.serve()
-
-
-@pytest.fixture
-def begin(server, page, request):
-    name = re.sub(r"\W", "", request.node.name)
-
-    def begin(content=USUAL, page=page, **options):
-        (begin.link,) = server.study(name=name, content=content, **options)
-        enter(page, begin.link)
-
-    begin.name, begin.ratings = name, lambda: server.ratings(name)
-    return begin
-
-
-def enter(page, link):
-    page.goto(link)
-    page.get_by_role("button").click()
-    page.wait_for_selector("#rating")
-    page.wait_for_load_state()
-
-
-def at_pair(page, number):
-    expect(page.locator("[name=number]")).to_have_value(str(number), timeout=15_000)
 
 
 def test_a_usual_pair_fits_takes_eight_keys_and_one_request(begin, page):
@@ -54,7 +14,7 @@ def test_a_usual_pair_fits_takes_eight_keys_and_one_request(begin, page):
     # What a browser's own bars leave of a 1366x768 screen.
     page.set_viewport_size({"width": 1366, "height": 650})
     sent = []
-    page.on("request", lambda request: sent.append(request.method))
+    page.on("request", lambda request: sent.append(request.method if request.method == "POST" else request.url))
     for number in range(1, 31):
         at_pair(page, number)
         assert page.evaluate("document.documentElement.scrollHeight") <= 650
@@ -106,7 +66,7 @@ def test_answers_survive_an_expired_sign_in_another_tab_a_reload_and_a_restart(b
         page.keyboard.type(f"{KEYS}cnote {number}")
         expect(page.locator("#status")).to_have_text("Not saved yet")
         disturb()
-        page.keyboard.press("Enter")
+        page.keyboard.press("Control+Enter")
         at_pair(page, number + 1)
     assert [row["comment"] for row in begin.ratings()] == [f"note {number}" for number in (1, 2, 3, 4)]
 

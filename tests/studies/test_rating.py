@@ -1,27 +1,22 @@
-import re
-from datetime import timedelta
-
 import pytest
-from django.db.models import F
 from django.test import Client
 
 from evaluation import managing, raters
 from evaluation.models import Assignment, OtherAnswer, Rating
 from evaluation.rubric import Rubric
-from evaluation.texts import shown_reply
-from tests.support.studies import MARKER, SYSTEMS, FormRater, as_csv, exported, join, make_study, results_of
+from tests.support.studies import (
+    MARKER,
+    SYSTEMS,
+    FormRater,
+    counts,
+    exported,
+    join,
+    make_study,
+    pass_minutes,
+    results_of,
+)
 
 pytestmark = pytest.mark.django_db
-
-
-def pass_minutes(minutes):
-    gone = timedelta(minutes=minutes)
-    Assignment.objects.update(seen_at=F("seen_at") - gone, served_at=F("served_at") - gone)
-
-
-def counts(study):
-    (comparison,) = results_of(study)["comparisons"]
-    return comparison["wins_a"], comparison["equal"], comparison["wins_b"]
 
 
 def test_always_left_gives_half_each():
@@ -45,25 +40,6 @@ def test_a_marker_word_gives_all_to_its_system_and_the_export_has_the_sides_serv
     assert {row["dialogue"]: row["left_system"] for row in exported(study)} == served
     assert results_of(study)["systems"][0]["means"] == {"coherence": 2, "meaningfulness": 2, "consistency": 2}
     assert results_of(study)["systems"][1]["means"]["coherence"] == 1
-
-
-def test_nothing_that_a_rater_gets_tells_the_systems_apart():
-    """Scenario 10."""
-    rows = [[n, f"q{n}", f" I am Canary_7, {MARKER}\n", "I am a bird"] for n in range(6)]
-    study = make_study(content=as_csv([["id", "context", *SYSTEMS], *rows]), name="CANARY_7-vs-plover-2b")
-    rater = join(study)
-    rater.request("get", rater.link).reload()
-    shapes = set()
-
-    def choose(rater):
-        assert set(rater.replies) == {f"I am [name hidden], {MARKER}", "I am a bird"}
-        shapes.add(re.sub(r"I am [^<]*|\d+|<a href.*</a>|<p id=.status.*|\s", "", rater.html))
-        return "left"
-
-    rater.rate_all(choose)
-    rater.reload(1).send(rater.form(preference="bad")).reload(99)
-    assert len(shapes) == 1
-    assert not re.search("canary|plover", "".join(rater.seen), re.I)
 
 
 def test_the_same_submit_twice_is_one_row_and_leaves_the_next_pair_alone():
@@ -241,17 +217,3 @@ def test_skipping_cannot_hide_a_rating_or_pass_the_cap(admin):
     assert (rater.send(second_tab).status, rater.reload(1).send(rater.form()).status) == (422, 422)
     assert "Only skipped pairs are left" in admin.get("/studies/s/").text
     assert "skipped a pair 1 time, and 1 of the 3 planned" in admin.get("/studies/s/results/").text
-
-
-@pytest.mark.parametrize(
-    ("system", "text", "shown"),
-    [
-        ("claude-3-opus", "I'm Claude, hello.<|end|> </s>", "I'm [name hidden], hello."),
-        ("human", "I am human.", "I am human."),
-        ("B", "Plan B </s> it is <eos>", "Plan B </s> it is <eos>"),
-        ("gpt-4", "Ask GPT-4 about llama-2.", "Ask [name hidden] about llama-2."),
-        ("llama-2", "\n\n    llama-2 = 1", "    llama-2 = 1"),
-    ],
-)
-def test_what_gives_a_system_away_is_not_shown(system, text, shown):
-    assert shown_reply(text, system, "Tell me about Llama-2.") == shown

@@ -161,7 +161,6 @@ def test_the_zip_to_publish_is_whole_and_names_no_rater(admin):
     files = {name: archive.read(name) for name in archive.namelist()}
     assert {"figures/preference.svg", "figures/differences.pdf", "results.tex", "README.md"} <= files.keys()
     assert not re.search(rb"Ann Lee|Bob Ross|Cy Young", b"".join(files.values()), re.I)
-    assert re.fullmatch(r"rater-0\d copied from rater-0\d", json.loads(files["exclusions.json"])[0]["reason"])
     assert json.loads(files["rubric.json"]) == study.rubric_fields
     assert json.loads(files["study.json"])["seed"] == 7
     assert analyzed("ratings.csv", files["ratings.csv"]) == json.loads(files["results.json"])

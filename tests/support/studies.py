@@ -5,9 +5,11 @@ import html
 import io
 import json
 import re
+from datetime import timedelta
 from urllib.parse import urljoin, urlsplit
 
 import requests
+from django.db.models import F
 from django.test import Client
 
 SYSTEMS = ("CANARY_7", "plover-2b")
@@ -65,6 +67,18 @@ def exported(study):
 
     study.refresh_from_db()
     return [json.loads(line) for line in "".join(export_ratings(study, "jsonl")).split("\n") if line]
+
+
+def counts(study):
+    (comparison,) = results_of(study)["comparisons"]
+    return comparison["wins_a"], comparison["equal"], comparison["wins_b"]
+
+
+def pass_minutes(minutes):
+    from evaluation.models import Assignment
+
+    gone = timedelta(minutes=minutes)
+    Assignment.objects.update(seen_at=F("seen_at") - gone, served_at=F("served_at") - gone)
 
 
 class FormRater:

@@ -19,6 +19,14 @@ STATES = {"pause": StudyState.PAUSED, "open": StudyState.OPEN, "close": StudySta
 PREFERENCE_ONLY = Rubric("Choose the reply that continues the conversation better, or call them equal.", ())
 
 
+def names_in(argument: str) -> list[str]:
+    """`ann,` and `ann,bob` are lists as people type them. "Lee, Ann" is one name."""
+    parts = argument.split(",")
+    if len(parts) == 2 and parts[1].startswith(" ") and parts[1].strip():
+        return [argument]
+    return [part for part in parts if part.strip()]
+
+
 class Command(commands.CommandGroup):
     help = "Creates a study, invites its raters, and prints its results and ratings"
 
@@ -35,6 +43,7 @@ class Command(commands.CommandGroup):
         create.add_argument("--check-every", type=int, metavar="N", help="one attention check in every N pairs")
         create.add_argument("--seed", type=int, default=0)
         create.add_argument("--markdown", action="store_true")
+        create.add_argument("--hide", action="append", default=[], metavar="WORD", help="also hides this from raters")
         create.add_argument("--preference-only", action="store_true", help="ask for no scores")
         create.add_argument("--stop-when-decided", action="store_true")
         self.action("invite", "Prints a link for each rater", "name").add_argument("raters", nargs="+", metavar="RATER")
@@ -59,7 +68,7 @@ class Command(commands.CommandGroup):
         if not paths and not runs:
             raise InputError("Give the replies with --from FILE or --runs RUN RUN.")
         sheets = gathering.sheets_from([File.read(path) for path in paths], options["column"])
-        settings = {option: options[option] for option in ("seed", *creating.OPTIONS)}
+        settings = {option: options[option] for option in ("seed", "hide", *creating.OPTIONS)}
         if options["preference_only"]:
             settings["rubric_fields"] = PREFERENCE_ONLY.as_dict()
         outputs = gathering.gather(sheets, runs, options["true_reply"])
@@ -76,7 +85,7 @@ class Command(commands.CommandGroup):
         self.note(f"Next: groundhog study invite {name} RATER...")
 
     def handle_invite(self, *, name: str, **options: Any) -> None:
-        for rater in raters.invite(self.study(name), options["raters"]):
+        for rater in raters.invite(self.study(name), [name for given in options["raters"] for name in names_in(given)]):
             self.say(f"{rater.name}\t{raters.link(rater)}")
         self.note("The links work while `groundhog serve` is running.")
 

@@ -1,0 +1,112 @@
+"""Hides the names of a study's systems, their families and their makers.
+
+Every name is hidden from every reply alike. If a reply lost only its own maker's name, the gap would give it away.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from evaluation.display.names import Hidden, names_to_hide
+
+HIDDEN_NAME = "[name hidden]"
+Span = tuple[int, int]
+
+# Full-width letters, and the dashes and spaces that models set inside names. One for one, so positions hold.
+PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("‐‑–’\u00a0\u202f", "---'  ")
+# Other scripts leave no space around a word, so only these letters can make a name part of a longer word.
+LETTER = "[A-Za-zÀ-ÖØ-öø-ɏͰ-ӿ]"
+PARTS = re.compile(r"\d+|[^\d\s_-]+")
+# "[name hidden]-4" beside "[name hidden]-3.5" would hide nothing.
+VERSION = (
+    r"(?:[-_ ]?[vr]?\d{1,3}(?:\.\d+)*[bko]?\b"
+    r"|[-_ ](?-i:AI|Cloud|Flash|Haiku|Instant|Instruct|Labs|Opus|Pro|Sonnet|Turbo)\b"
+    r"|-(?:base|chat|flash|haiku|instant|instruct|mini|opus|pro|sonnet|turbo)\b)*"
+)
+MARKS = r"[\s*_`\"'“«「]*"
+CALLS_ITSELF = (
+    r"\b(?:I am|I'm|my name is|my name's|call me|je suis|je m'appelle|ich bin|ich heiße|soy|me llamo|меня зовут)"
+    r"|\bя(?: [-—])?|我是|我叫|私は|저는"
+)
+SPEAKS_OF_ITSELF = rf"{CALLS_ITSELF}|\b(?:I was|as an? (?:AI|\w* ?language model))\b"
+DIRECT_INTRODUCTION = re.compile(rf"(?:{CALLS_ITSELF}){MARKS}\Z", re.IGNORECASE)
+INTRODUCTION = re.compile(
+    rf"(?:(?:{SPEAKS_OF_ITSELF})[^.!?。\n]*(?:\b(?:called|named|as|by|from|at|on|par|von|por)|由|,)"
+    rf"|(?:\A|[.!?\n,])\s*(?:as|this is)){MARKS}\Z",
+    re.IGNORECASE,
+)
+GOES_ON_AS_A_NAME = re.compile(r" [A-Z][a-z]")
+LOOK_BACK = 150  # characters
+
+
+@dataclass(frozen=True)
+class Name:
+    start: str  # in lower case; a text without it is not searched
+    pattern: re.Pattern[str]
+    with_version: re.Pattern[str]
+    rule: Hidden
+
+    @classmethod
+    def of(cls, name: str, rule: Hidden) -> "Name":
+        parts = PARTS.findall(name.translate(PLAIN_FORMS)) or [name]
+        before = f"(?<!{LETTER})" if re.match(LETTER, parts[0]) else r"(?<!\d)" if parts[0].isdecimal() else ""
+        after = f"(?!{LETTER})" if re.match(LETTER, parts[-1][-1]) else r"(?!\d)" if parts[-1].isdecimal() else ""
+        pattern = before + "[-_ ]?".join(map(re.escape, parts)) + after
+        return cls(parts[0].lower(), re.compile(pattern, re.I), re.compile(pattern + VERSION, re.I), rule)
+
+    def means_a_system(self, found: re.Match[str]) -> bool:
+        if self.rule == Hidden.ANYWHERE:
+            return True
+        before = found.string[max(found.start() - LOOK_BACK, 0) : found.start()]
+        if DIRECT_INTRODUCTION.search(before):
+            return self.rule == Hidden.AS_A_NAME or not found[0].islower()
+        has_version = not self.pattern.fullmatch(found[0])
+        if found[0].islower():
+            return self.rule == Hidden.AS_A_NAME and has_version and " " not in found[0]
+        if INTRODUCTION.search(before):
+            return True
+        return self.rule == Hidden.AS_A_NAME and (has_version or not GOES_ON_AS_A_NAME.match(found.string, found.end()))
+
+
+class Blinder:
+    def __init__(self, systems: Iterable[str], words: Iterable[str] = ()) -> None:
+        """`words` are the admin's own, which are hidden even where the dialogue has them."""
+        self.names = [Name.of(name, rule) for name, rule in names_to_hide(systems).items()]
+        self.words = [Name.of(word, Hidden.ANYWHERE) for word in words]
+
+    def names_in(self, text: str, dialogue: str) -> list[Span]:
+        """Where `text` has a name that `dialogue` does not mention."""
+        text = plain(text)
+        lowered = text.lower()
+        present = [name for name in self.names if name.start in lowered]
+        found = [(name, places) for name in present if (places := list(spans(name, text)))]
+        dialogue = plain(dialogue) if found else ""
+        unmentioned = [span for name, places in found if not name.pattern.search(dialogue) for span in places]
+        return merged([*unmentioned, *self.words_in(text)], text)
+
+    def words_in(self, text: str) -> list[Span]:
+        return merged([span for word in self.words for span in spans(word, plain(text))], text)
+
+
+def plain(text: str) -> str:
+    return text if text.isascii() else text.translate(PLAIN_FORMS)
+
+
+def spans(name: Name, text: str) -> Iterator[Span]:
+    return (found.span() for found in name.with_version.finditer(text) if name.means_a_system(found))
+
+
+def merged(places: list[Span], text: str) -> list[Span]:
+    """Names that overlap or touch, as in "Google Gemini", become one."""
+    joined: list[Span] = []
+    for start, end in sorted(places):
+        if joined and text[joined[-1][1] : start] in ("", " ", "-", "/"):
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def hide(text: str, places: list[Span]) -> str:
+    starts, ends = [0, *(end for _, end in places)], [*(start for start, _ in places), len(text)]
+    return HIDDEN_NAME.join(text[start:end] for start, end in zip(starts, ends, strict=True))

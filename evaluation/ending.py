@@ -1,0 +1,69 @@
+"""Whether a study has reached its planned size, which decides the test that it gets."""
+
+from django.db.models import Count, F, Max, Q, QuerySet
+
+from evaluation import assigning
+from evaluation.models import Assignment, AssignmentState, PairKind, Study, StudyState
+from evaluation.stats import records
+
+DONE = (AssignmentState.RATED, AssignmentState.SKIPPED)
+
+
+def status_of(study: Study) -> str:
+    if study.state == StudyState.DECIDED:
+        return records.DECIDED
+    if study.complete:
+        return records.COMPLETE
+    if study.state != StudyState.CLOSED:
+        return records.RUNNING
+    return records.COMPLETE if reached_its_size(study) else records.CLOSED_EARLY
+
+
+def skipped(study: Study) -> QuerySet[Assignment]:
+    return study.assignments.filter(state=AssignmentState.SKIPPED, pair__kind=PairKind.MAIN)
+
+
+def in_time(study: Study) -> QuerySet[Assignment]:
+    return study.assignments.filter(pair__kind=PairKind.MAIN, rating__after_close=False, rating__over_cap=False)
+
+
+def excluded_since_last_rating(study: Study) -> list[int]:
+    excluded = study.raters.exclude(exclusion="")
+    if not excluded.exists():
+        return []
+    # A correction moves a rating's own time, but not the time at which its pair was last held.
+    last = in_time(study).aggregate(last=Max("seen_at"))["last"]
+    since = excluded.filter(rated__gt=0).alias(at=Max("exclusion_events__at")).filter(at__gte=last) if last else []
+    return [rater.pk for rater in since]
+
+
+def reached_its_size(study: Study) -> bool:
+    """Whether each empty place was skipped, or emptied by an exclusion after the last rating.
+
+    Closing then is no early stop: how many ratings were collected did not depend on how they came out.
+    """
+    emptied = in_time(study).filter(rater__in=excluded_since_last_rating(study))
+    if skipped(study).count() + emptied.count() < study.places - study.places_filled:
+        return False
+    tried = Count("assignments", filter=Q(assignments__state=AssignmentState.SKIPPED) | Q(assignments__in=emptied))
+    unfilled = study.pairs.filter(filled__lt=F("needed"))
+    return not unfilled.alias(tried=tried).filter(needed__gt=F("filled") + F("tried")).exists()
+
+
+def excluded_after_the_end(study: Study, status: str) -> int:
+    return len(excluded_since_last_rating(study)) if status == records.COMPLETE and not study.complete else 0
+
+
+def needs_more_raters(study: Study) -> bool:
+    """Whether the raters who may still rate cannot finish the study, since a pair needs different ones."""
+    if study.ended or study.complete:
+        return False
+    active = [rater for rater in study.raters.filter(exclusion="", revoked=False) if not assigning.capped(study, rater)]
+    if study.rater_cap and sum(study.rater_cap - rater.rated for rater in active) < study.places - study.places_filled:
+        return True
+    unfilled = study.pairs.filter(filled__lt=F("needed"))
+    if unfilled.filter(needed__gt=F("filled") + len(active)).exists():
+        return True
+    done = study.assignments.filter(rater__in=active, state__in=DONE, pair__filled__lt=F("pair__needed"))
+    by_pair = done.values("pair").annotate(wanted=Max(F("pair__needed") - F("pair__filled")) + Count("pk"))
+    return by_pair.filter(wanted__gt=len(active)).exists()

@@ -1,0 +1,59 @@
+"""Reads a rater's form, and stores it or says why not. Call it under the study's lock."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from evaluation import assigning, cards, notices, rating
+from evaluation.models import Assignment, AssignmentState, Rater, Study
+from evaluation.reasons import SkipCategory
+from groundhog_web.core.text import storable
+
+Values = Mapping[str, Any]
+
+
+class NotSaved(Exception):
+    """Its message is for the rater."""
+
+
+def whole_number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def store(study: Study, rater: Rater, assignment: Assignment, values: Values) -> int:
+    """Returns the version of the rater's answer, or 0 where the form gives none."""
+    if "keep" in values:  # after a conflict, the rater chose the answer that was already saved
+        return 0
+    if any(len(values.get(field, "")) > cards.COMMENT_CHARACTERS for field in ("comment", "skip_reason")):
+        raise NotSaved(f"A comment may have up to {cards.COMMENT_CHARACTERS:,} characters.")
+    if "skip" in values:
+        store_skip(study, rater, assignment, values)
+        return 0
+    if assignment.state == AssignmentState.SKIPPED and assigning.capped(study, rater):
+        raise NotSaved(notices.CAPPED)
+    if values.get("rubric") != str(study.rubric_version):
+        raise NotSaved("The questions were changed just now. Read them, and answer again.")
+    judgement = cards.read_judgement(values, study.rubric, assignment.left, assignment.pair.identical)
+    if judgement is None:
+        raise NotSaved("Answer every question, then save again.")
+    corrects = whole_number(values.get("replace") or values.get("corrects", ""))
+    return rating.submit(study, rater, assignment, judgement, corrects)
+
+
+def store_skip(study: Study, rater: Rater, assignment: Assignment, values: Values) -> None:
+    if assignment.state == AssignmentState.RATED:
+        raise NotSaved("You have already rated this pair, so it cannot be skipped. You can correct the rating.")
+    reason, comment = (storable(values.get(field, "")).strip() for field in ("skip_reason", "comment"))
+    category = values["skip_category"] if values.get("skip_category") in SkipCategory.values else SkipCategory.OTHER
+    if not reason and category == SkipCategory.OTHER:
+        raise NotSaved("Say why you are skipping this pair.")
+    rating.skip(study, rater, assignment, category, f"{reason}\n{comment}".strip())
+
+
+def shown_again(study: Study, assignment: Assignment, values: Values) -> Values | None:
+    """What stays in a form that was not saved. None stands for the stored answer."""
+    if "skip" in values and assignment.state == AssignmentState.RATED:
+        return None
+    if values.get("rubric") != str(study.rubric_version):
+        # A point may mean something else now, so nothing stays ticked.
+        return {field: values[field] for field in ("comment", "skip_reason", "corrects") if field in values}
+    return values

@@ -1,0 +1,31 @@
+import re
+
+import pytest
+
+from tests.browser.rating import USUAL, enter
+from tests.support.site import Site
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("rating") / "site") as site:
+        yield site.serve()
+
+
+@pytest.fixture
+def begin(server, page, request):
+    name = re.sub(r"\W", "", request.node.name)
+
+    def begin(content=USUAL, page=page, **options):
+        (begin.link,) = server.study(name=name, content=content, **options)
+        enter(page, begin.link)
+
+    begin.name, begin.ratings = name, lambda: server.ratings(name)
+    return begin
+
+
+@pytest.fixture
+def phone(browser):
+    with browser.new_context(viewport={"width": 390, "height": 740}, has_touch=True, is_mobile=True) as context:
+        context.set_default_timeout(20_000)
+        yield context.new_page()
