@@ -13,7 +13,7 @@ from modelzoo.annotation.layers import DEFAULT_AMR, lacks
 from modelzoo.cleaning import clean
 from modelzoo.dialogue import Dialogue, Turn
 from modelzoo.network import download
-from modelzoo.nn.hub import loading
+from modelzoo.nn.hub import check_tokenizer, loading
 from modelzoo.progress import Progress
 from modelzoo.sentences import sentences
 
@@ -50,6 +50,8 @@ class AmrAnnotator:
         self.name, self.depth = name or folder.name, depth
         with loading(str(folder)):
             self.parser = amrlib.load_stog_model(str(folder))
+        if hasattr(self.parser, "tokenizer"):  # amrlib's older kinds of model have none
+            check_tokenizer(self.parser.tokenizer, self.name)
 
     def parse(self, texts: Sequence[str]) -> list[str | None]:
         """For each text, the graphs of the sentences that could be parsed; None where there is none."""

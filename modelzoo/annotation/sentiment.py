@@ -2,13 +2,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification
 
 from groundhog_web.core.errors import InputError
 from modelzoo.annotation.layers import lacks
 from modelzoo.dialogue import SENTIMENTS, Dialogue, Turn
 from modelzoo.nn.hardware import best_device
-from modelzoo.nn.hub import loading
+from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
 
 BATCH = 32
@@ -21,7 +21,7 @@ class SentimentAnnotator:
     def __init__(self, source: str, name: str = "") -> None:
         self.name = name or source
         with loading(source):
-            self.tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            self.tokenizer = read_tokenizer(source)
             model, report = AutoModelForSequenceClassification.from_pretrained(
                 source, trust_remote_code=False, output_loading_info=True, dtype=torch.float32
             )

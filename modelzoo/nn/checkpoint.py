@@ -8,10 +8,10 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration, GenerationConfig
+from transformers import AutoConfig, BartForConditionalGeneration, GenerationConfig
 
 from groundhog_web.core.errors import InputError
-from modelzoo.nn.hub import loading
+from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
 from modelzoo.nn.linearize import Linearizer
 from modelzoo.nn.markers import MARKERS
@@ -82,7 +82,7 @@ class Checkpoint:
 
 
 def read_bart(source: str) -> tuple[Any, Any]:
-    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    tokenizer = read_tokenizer(source)
     return BartForConditionalGeneration.from_pretrained(source, dtype=torch.float32), tokenizer
 
 

@@ -1,7 +1,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
+
+from transformers import AutoTokenizer
 
 from groundhog_web.core.errors import InputError
+
+FEWEST_TOKENS = 20
 
 
 @contextmanager
@@ -14,3 +19,17 @@ def loading(source: str) -> Iterator[None]:
             f"Could not load the model {source}. Check its name and that this machine reaches huggingface.co, or "
             f"download it elsewhere and give its folder. The cause: {str(error).strip().splitlines()[0]}"
         ) from error
+
+
+def read_tokenizer(source: str) -> Any:
+    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    check_tokenizer(tokenizer, source)
+    return tokenizer
+
+
+def check_tokenizer(tokenizer: Any, source: str) -> None:
+    """Where the files are missing, transformers makes one of special tokens alone, which reads every text alike."""
+    if len(tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()) < FEWEST_TOKENS:
+        raise InputError(
+            f"The model {source} has no tokenizer. Put its tokenizer.json, or its vocabulary files, beside its weights."
+        )

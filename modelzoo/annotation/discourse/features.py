@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor
-from transformers import AutoModel, AutoTokenizer, logging
+from transformers import AutoModel, logging
 
 from modelzoo.dialogue import Dialogue
 from modelzoo.nn.hardware import best_device, resolve_precision
-from modelzoo.nn.hub import loading
+from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
 from modelzoo.progress import Progress
 
@@ -40,7 +40,7 @@ class TurnEncoder:
         # Its report of an unused head and a missing pooler would only alarm.
         logging.set_verbosity_error()
         with loading(source):
-            self.tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            self.tokenizer = read_tokenizer(source)
             model = AutoModel.from_pretrained(source, trust_remote_code=False)
         if hasattr(getattr(model, "encoder", None), "layer"):
             model.encoder.layer = model.encoder.layer[:LAYERS]
