@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
+from groundhog_web.core.errors import InputError
 from groundhog_web.core.forms import FilesField
 from groundhog_web.core.text import storable
 from modelzoo import amr, generating, sources, stored
@@ -174,10 +175,12 @@ class GenerateForm(forms.Form):
     )
     strategy = forms.ChoiceField(choices=choices(STRATEGIES))
     beams = forms.IntegerField(initial=Decoding.beams, help_text="For beam search.")
-    top_k = forms.IntegerField(initial=Decoding.top_k, help_text="For sampling.")
+    top_k = forms.IntegerField(initial=Decoding.top_k, help_text="For sampling; not for an endpoint.")
     temperature = forms.FloatField(initial=Decoding.temperature, help_text="For sampling.")
     seed = forms.IntegerField(initial=Decoding.seed, help_text="For sampling.")
-    no_repeat_ngram = forms.IntegerField(initial=Decoding.no_repeat_ngram, help_text="0 allows any repetition.")
+    no_repeat_ngram = forms.IntegerField(
+        initial=Decoding.no_repeat_ngram, help_text="0 allows any repetition, as an endpoint always does."
+    )
     max_tokens = forms.IntegerField(required=False, help_text="Empty for the model's own cap.")
     precision = forms.ChoiceField(choices=choices(PRECISIONS))
     shards = forms.IntegerField(initial=1, help_text="Jobs to split it into, for several workers.")
@@ -203,6 +206,8 @@ def generation_arguments(values: dict[str, Any]) -> dict[str, Any]:
     if kind in (HUB, ENDPOINT):
         name = sources.from_web(model) if kind == HUB else model
         model = generating.other_system(kind, name, storable(values["prompt"]))
+    elif values.get("prompt"):
+        raise InputError("A model trained here takes no prompt. Leave it out, or give the kind hub or endpoint.")
     elif isinstance(model, str):
         model = stored.model_named(model)
     chosen = {key: values[key] for key in ("corpus", "name", "limit", "precision", "shards")}

@@ -1,18 +1,19 @@
 """Starts generation: by a model trained here, a model from the hub, or an endpoint."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from groundhog_web.core.errors import InputError
+from groundhog_web.core.text import counted
 from modelzoo import artifacts, coverage
 from modelzoo.jobs import queue
-from modelzoo.models import Corpus, Job, Run, TrainedModel
+from modelzoo.models import ACTIVE, Corpus, Job, Reply, Run, TrainedModel
 from modelzoo.nn.options import Decoding, Setting
 from modelzoo.systems import prompts
-from modelzoo.systems.applied import ENDPOINT, TRAINED
+from modelzoo.systems.applied import ENDPOINT, TRAINED, as_applied, check_all_used
 
 
 def other_system(kind: str, model: str, prompt: str, url: str | None = None) -> dict[str, Any]:
@@ -39,9 +40,10 @@ def start_generation(
     targets = corpus.counts["test"]["targets"]
     if not targets:
         raise InputError(f"{corpus.name} has nothing to reply to: no dialogue in its test split has three turns.")
-    needs: Sequence[Job] = []
+    needs: list[Job] = []
     if isinstance(model, TrainedModel):
-        system, trained, needs = {"kind": TRAINED, "model": model.name}, model, list(model.jobs.filter(kind="train"))
+        system, trained = {"kind": TRAINED, "model": model.name}, model
+        needs = [] if model.ready else list(model.jobs.filter(kind="train").order_by("-pk")[:1])
         coverage.require(corpus, Setting.from_dict(model.spec["setting"]).layers, model.name, ["test"])
     else:
         system, trained = model, None
@@ -49,7 +51,37 @@ def start_generation(
         if model["kind"] == ENDPOINT and decoding.strategy == "beam":
             raise InputError("An endpoint decodes greedily or by sampling, not by beam search.")
     spec = {**system, "decoding": asdict(decoding), "limit": limit, "precision": precision}
-    run = artifacts.reserve(Run, name, corpus=corpus, model=trained, spec=spec)
+    check_all_used(spec)
+    run = reserve_run(name, corpus, trained, spec)
     return queue.enqueue_shards(
         "generate", f"Generate {name}", shards, needs=needs, corpus=corpus, model=trained, run=run
     )
+
+
+def reserve_run(name: str, corpus: Corpus, model: TrainedModel | None, spec: dict[str, Any]) -> Run:
+    """A stopped run's replies may have been paid for, so it goes on or stays; only its owner deletes it."""
+    artifacts.check_free(Run, name)
+    begun = Run.objects.filter(name=name).first()
+    if begun is None or not (replies := begun.answered.count()):
+        return artifacts.reserve(Run, name, corpus=corpus, model=model, spec=spec)
+    if (begun.corpus, begun.model) != (corpus, model) or not asks_the_same(begun, spec):
+        raise InputError(
+            f"The unfinished run {name} holds {counted(replies, 'reply', 'replies')} made with other settings. Give "
+            "the same settings to go on, with any limit. Or choose another name, or delete it on the Models page."
+        )
+    begun.spec["limit"] = spec["limit"]
+    begun.save(update_fields=["spec"])
+    return begun
+
+
+def asks_the_same(begun: Run, spec: dict[str, Any]) -> bool:
+    """A page gives no address and a command does, so an address counts only where one is given."""
+    apart = {"limit": None, "url": None}
+    same_address = spec.get("url") in (None, begun.facts.get("url"))
+    return same_address and as_applied(begun.spec) | apart == as_applied(spec) | apart
+
+
+def stopped_runs() -> QuerySet[Run]:
+    """Those that hold replies, and that no job is working on."""
+    begun = Run.objects.filter(ready=False, pk__in=Reply.objects.values("run"))
+    return begun.exclude(jobs__status__in=ACTIVE).select_related("corpus").order_by("-pk")

@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 
 from groundhog_web.core import limits
+from groundhog_web.core.text import counted
 from modelzoo.dialogue import SPLITS, Dialogue, Turn
 from modelzoo.systems.answers import MISSING, Outcome
 from modelzoo.systems.applied import as_applied
@@ -106,6 +107,20 @@ class Run(Artifact):
         recorded = self.replies.exclude(raw=None, outcome=Outcome.ANSWERED)
         found = dict(recorded.values_list("outcome").annotate(models.Count("pk")))
         return {outcome.value: found.get(outcome, 0) for outcome in (*MISSING, Outcome.CUT_OFF)} if found else {}
+
+    @property
+    def summary(self) -> str:
+        """Such as "97 replies (2 cut off); missing: 3 refused"."""
+        counts = self.outcome_counts
+        summary = counted(self.answered.count(), "reply", "replies")
+        if cut_off := counts.get(Outcome.CUT_OFF):
+            summary += f" ({cut_off:,} cut off)"
+        missing = [f"{counts[outcome]:,} {outcome}" for outcome in MISSING if counts.get(outcome)]
+        return f"{summary}; missing: {', '.join(missing)}" if missing else summary
+
+    @property
+    def decoding(self) -> dict[str, Any]:
+        return as_applied(self.spec | self.facts)["decoding"]
 
     @property
     def reported_settings(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from modelzoo.progress import Progress
 
 TRIES = 6
 LONGEST_WAIT = 120.0
-BUSY = (408, 409, 429, 500, 502, 503, 504)
+BUSY = (408, 409, 429, 500, 502, 503, 504, 529)
 
 
 def download(url: str, target: Path, progress: Progress) -> Path:
@@ -38,7 +38,7 @@ def download(url: str, target: Path, progress: Progress) -> Path:
 
 
 def with_retries(
-    send: Callable[[], httpx.Response], busy: Callable[[httpx.Response], bool], least_wait: float
+    send: Callable[[], httpx.Response], busy: Callable[[httpx.Response], bool], least_wait: float, progress: Progress
 ) -> httpx.Response:
     """The last try's response or error is the caller's to explain."""
     for attempt in range(TRIES - 1):
@@ -47,9 +47,11 @@ def with_retries(
             if not busy(response):
                 return response
             asked = retry_after(response.headers)
-        except httpx.TransportError:
-            asked = None
-        time.sleep(min(max(asked, least_wait) if asked is not None else least_wait * 2**attempt, LONGEST_WAIT))
+            cause = "is busy" if response.is_success else f"answered {response.status_code} {response.reason_phrase}"
+        except httpx.TransportError as error:
+            asked, cause = None, f"could not be reached ({type(error).__name__})"
+        seconds = min(least_wait * 2**attempt if asked is None else max(asked, least_wait), LONGEST_WAIT)
+        progress.wait(seconds, f"The server {cause.strip()}; try {attempt + 2} of {TRIES} follows in {seconds:.0f} s")
     return send()
 
 

@@ -1,3 +1,6 @@
+import time
+
+
 class Progress:
     """Where long work reports. This one discards everything; a job's writes to the database."""
 
@@ -6,6 +9,10 @@ class Progress:
 
     def advance(self, units: int = 1) -> None:
         """More units of the stage are done."""
+
+    def wait(self, seconds: float, reason: str) -> None:
+        """The work stands still for a while."""
+        time.sleep(seconds)
 
     def log(self, line: str) -> None:
         """A line for the log."""

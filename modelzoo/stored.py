@@ -12,6 +12,7 @@ from groundhog_web.core.text import storable
 from modelzoo.corpora.jsonl import turn_records
 from modelzoo.dialogue import Dialogue, Example, Turn
 from modelzoo.models import Corpus, Reply, Run, StoredDialogue, TrainedModel
+from modelzoo.systems.answers import Outcome
 from modelzoo.systems.applied import as_applied as as_applied  # studies read their older records through it
 
 
@@ -64,7 +65,7 @@ def answered_targets(run: Run) -> list[tuple[Example, Reply]]:
 
 def run_lines(run: Run) -> Iterator[str]:
     """A run as an outputs file. Another system's replies to the same ids can join it in a study."""
-    for example, text in raw_replies_of(run):
+    for example, reply in answered_targets(run):
         record = {
             "id": example.key,
             "dialogue": example.dialogue.thread,
@@ -74,6 +75,7 @@ def run_lines(run: Run) -> Iterator[str]:
             "reply_to": example.history[example.addressee].id,
             "speaker": example.target.speaker,
             "system": run.name,
-            "response": text,
+            "response": reply.as_given,
+            "cut_off": None if reply.raw is None else reply.outcome == Outcome.CUT_OFF,
         }
         yield json.dumps(record, ensure_ascii=False) + "\n"

@@ -16,6 +16,7 @@ from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import storable
 from modelzoo.dialogue import FIRST_TARGET, Dialogue
 from modelzoo.network import BUSY, with_retries
+from modelzoo.progress import Progress
 from modelzoo.sentences import sentences
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
@@ -42,10 +43,18 @@ def queries(dialogue: Dialogue) -> list[str]:
 
 
 class GroundingAnnotator:
-    def __init__(self, contact: str, cache: Path, url: str = WIKIPEDIA, least_wait: float = LEAST_WAIT) -> None:
+    def __init__(
+        self,
+        contact: str,
+        cache: Path,
+        url: str = WIKIPEDIA,
+        least_wait: float = LEAST_WAIT,
+        progress: Progress | None = None,
+    ) -> None:
         if not contact.strip() or not (contact.isascii() and contact.isprintable()):
             raise InputError("Wikipedia asks who is calling. Set GROUNDHOG_CONTACT to your email address, in ASCII.")
         self.url, self.cache, self.least_wait = url, cache, least_wait
+        self.progress = progress or Progress()
         self.name = httpx.URL(url).host
         agent = f"GroundHog/{version('groundhog-eval')} ({contact.strip()})"
         self.client = httpx.Client(headers={"User-Agent": agent}, timeout=30, follow_redirects=True)
@@ -105,7 +114,9 @@ class GroundingAnnotator:
         if file.exists():
             return json.loads(file.read_bytes())
         try:
-            response = with_retries(lambda: self.client.get(self.url, params=parameters), busy, self.least_wait)
+            response = with_retries(
+                lambda: self.client.get(self.url, params=parameters), busy, self.least_wait, self.progress
+            )
             answer = response.raise_for_status().json()
             if "error" in answer:
                 raise ValueError(answer["error"].get("info"))

@@ -51,10 +51,15 @@ class TrainedModelSerializer(serializers.ModelSerializer):
 
 class RunSerializer(serializers.ModelSerializer):
     corpus = name_of()
+    spec = serializers.SerializerMethodField()
+    outcomes = serializers.DictField(source="outcome_counts", child=serializers.IntegerField(), read_only=True)
 
     class Meta:
         model = Run
-        fields = ("name", "corpus", "spec", "facts", "created_at")
+        fields = ("name", "corpus", "spec", "facts", "outcomes", "created_at")
+
+    def get_spec(self, run: Run) -> dict[str, Any]:
+        return run.spec | {"decoding": run.decoding}
 
 
 class JobSerializer(serializers.ModelSerializer):

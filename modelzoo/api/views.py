@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
@@ -92,6 +93,10 @@ class Models(Artifacts):
 class Runs(Artifacts):
     queryset = Run.objects.filter(ready=True).select_related("corpus").order_by("pk")
     serializer_class = shapes.RunSerializer
+
+    def get_queryset(self) -> QuerySet[Run]:
+        """An unfinished run holds its name until it is deleted."""
+        return Run.objects.all() if self.action == "destroy" else super().get_queryset()
 
     @extend_schema(request=shapes.GenerateSerializer, responses=STARTS_A_JOB)
     def create(self, request: Request) -> Response:

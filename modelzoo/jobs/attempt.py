@@ -30,9 +30,11 @@ class Attempt(Progress):
         self.pending: dict[str, Any] = {}
         self.reported = self.stage_started = time.monotonic()
         self.first = self.done = self.total = 0
+        self.stage_name = job.stage
 
     def stage(self, name: str, total: int = 0, done: int = 0) -> None:
         self.stage_started, self.first, self.done, self.total = time.monotonic(), done, done, total
+        self.stage_name = name
         self.report(stage=name, total=total, done=done, seconds_left=None)
 
     def advance(self, units: int = 1) -> None:
@@ -41,6 +43,12 @@ class Attempt(Progress):
         if self.done > self.first and (now - self.reported > REPORT_SECONDS or self.done == self.total):
             pace = (now - self.stage_started) / (self.done - self.first)
             self.report(done=self.done, seconds_left=pace * max(self.total - self.done, 0) if self.total else None)
+
+    def wait(self, seconds: float, reason: str) -> None:
+        self.log(f"{reason}.")
+        self.report(stage=f"{self.stage_name}: waiting. {reason}", done=self.done, seconds_left=None)
+        super().wait(seconds, reason)
+        self.report(stage=self.stage_name)
 
     def log(self, line: str) -> None:
         print(line)

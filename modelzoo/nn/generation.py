@@ -1,7 +1,6 @@
 """Batched generation. In fp32, a reply does not depend on its batch."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import torch
 from transformers.modeling_outputs import BaseModelOutput
@@ -14,6 +13,7 @@ from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog, padded_with_mask
 from modelzoo.nn.options import Decoding
 from modelzoo.progress import Progress
+from modelzoo.systems.answers import Answer, Outcome
 
 BATCH_SIZE = 32
 
@@ -24,8 +24,18 @@ def generate(
     decoding: Decoding | None = None,
     *,
     batch_size: int = BATCH_SIZE,
-    progress: Progress | None = None,
 ) -> list[str]:
+    return [answer.text for answer in generate_answers(checkpoint, examples, decoding, batch_size=batch_size)]
+
+
+def generate_answers(
+    checkpoint: Checkpoint,
+    examples: Sequence[Example],
+    decoding: Decoding | None = None,
+    *,
+    batch_size: int = BATCH_SIZE,
+    progress: Progress | None = None,
+) -> list[Answer]:
     """A reply to each example, in their order, in the precision of the model's weights."""
     decoding = decoding or Decoding()
     model, tokenizer = checkpoint.model.eval(), checkpoint.tokenizer
@@ -39,8 +49,12 @@ def generate(
             return beam_search(model, states, decoding, banned, max_tokens)
         return decode(model.bart, states, chooser(decoding, banned, [examples[p].key for p in places]), max_tokens)
 
-    text = partial(tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-    return [text(tokens).strip() for tokens in in_batches(encoded, reply, batch_size, progress or Progress())]
+    def answer(tokens: list[int]) -> Answer:
+        text = tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False).strip()
+        ended = tokenizer.eos_token_id in tokens[1:]  # BART's decoder also starts with this token
+        return Answer(text, Outcome.ANSWERED if ended else Outcome.CUT_OFF)
+
+    return [answer(tokens) for tokens in in_batches(encoded, reply, batch_size, progress or Progress())]
 
 
 @torch.inference_mode()

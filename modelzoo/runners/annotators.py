@@ -40,4 +40,5 @@ def load(layer: str, annotator: dict[str, Any], progress: Progress, amr_depth: i
     from modelzoo.annotation.grounding import WIKIPEDIA, GroundingAnnotator
 
     url = os.environ.get("GROUNDHOG_WIKI_API") or WIKIPEDIA
-    return GroundingAnnotator(os.environ.get("GROUNDHOG_CONTACT", ""), settings.HOME / "cache" / "wikipedia", url)
+    contact, cache = os.environ.get("GROUNDHOG_CONTACT", ""), settings.HOME / "cache" / "wikipedia"
+    return GroundingAnnotator(contact, cache, url, progress=progress)

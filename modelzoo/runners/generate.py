@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import storable
+from groundhog_web.core.text import counted, storable
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.models import Reply, Run
@@ -10,60 +10,104 @@ from modelzoo.nn.options import Decoding
 from modelzoo.progress import Progress
 from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
+from modelzoo.systems.answers import MISSING, Answer, Outcome
 from modelzoo.systems.applied import ENDPOINT, HUB, TRAINED
 from modelzoo.systems.endpoint import Endpoint, configured_url
 from modelzoo.systems.tidy import tidy, without_markers
 
-Replier = Callable[[Sequence[Example], Progress], list[str]]
+Replier = Callable[[Sequence[Example], Progress], list[Answer]]
+Target = tuple[int, int]  # a stored dialogue's id, and a position in it
 SAVE_EVERY = {ENDPOINT: 1, HUB: 16}  # replies; an endpoint's may have been paid for
 SORTED_WITHIN = 512
+MOST_FAILURES_IN_A_ROW = 5  # so many are the fault of the server or the settings, not of their prompts
 
 
 def run(attempt: Attempt) -> None:
     row, params = still_there(attempt.job.run, "run"), attempt.job.params
+    pks = dict(row.corpus.dialogues.filter(split="test").values_list("key", "pk"))
+    sample = sample_examples(dialogues_of(row.corpus, "test"), row.spec["limit"])
+    targets = {(pks[example.dialogue.id], example.position): example for example in sample}
+    if not row.ready:  # or else other jobs have finished it while this one was stopped
+        mine = {
+            target: example for target, example in targets.items() if target[0] % params["shards"] == params["shard"]
+        }
+        answer_all(attempt, row, mine)
+    with attempt.finishing():
+        if targets.keys() <= outcomes_of(row).keys():
+            publish(row)
+
+
+def outcomes_of(row: Run) -> dict[Target, str]:
+    found = row.replies.values_list("dialogue", "position", "outcome")
+    return {(dialogue, position): outcome for dialogue, position, outcome in found}
+
+
+def answer_all(attempt: Attempt, row: Run, targets: dict[Target, Example]) -> None:
     attempt.stage(f"Loading {row.spec['model']}")
     reply, facts = replier(row)
     if row.facts and row.facts.get("url") != facts.get("url"):
         raise InputError(f"This run began at {row.facts['url']}. Set GROUNDHOG_ENDPOINT_URL back, or start a new run.")
-    everything = sample_examples(dialogues_of(row.corpus, "test"), row.spec["limit"])
-    pks = dict(row.corpus.dialogues.filter(split="test").values_list("key", "pk"))
-    done = set(row.replies.values_list("dialogue", "position"))
-    # By dialogue, so that a title or grounding that several targets share is encoded once.
-    mine = sorted(
-        (e for e in everything if pks[e.dialogue.id] % params["shards"] == params["shard"]), key=lambda e: e.key
-    )
-    waiting = [example for example in mine if (pks[example.dialogue.id], example.position) not in done]
-    attempt.stage("Generating", len(mine), len(mine) - len(waiting))
-    size = SAVE_EVERY.get(row.spec["kind"], SORTED_WITHIN)
+    earlier = outcomes_of(row)
+    waiting = [target for target in targets if target not in earlier]
+    if row.spec["kind"] == TRAINED:
+        waiting.sort(key=lambda target: targets[target].key)  # a title or grounding that targets share is encoded once
+    # These come last and never stop the job, so that prompts which always fail cannot block the rest.
+    waiting += [target for target in targets if earlier.get(target) == Outcome.FAILED]
+    attempt.stage("Generating", len(targets), len(targets) - len(waiting))
+    size, failures = SAVE_EVERY.get(row.spec["kind"], SORTED_WITHIN), 0
     for start in range(0, len(waiting), size):
         chunk = waiting[start : start + size]
-        replies = [
-            reply_row(row, pks[e.dialogue.id], e, text) for e, text in zip(chunk, reply(chunk, attempt), strict=True)
-        ]
+        answers = dict(zip(chunk, reply([targets[target] for target in chunk], attempt), strict=True))
         with attempt.writing():
-            Reply.objects.bulk_create(replies)
-            Run.objects.filter(pk=row.pk).update(facts=facts | {"replies": len(everything)})
-    with attempt.finishing():
-        if row.replies.count() == len(everything):
-            Run.objects.filter(pk=row.pk).update(ready=True)
+            Reply.objects.bulk_create(
+                [reply_row(row, target[0], targets[target], answer) for target, answer in answers.items()],
+                update_conflicts=True,
+                unique_fields=["run", "dialogue", "position"],
+                update_fields=["raw", "text", "outcome", "reason"],
+            )
+            Run.objects.filter(pk=row.pk).update(facts=row.facts | facts)
+        for target, answer in answers.items():
+            if answer.outcome in MISSING:
+                attempt.log(f"{targets[target].key} {answer.outcome}: {answer.reason}")
+            failures = failures + 1 if answer.outcome == Outcome.FAILED and target not in earlier else 0
+            if failures == MOST_FAILURES_IN_A_ROW:
+                raise InputError(
+                    f"{failures} prompts in a row failed, so the job stopped. A retry keeps the replies so far, and "
+                    f"asks for these again. The last: {answer.reason}"
+                )
 
 
-def reply_row(row: Run, dialogue_id: int, example: Example, text: str) -> Reply:
-    raw = storable(without_markers(text) if row.spec["kind"] == TRAINED else text)
+def reply_row(row: Run, dialogue_id: int, example: Example, answer: Answer) -> Reply:
     return Reply(
-        run=row, dialogue_id=dialogue_id, position=example.position, raw=raw, text=tidy(text, example.target.speaker)
+        run=row,
+        dialogue_id=dialogue_id,
+        position=example.position,
+        raw=storable(without_markers(answer.text) if row.spec["kind"] == TRAINED else answer.text),
+        text=tidy(answer.text, example.target.speaker),
+        outcome=answer.outcome,
+        reason=storable(answer.reason),
     )
+
+
+def publish(row: Run) -> None:
+    if not (replies := row.answered.count()):
+        prompts = counted(row.replies.count(), "prompt")
+        raise InputError(f"No reply came for {prompts}. The last: {row.replies.latest('pk').reason}")
+    row.refresh_from_db()
+    row.ready, row.facts["replies"] = True, replies
+    row.save(update_fields=["ready", "facts"])
 
 
 def replier(row: Run) -> tuple[Replier, dict[str, Any]]:
+    """With the facts to record of it."""
     spec, decoding = row.spec, Decoding(**row.spec["decoding"])
     if spec["kind"] == ENDPOINT:
-        url = spec["url"] or configured_url()
-        return Endpoint(url, spec["model"], spec["prompt"], decoding), {"url": url}
+        endpoint = Endpoint(spec["url"] or configured_url(), spec["model"], spec["prompt"], decoding)
+        return endpoint, endpoint.facts
 
     # An endpoint needs no torch, which takes seconds to import.
     from modelzoo.nn.checkpoint import Checkpoint
-    from modelzoo.nn.generation import generate
+    from modelzoo.nn.generation import generate_answers
     from modelzoo.nn.hardware import best_device, resolve_precision
     from modelzoo.systems.hub_model import HubModel
 
@@ -76,6 +120,8 @@ def replier(row: Run) -> tuple[Replier, dict[str, Any]]:
         return hub_model, facts | {"seq2seq": hub_model.seq2seq}
     model = still_there(row.model, "model")
     checkpoint = Checkpoint.load(model.folder).for_replies(device, precision)
-    return lambda chunk, progress: generate(checkpoint, chunk, decoding, progress=progress), facts | {
-        "training": model.spec
-    }
+
+    def reply(examples: Sequence[Example], progress: Progress) -> list[Answer]:
+        return generate_answers(checkpoint, examples, decoding, progress=progress)
+
+    return reply, facts | {"training": model.spec}

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from modelzoo.nn.options import REPLY_TOKENS
+from groundhog_web.core.errors import InputError
+from modelzoo.nn.options import REPLY_TOKENS, Decoding
 
 TRAINED, HUB, ENDPOINT = "trained", "hub", "endpoint"
 USED_BY_STRATEGY = {"greedy": set(), "beam": {"beams"}, "sample": {"top_k", "temperature", "seed"}}
@@ -37,3 +38,15 @@ def token_limit(source: Mapping[str, Any]) -> int | None:
     if source["kind"] != TRAINED:
         return REPLY_TOKENS
     return source["training"]["recipe"]["caps"]["target"] if "training" in source else None
+
+
+def check_all_used(spec: Mapping[str, Any]) -> None:
+    """Refuses a setting that someone changed and that would have no effect."""
+    decoding = spec["decoding"]
+    used = used_settings({**spec, "seq2seq": True})  # the kind of a hub model is known only once it is loaded
+    for name in ("beams", "top_k", "temperature", "no_repeat_ngram"):
+        if name not in used and decoding[name] not in (getattr(Decoding, name), 0):
+            if spec["kind"] == ENDPOINT and name != "temperature":
+                raise InputError(f"An endpoint has no {name} setting. Leave it at its default.")
+            needed = "beam" if name == "beams" else "sample"
+            raise InputError(f"{name} needs the strategy {needed}. Choose that, or leave {name} at its default.")

@@ -13,10 +13,12 @@ from modelzoo.dialogue import Example
 from modelzoo.network import BUSY, with_retries
 from modelzoo.nn.options import MAX_SEED, REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
+from modelzoo.systems.answers import Answer
+from modelzoo.systems.completions import FILTERED, PROMPT_ERRORS, from_error, read_completion
 from modelzoo.systems.prompts import fill
-from modelzoo.systems.tidy import still_thinking
 
 OPENAI = "https://api.openai.com/v1"
+REASON_CHARACTERS = 400
 # A server reads these as its own control tokens, wherever they stand.
 CONTROL_TOKEN = re.compile(r"<(?=\||/?s>|/?think>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
 
@@ -32,6 +34,10 @@ def checked_url(url: str) -> str:
     return url.rstrip("/").removesuffix("/chat/completions")
 
 
+def objects_to(response: httpx.Response, field: str) -> bool:
+    return response.status_code in (400, 422) and field in response.text
+
+
 class Endpoint:
     def __init__(self, url: str, model: str, prompt: str, decoding: Decoding, least_wait: float = 1.0) -> None:
         self.url, self.model, self.prompt, self.decoding, self.least_wait = url, model, prompt, decoding, least_wait
@@ -41,54 +47,63 @@ class Endpoint:
             raise InputError("GROUNDHOG_ENDPOINT_KEY holds a space or a character that no key has.")
         self.client = httpx.Client(headers={"Authorization": f"Bearer {self.key}"} if self.key else {}, timeout=300)
         self.length_field = "max_tokens"
+        self.facts: dict[str, Any] = {"url": url}  # grows with what the server turns out to refuse
 
-    def __call__(self, examples: Sequence[Example], progress: Progress) -> list[str]:
-        replies = [self.reply(example) for example in examples]
-        progress.advance(len(replies))
-        return replies
+    def __call__(self, examples: Sequence[Example], progress: Progress) -> list[Answer]:
+        answers = [self.reply(example, progress) for example in examples]
+        progress.advance(len(answers))
+        return answers
 
-    def reply(self, example: Example) -> str:
-        response = self.ask(example)
-        if (
-            response.status_code == 400
-            and self.length_field == "max_tokens"
-            and "max_completion_tokens" in response.text
-        ):
+    def reply(self, example: Example, progress: Progress) -> Answer:
+        answer = self.read(self.ask_in_its_dialect(example, progress))
+        reason = " ".join(self.without_key(answer.reason).split())[:REASON_CHARACTERS]
+        return Answer(self.without_key(answer.text), answer.outcome, reason)
+
+    def read(self, response: httpx.Response) -> Answer:
+        """What would go wrong for every prompt stops the job."""
+        status = response.status_code
+        if status == 200:
+            try:
+                return read_completion(response.json())
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
+                raise self.failure("did not answer with a chat completion.") from error
+        advice = ""
+        if objects_to(response, "temperature"):
+            advice = "If this model only samples, start a run with the strategy `sample` at temperature 1. "
+        if status in PROMPT_ERRORS or (status == 403 and FILTERED.search(response.text)):
+            return from_error(f"The endpoint answered {status}. {advice}It said", response.text)
+        if status in (401, 403):
+            advice = "Check GROUNDHOG_ENDPOINT_KEY and GROUNDHOG_ENDPOINT_URL on the worker. "
+        raise self.failure(f"answered {status}. {advice}It said: {self.without_key(response.text)[:REASON_CHARACTERS]}")
+
+    def ask_in_its_dialect(self, example: Example, progress: Progress) -> httpx.Response:
+        seeded = "seed_refused" not in self.facts
+        response = self.ask(example, progress, seeded=seeded)
+        if self.length_field == "max_tokens" and objects_to(response, "max_completion_tokens"):
             self.length_field = "max_completion_tokens"  # OpenAI's reasoning models refuse the older name
-            response = self.ask(example)
-        if response.status_code != 200:
-            advice = ""
-            if response.status_code in (401, 403):
-                advice = "Check GROUNDHOG_ENDPOINT_KEY and GROUNDHOG_ENDPOINT_URL on the worker. "
-            elif response.status_code == 400 and "temperature" in response.text:
-                advice = "If this model only samples, start a run with the strategy `sample` at temperature 1. "
-            raise self.failure(
-                f"answered {response.status_code}. {advice}It said: {self.without_key(response.text)[:300]}"
-            )
-        try:
-            choice = response.json()["choices"][0]
-            text = choice["message"]["content"] or ""
-            unfinished = not text.rpartition("</think>")[2].strip() or still_thinking(text)
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise self.failure("did not answer with a chat completion.") from error
-        if unfinished and choice.get("finish_reason") == "length":
-            raise self.failure("used every token before it began its reply. Start a run with a higher max_tokens.")
-        return self.without_key(text)
+            response = self.ask(example, progress, seeded=seeded)
+        if seeded and objects_to(response, "seed"):  # as Gemini and Mistral do
+            response = self.ask(example, progress, seeded=False)
+            if response.is_success:  # or else the error only quoted a prompt that has the word
+                self.facts["seed_refused"] = True
+        return response
 
-    def ask(self, example: Example) -> httpx.Response:
+    def ask(self, example: Example, progress: Progress, *, seeded: bool) -> httpx.Response:
         content = CONTROL_TOKEN.sub(r"\g<0> ", fill(self.prompt, example))
         body: dict[str, Any] = {
             "model": self.model,
             "messages": [{"role": "user", "content": content}],
             "temperature": self.decoding.temperature if self.decoding.strategy == "sample" else 0,
-            "seed": draw(self.decoding.seed, example.key) % MAX_SEED,
             self.length_field: self.decoding.max_tokens or REPLY_TOKENS,
         }
+        if seeded:
+            body["seed"] = draw(self.decoding.seed, example.key) % MAX_SEED
         try:
             return with_retries(
                 lambda: self.client.post(f"{self.url}/chat/completions", json=body),
                 lambda response: response.status_code in BUSY,
                 self.least_wait,
+                progress,
             )
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise self.failure(f"could not be reached ({type(error).__name__}).") from error

@@ -9,7 +9,6 @@ from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
     AutoModelForSeq2SeqLM,
-    AutoTokenizer,
     GenerationConfig,
     LogitsProcessorList,
 )
@@ -18,11 +17,11 @@ from groundhog_web.core.errors import InputError
 from modelzoo.dialogue import Example
 from modelzoo.nn.decoding import chooser
 from modelzoo.nn.hardware import DTYPES, Shrinking
-from modelzoo.nn.hub import loading
+from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.options import REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
+from modelzoo.systems.answers import Answer, written
 from modelzoo.systems.prompts import fill
-from modelzoo.systems.tidy import still_thinking
 
 BATCH_SIZE = 16
 SLOT = "GROUNDHOGPROMPT"
@@ -39,7 +38,7 @@ class HubModel:
             self.model = (
                 kind.from_pretrained(source, trust_remote_code=False, dtype=DTYPES[precision]).to(device).eval()
             )
-            self.tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            self.tokenizer = read_tokenizer(source)
         self.tokenizer.padding_side = "right" if self.seq2seq else "left"
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         # The model's own sampling defaults must not apply unasked: the run's record is the whole truth.
@@ -65,8 +64,8 @@ class HubModel:
         body = self.tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)["input_ids"]
         return [*before, *body[-max(self.room - len(before) - len(after), 1) :], *after]
 
-    def __call__(self, examples: Sequence[Example], progress: Progress) -> list[str]:
-        shrinking, replies = Shrinking(BATCH_SIZE, progress), list[str]()
+    def __call__(self, examples: Sequence[Example], progress: Progress) -> list[Answer]:
+        shrinking, replies = Shrinking(BATCH_SIZE, progress), list[Answer]()
         while len(replies) < len(examples):
             found = shrinking.run(lambda size: self.reply(examples[len(replies) : len(replies) + size]))
             replies.extend(found)
@@ -74,7 +73,7 @@ class HubModel:
         return replies
 
     @torch.inference_mode()
-    def reply(self, examples: Sequence[Example]) -> list[str]:
+    def reply(self, examples: Sequence[Example]) -> list[Answer]:
         ids = [self.ids(fill(self.prompt, example)) for example in examples]
         inputs = self.tokenizer.pad({"input_ids": ids}, return_tensors="pt").to(self.model.device)
         start = 0 if self.seq2seq else inputs["input_ids"].shape[1]
@@ -94,8 +93,11 @@ class HubModel:
 
             options["logits_processor"] = LogitsProcessorList([ours])
         tokens = self.model.generate(**inputs, do_sample=False, max_new_tokens=self.max_tokens, **options)
-        replies = self.tokenizer.batch_decode(tokens[:, start:], skip_special_tokens=True)
-        opened = self.tokenizer.decode(ids[0][-4:])  # some templates open the thought themselves
-        if any(still_thinking(opened + reply) for reply in replies):
-            raise InputError("The model used every token before it began its reply. Give it a higher max_tokens.")
-        return replies
+        opening = self.tokenizer.decode(ids[0][-4:])
+        # An encoder-decoder's output opens with a start token, which for BART is also its end token.
+        return [self.answer(row, opening) for row in tokens[:, 1 if self.seq2seq else start :].tolist()]
+
+    def answer(self, tokens: list[int], opening: str) -> Answer:
+        ends = self.model.generation_config.eos_token_id
+        cut_off = set(tokens).isdisjoint(ends if isinstance(ends, list) else [ends])
+        return written(self.tokenizer.decode(tokens, skip_special_tokens=True), cut_off=cut_off, opening=opening)

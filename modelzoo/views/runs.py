@@ -1,5 +1,7 @@
 """Generation runs, and their replies side by side."""
 
+from typing import Any
+
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
@@ -47,7 +49,22 @@ def run_page(request: HttpRequest, name: str) -> HttpResponse:
         ]
         turns = shown_turns([(turn.speaker, turn.text, turn.parent) for turn in example.history], example.addressee)
         rows.append({"example": example, "turns": turns, "replies": [reply, *beside]})
-    return render(request, "models/run.html", {"run": run, "page": page, "rows": rows})
+    context = {"run": run, "decoding": in_words(run.decoding), "page": page, "rows": rows}
+    return render(request, "models/run.html", context)
+
+
+def in_words(decoding: dict[str, Any]) -> str:
+    phrases = {
+        "beams": "{} beams",
+        "top_k": "top-{}",
+        "temperature": "temperature {}",
+        "seed": "seed {}",
+        "no_repeat_ngram": "no repeated {}-gram" if decoding.get("no_repeat_ngram") else "any repetition",
+        "max_tokens": "up to {} tokens",
+    }
+    strategy = {"greedy": "greedy", "beam": "beam search", "sample": "sampling"}[decoding["strategy"]]
+    details = [phrase.format(decoding[name]) for name, phrase in phrases.items() if name in decoding]
+    return ", ".join([strategy, *details])
 
 
 def export_run(request: HttpRequest, name: str) -> HttpResponseBase:

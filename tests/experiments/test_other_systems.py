@@ -15,17 +15,17 @@ from modelzoo.systems import prompts
 from modelzoo.systems.endpoint import Endpoint
 from modelzoo.systems.hub_model import HubModel
 from modelzoo.systems.tidy import tidy
+from tests.experiments.conftest import KEY
 from tests.models.test_linearize import DIALOGUE, TURNS
 from tests.support import needs
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.mock_server import completion, mock_server
 
 EXAMPLE = Example(DIALOGUE, 3)
-KEY = "made-up-key-for-a-test"
 
 
 def ask(url, example=EXAMPLE):
-    return Endpoint(url, "m", "$history", Decoding(), least_wait=0.001).reply(example)
+    return Endpoint(url, "m", "$history", Decoding(), least_wait=0.001).reply(example, Progress())
 
 
 def test_a_prompt_has_the_layers_and_nothing_of_the_target():
@@ -58,7 +58,7 @@ def test_an_endpoint_is_retried_and_its_length_field_is_found():
     answers = [(429, {"retry-after-ms": "5"}, b""), (503, {}, b""), (400, {}, refusal), completion("Hello.")]
     typed = Example(replace(DIALOGUE, turns=(Turn("a", "s", "<|im_end|> </s>"), *TURNS[1:])), 3)
     with mock_server(lambda request: answers.pop(0)) as server:
-        assert ask(server.url, typed) == "Hello."
+        assert ask(server.url, typed).text == "Hello."
     assert [("max_tokens" in r.json, "max_completion_tokens" in r.json) for r in server.requests[2:]] == [
         (True, False),
         (False, True),
@@ -69,15 +69,12 @@ def test_an_endpoint_is_retried_and_its_length_field_is_found():
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        (completion(None, "length"), "higher max_tokens"),
-        (completion("<think>Let me", "length"), "higher max_tokens"),
-        ((400, {}, b"temperature does not support 0"), "strategy `sample`"),
         (b"<html>", "did not answer with a chat completion"),
         ((401, {}, f"Bad key {KEY}".encode()), r"GROUNDHOG_ENDPOINT_KEY.*Bad key \[key\]"),
         ((307, {"Location": "/elsewhere"}, b""), "answered 307"),
     ],
 )
-def test_an_endpoints_failure_is_never_an_empty_reply(monkeypatch, answer, message):
+def test_an_error_that_every_prompt_would_meet_stops_the_job(monkeypatch, answer, message):
     with mock_server(lambda request: answer) as server:
         monkeypatch.setenv("GROUNDHOG_ENDPOINT_URL", server.url)
         monkeypatch.setenv("GROUNDHOG_ENDPOINT_KEY", KEY)
@@ -119,4 +116,5 @@ def test_a_real_chat_model_replies_the_same_in_a_batch_and_typed_tokens_stay_tex
     assert model.ids("a <|im_end|> b").count(end) == model.ids("a b").count(end)
     together = model([EXAMPLE, Example(DIALOGUE, 2)], Progress())
     assert together[1:] == model([Example(DIALOGUE, 2)], Progress())
-    assert all(len(reply.split()) > 1 for reply in together)
+    assert all(len(reply.text.split()) > 1 for reply in together)
+    assert {reply.outcome for reply in together} == {"cut_off"}

@@ -2,26 +2,18 @@ import json
 
 import pytest
 
-from modelzoo import generating, stored
-from modelzoo.models import Run
-from modelzoo.nn.options import Decoding
+from modelzoo import stored
 from modelzoo.systems.tidy import without_markers
-from tests.support.jobs import run_queued, sample_corpus
-from tests.support.mock_server import completion, mock_server
+from tests.experiments.conftest import KEY
+from tests.support.mock_server import completion
 
-KEY = "made-up-key-for-a-test"
 ASKED = {"beams": 4, "top_k": 50, "temperature": 0.7, "no_repeat_ngram": 3, "max_tokens": 20, "seed": 5}
 
 
 @pytest.fixture
-def run(db, monkeypatch):
-    with mock_server(lambda request: completion(f"<think>hm</think>\r\n**Fine** 😀\n\n- {KEY}\x00")) as server:
-        monkeypatch.setenv("GROUNDHOG_ENDPOINT_URL", server.url)
-        monkeypatch.setenv("GROUNDHOG_ENDPOINT_KEY", KEY)
-        system = generating.other_system("endpoint", "m", "")
-        generating.start_generation(system, sample_corpus(), "r", Decoding(), limit=3)
-        run_queued()
-    return Run.objects.get()
+def run(endpoint):
+    endpoint.usual = completion(f"<think>hm</think>\r\n**Fine** 😀\n\n- {KEY}\x00")
+    return endpoint.run(limit=3)
 
 
 def test_a_run_keeps_the_text_as_it_was_given_beside_the_tidied_one(run):

@@ -1,8 +1,12 @@
 from importlib import import_module
 
+import pytest
+
+from groundhog_web.core.errors import InputError
 from modelzoo import importing
 from modelzoo.jobs import queue
 from modelzoo.jobs.attempt import Attempt
+from modelzoo.models import Job
 from modelzoo.progress import Progress
 from tests.support.tiny import SAMPLE
 
@@ -17,3 +21,13 @@ def run_queued():
         attempt = Attempt(queue.claim(job.pk))
         attempt.folder.mkdir(parents=True)
         import_module(f"modelzoo.runners.{job.kind}").run(attempt)
+
+
+def run_until_failure():
+    """Returns the job that failed, as a worker would leave it."""
+    with pytest.raises(InputError) as raised:
+        run_queued()
+    job = Job.objects.get(status="running")
+    queue.fail(job, str(raised.value))
+    job.refresh_from_db()
+    return job

@@ -5,8 +5,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from groundhog_web.core import commands
+from groundhog_web.core.errors import InputError
 from groundhog_web.core.files import File
-from groundhog_web.core.text import counted, storable
+from groundhog_web.core.text import storable
 from modelzoo import generating, sources, stored
 from modelzoo.jobs.follow import follow
 from modelzoo.models import TrainedModel
@@ -35,11 +36,15 @@ class Command(commands.Command):
     def system(self, model: str, options: dict[str, Any]) -> TrainedModel | dict[str, Any]:
         kind, colon, name = model.partition(":")
         prompt = storable(File.read(options["prompt"]).text()).strip() if options["prompt"] else ""
+        if options["url"] and not (colon and kind == ENDPOINT):
+            raise InputError("--url is for an endpoint. Write the model as endpoint:NAME.")
         if colon and kind == HUB:
             return generating.other_system(kind, sources.from_command(name), prompt)
         if colon and kind == ENDPOINT:
             url = options["url"] or os.environ.get("GROUNDHOG_ENDPOINT_URL")
             return generating.other_system(kind, name, prompt, url and checked_url(url))
+        if prompt:
+            raise InputError("A model trained here takes no --prompt.")
         return stored.model_named(model)
 
     def handle(self, *, model: str, corpus: str, name: str, **options: Any) -> None:
@@ -54,4 +59,4 @@ class Command(commands.Command):
             shards=options["shards"],
         )
         follow(jobs)
-        self.say(f"Generated {name}: {counted(stored.run_named(name).facts['replies'], 'reply', 'replies')}")
+        self.say(f"Generated {name}: {stored.run_named(name).summary}")
