@@ -11,7 +11,7 @@ from modelzoo.nn.generation import generate
 from modelzoo.nn.hardware import best_device
 from modelzoo.nn.training import mean_loss
 from modelzoo.scoring.metrics import paper_scores
-from modelzoo.systems.tidy import tidy
+from modelzoo.systems.tidy import tidy, tidy_target
 
 
 def main() -> None:
@@ -26,7 +26,8 @@ def main() -> None:
         checkpoint = Checkpoint.load(options.model).for_replies(best_device(), precision)
         replies[precision] = generate(checkpoint, examples)
         scores = (
-            paper_scores(tidy(r), tidy(e.target.text))[2] for r, e in zip(replies[precision], examples, strict=True)
+            paper_scores(tidy(reply, example.target.speaker), tidy_target(example))[2]
+            for reply, example in zip(replies[precision], examples, strict=True)
         )
         print(
             f"{precision}: loss {mean_loss(checkpoint, examples):.4f}, ROUGE-L {statistics.fmean(scores):.3f}",

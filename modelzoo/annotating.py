@@ -14,11 +14,13 @@ from groundhog_web.core.text import storable
 from modelzoo import amr, artifacts, coverage
 from modelzoo.annotation.layers import DEFAULT_AMR, DEFAULT_ENCODER, DEFAULT_SENTIMENT, LAYERS, tally
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn
-from modelzoo.jobs import queue
+from modelzoo.errors import MissingStep
+from modelzoo.jobs import groups, queue
 from modelzoo.models import Corpus, Job, Parser, StoredDialogue
 from modelzoo.stored import turn_fields
 
 CORRECTED = "an admin"
+CORRECTABLE = ("act", "sentiment", "amr")
 
 
 def parser_named(name: str | None) -> Parser:
@@ -26,10 +28,18 @@ def parser_named(name: str | None) -> Parser:
     parsers = Parser.objects.filter(ready=True)
     if found := named(parsers, name, "discourse parser") if name else parsers.order_by("pk").last():
         return found
-    raise InputError(
-        "The discourse layer needs a parser, and no public one exists. Train one on a corpus with acts: "
-        "`groundhog corpus import coarse-discourse --name acts`, then `groundhog train-parser acts --name parser`."
+    raise MissingStep(
+        "The discourse layer needs a parser, and no public one exists.",
+        "Train one on a corpus with acts",
+        "`groundhog corpus import coarse-discourse --name acts`, then `groundhog train-parser acts --name parser`.",
+        "train-parser",
     )
+
+
+def parser_names() -> set[str]:
+    """Of every parser that may have labelled a turn, deleted ones too."""
+    jobs = Job.objects.filter(kind="annotate", params__layer="discourse").values_list("params", flat=True)
+    return {*Parser.objects.values_list("name", flat=True), *(params["annotator"]["name"] for params in jobs)}
 
 
 def annotator_for(layer: str, source: str | None) -> dict[str, Any]:
@@ -53,19 +63,28 @@ def start_annotation(
         raise InputError(f"Choose layers from {', '.join(LAYERS)}.")
     if not 0 <= amr_depth <= 20:
         raise InputError("The AMR depth must be from 0 to 20.")
+    if unused := [layer for layer, source in sources.items() if source and layer not in layers]:
+        raise InputError(f"An annotator is given for {unused[0]}, but that layer is not chosen. Choose it too.")
     jobs = []
     for layer in dict.fromkeys(layers):
         params = {"layer": layer, "annotator": annotator_for(layer, sources.get(layer)), "amr_depth": amr_depth}
         # Wikipedia asks for one request at a time.
         parts = 1 if layer == "grounding" else shards
         jobs += queue.enqueue_shards("annotate", f"Annotate {corpus.name}: {layer}", parts, params, corpus=corpus)
-    return jobs
+    return groups.started_together(jobs)
 
 
 @transaction.atomic
 def start_parser_training(corpus: Corpus, name: str, encoder: str | None = None) -> Job:
     if not coverage.share(corpus, "discourse", ["train"]):
-        raise InputError(f"{corpus.name} has no acts in its train split to learn from. Import coarse-discourse.")
+        raise MissingStep(
+            f"{corpus.name} has no acts in its train split to learn from.",
+            "Import coarse-discourse",
+            "groundhog corpus import coarse-discourse --name acts",
+            "corpus-import",
+            public="coarse-discourse",
+            name="acts",
+        )
     parser = artifacts.reserve(Parser, name, spec={"corpus": corpus.name, "encoder": encoder or DEFAULT_ENCODER})
     return queue.enqueue("train_parser", f"Train the parser {name}", corpus=corpus, parser=parser)
 
@@ -87,20 +106,37 @@ def rewrite(corpus: Corpus, pks: Sequence[int], change: Callable[[Dialogue], Dia
     corpus.save(update_fields=["summary", "annotators"])
 
 
-def correct(row: StoredDialogue, position: int, act: str, sentiment: str, graph: str) -> None:
-    """In every dialogue of the thread that has this turn."""
-    if not 0 <= position < len(row.turns) or act not in ("", *ACTS) or sentiment not in ("", *SENTIMENTS):
+def correct(row: StoredDialogue, position: int, shown: Mapping[str, str], chosen: Mapping[str, str]) -> None:
+    """Writes only the labels that differ from those `shown`, in every dialogue of the thread that has this turn."""
+    known = chosen["act"] in ("", *ACTS) and chosen["sentiment"] in ("", *SENTIMENTS)
+    if not known or not 0 <= position < len(row.turns):
         raise InputError("There is no such turn or label.")
     old = row.as_dialogue().turns[position]
-    changes: dict[str, Any] = {}
-    for field, value in (("act", act), ("sentiment", sentiment), ("amr", storable(graph).strip())):
-        if (value or None) != getattr(old, field):
-            changes |= {field: value or None, f"{field}_by": CORRECTED if value else None}
-    if "sentiment" in changes:
-        changes["sentiment_probability"] = None
+    changed = [field for field in CORRECTABLE if label_from(chosen[field]) != label_from(shown[field])]
 
     def corrected(turn: Turn) -> Turn:
-        return replace(turn, **changes) if (turn.id, turn.text) == (old.id, old.text) else turn
+        if (turn.id, turn.text) == (old.id, old.text):
+            for field in changed:
+                turn = relabelled(turn, field, label_from(shown[field]), label_from(chosen[field]))
+        return turn
 
     pks = list(row.corpus.dialogues.filter(thread=row.thread).values_list("pk", flat=True))
     rewrite(row.corpus, pks, lambda dialogue: replace(dialogue, turns=tuple(map(corrected, dialogue.turns))))
+
+
+def label_from(text: str) -> str | None:
+    return storable(text).strip() or None
+
+
+def relabelled(turn: Turn, field: str, shown: str | None, label: str | None) -> Turn:
+    """An admin's label replaces a model's, but not an admin's that the page never showed."""
+    current = getattr(turn, field)
+    if getattr(turn, f"{field}_by") == CORRECTED and current not in (shown, label):
+        raise InputError(
+            f"Nothing was saved: this turn's {field} was corrected to “{current}” after your page was loaded. "
+            "Save yours again to replace it."
+        )
+    changes: dict[str, Any] = {field: label, f"{field}_by": CORRECTED if label else None}
+    if field == "sentiment":
+        changes["sentiment_probability"] = None
+    return replace(turn, **changes)

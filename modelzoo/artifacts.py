@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,9 +11,11 @@ from django.db import IntegrityError, transaction
 
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import check_name
-from modelzoo.models import ACTIVE, Corpus, Experiment, Parser, Run, TrainedModel
+from modelzoo.jobs import queue
+from modelzoo.models import ACTIVE, Corpus, Experiment, Job, Parser, Run, TrainedModel
 
 A = TypeVar("A", Corpus, TrainedModel, Run, Parser, Experiment)
+AnyArtifact = Corpus | TrainedModel | Run | Parser | Experiment
 KINDS = {Corpus: "corpus", TrainedModel: "model", Run: "run", Parser: "parser", Experiment: "experiment"}
 
 
@@ -38,14 +41,46 @@ def reserve(table: type[A], name: str, **fields: Any) -> A:
 
 
 @transaction.atomic
-def delete(row: Corpus | TrainedModel | Run | Parser | Experiment) -> None:
+def delete(row: AnyArtifact) -> None:
     """Studies keep their own copies, so they stay whole."""
-    if job := row.jobs.filter(status__in=ACTIVE).first():
+    if isinstance(row, Experiment):
+        queue.cancel_all(row.jobs.all())
+    if job := next(jobs_that_use(row), None):
         raise InputError(f"“{job.title}” still uses {row.name}. Cancel that job first.")
+    if isinstance(row, Corpus):
+        detach_experiments(row)
     folders = [job.folder for job in row.jobs.all()] + ([row.folder] if isinstance(row, TrainedModel | Parser) else [])
     row.delete()
     for folder in folders:
         transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
+
+
+def jobs_that_use(row: AnyArtifact) -> Iterator[Job]:
+    yield from row.jobs.filter(status__in=ACTIVE)
+    for job in Job.objects.filter(status__in=ACTIVE).select_related("experiment"):
+        if is_named_by(row, job):
+            yield job
+
+
+def is_named_by(row: AnyArtifact, job: Job) -> bool:
+    """What a job only reads is named in its parameters or in its experiment's spec."""
+    spec = job.experiment.spec if job.experiment and job.kind in ("score", "label_replies") else {}
+    if isinstance(row, Run):
+        return any(row.pk in pks for _, pks in spec.get("systems", []))
+    if isinstance(row, Parser):
+        annotators = (
+            {job.params["layer"]: job.params["annotator"]} if job.kind == "annotate" else spec.get("annotators", {})
+        )
+        return "discourse" in annotators and annotators["discourse"]["source"] == row.name
+    return isinstance(row, TrainedModel) and row.name in job.params.get("models", [])
+
+
+def detach_experiments(corpus: Corpus) -> None:
+    """Their tables stand by themselves. One that has none yet can never get any."""
+    corpus.experiments.filter(ready=False).delete()
+    for experiment in corpus.experiments.defer("results"):
+        experiment.spec["corpus"] = corpus.name
+        experiment.save(update_fields=["spec"])
 
 
 def flush_to_disk(folder: Path) -> None:

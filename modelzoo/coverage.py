@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from groundhog_web.core.errors import InputError
 from modelzoo.annotation.layers import LAYERS
 from modelzoo.dialogue import SPLITS
+from modelzoo.errors import MissingStep
 from modelzoo.models import Corpus
 
 ENOUGH = 0.8  # people left a tenth of Coarse Discourse without an act, and AMR parsers fail on some turns
@@ -33,10 +33,14 @@ def lacking(corpus: Corpus, layers: Iterable[str], splits: Sequence[str] = SPLIT
 
 def require(corpus: Corpus, layers: Iterable[str], what: str, splits: Sequence[str] = SPLITS) -> None:
     if missing := lacking(corpus, layers, splits):
-        raise InputError(
-            f"{what} needs the {' and '.join(missing)} layer{'s' * (len(missing) > 1)}, which {corpus.name} lacks "
-            f"for over {1 - ENOUGH:.0%} of a split's turns. Annotate it first: "
-            f"groundhog annotate {corpus.name} --layers {','.join(missing)}"
+        raise MissingStep(
+            f"{what} needs the {' and '.join(missing)} {'layers' if len(missing) > 1 else 'layer'}, which "
+            f"{corpus.name} lacks for over {1 - ENOUGH:.0%} of a split's turns.",
+            "Annotate it first",
+            f"groundhog annotate {corpus.name} --layers {','.join(missing)}",
+            "annotate",
+            corpus=corpus.name,
+            layers=missing,
         )
 
 

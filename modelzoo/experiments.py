@@ -10,13 +10,16 @@ from django.db import transaction
 
 from groundhog_web.core import tables
 from groundhog_web.core.errors import InputError
+from groundhog_web.core.text import counted
 from modelzoo import annotating, artifacts, generating, training
-from modelzoo.dialogue import Example
-from modelzoo.jobs import queue
-from modelzoo.models import STOPPED, Corpus, Experiment, Job, Run, TrainedModel
+from modelzoo.dialogue import Example, sample_examples
+from modelzoo.jobs import groups, queue
+from modelzoo.jobs.attempt import still_there
+from modelzoo.models import STOPPED, Corpus, Experiment, Job, Parser, Run, TrainedModel
 from modelzoo.nn.options import SETTINGS, Decoding, Recipe
 from modelzoo.scoring.tables import experiment_tables
-from modelzoo.stored import replies_of
+from modelzoo.stored import dialogues_of, replies_of
+from modelzoo.systems.answers import MISSING
 
 ANALYSED = ("sentiment", "discourse")
 FORMATS = {
@@ -46,6 +49,8 @@ def start_experiment(
     """`runs` are scored beside the settings. Nothing is queued unless all of it can be."""
     if set(settings) - set(SETTINGS) or not (settings or runs) or not 1 <= seeds <= MOST_SEEDS:
         raise InputError(f"Choose settings from {', '.join(SETTINGS)}, or runs, and from 1 to {MOST_SEEDS} seeds.")
+    if limit is not None and limit < 1:
+        raise InputError("The limit must be at least 1.")
     if strangers := [run.name for run in runs if run.corpus_id != corpus.pk or run.name in settings]:
         raise InputError(f"The run {strangers[0]} answers another corpus, or has the name of a chosen setting.")
     request = {
@@ -59,8 +64,7 @@ def start_experiment(
         "precision": precision,
     }
     if stopped := stopped_experiment(corpus, name, request):
-        for job in stopped.jobs.filter(status__in=STOPPED).order_by("pk"):
-            queue.retry(job)
+        groups.retry(stopped.jobs.all())
         return stopped
     name = name or unused_name(corpus)
     systems: list[tuple[str, list[int]]] = []
@@ -81,19 +85,26 @@ def start_experiment(
             pks += [replying.run_id] if replying.run_id else []
         systems.append((setting, pks))
     systems += [(run.name, [run.pk]) for run in dict.fromkeys(runs)]
-    # By default, replies are labelled by the annotators that labelled the corpus.
-    annotators = {layer: corpus.annotators[layer] for layer in ANALYSED if layer in corpus.annotators}
-    annotators |= {
-        layer: annotating.annotator_for(layer, source) for layer, source in (sources or {}).items() if source
-    }
-    experiment.spec |= {"systems": systems, "recipe": asdict(recipe) if settings else None, "annotators": annotators}
+    experiment.spec |= {"systems": systems, "recipe": asdict(recipe) if settings else None}
+    experiment.spec |= labelling(corpus, sources or {})
     experiment.save()
     scoring = queue.enqueue("score", f"Score {name}", needs=generation, corpus=corpus, experiment=experiment)
-    if annotators:
+    if experiment.spec["annotators"]:
         queue.enqueue(
             "label_replies", f"Label the replies of {name}", needs=[scoring], corpus=corpus, experiment=experiment
         )
     return experiment
+
+
+def labelling(corpus: Corpus, sources: Mapping[str, str | None]) -> dict[str, Any]:
+    """By default, replies are labelled by the annotators that labelled the corpus, where those are still there."""
+    annotators = {layer: corpus.annotators[layer] for layer in ANALYSED if layer in corpus.annotators}
+    annotators |= {layer: annotating.annotator_for(layer, source) for layer, source in sources.items() if source}
+    parser = annotators.get("discourse")
+    if parser and not Parser.objects.filter(ready=True, name=parser["source"]).exists():
+        del annotators["discourse"]
+        return {"annotators": annotators, "deleted_parser": parser["name"]}
+    return {"annotators": annotators}
 
 
 def stopped_experiment(corpus: Corpus, name: str, request: dict[str, Any]) -> Experiment | None:
@@ -129,18 +140,54 @@ def shared_replies(experiment: Experiment) -> tuple[list[Example], dict[str, lis
         examples |= {example.key: example for example, _ in found[0]}
         replies[system] = [{example.key: text for example, text in seed} for seed in found]
     keys = sorted(key for key in examples if all(key in seed for seeds in replies.values() for seed in seeds))
+    if limit := experiment.spec["request"]["limit"]:
+        sample = sample_examples(dialogues_of(still_there(experiment.corpus, "corpus"), "test"), limit)
+        keys = sorted({example.key for example in sample}.intersection(keys))
+    if not keys:
+        raise InputError("No target has a reply from every run, so there is nothing to compare.")
     texts = {system: [[seed[key] for key in keys] for seed in seeds] for system, seeds in replies.items()}
     return [examples[key] for key in keys], texts
 
 
-def notes(experiment: Experiment) -> list[str]:
-    recipe, unlabelled = (
-        experiment.spec["recipe"],
-        [layer for layer in ANALYSED if layer not in experiment.spec["annotators"]],
-    )
-    lines = [
-        f"Experiment {experiment.name} on {experiment.corpus.name}" + (f", {recipe['name']} recipe." if recipe else ".")
+def coverage_of(experiment: Experiment) -> list[dict[str, Any]]:
+    """How many targets each run answered."""
+    runs = [run for seeds in runs_of(experiment).values() for run in seeds if run]
+    return [
+        {"run": run.name, "replies": run.answered.count(), "missing": run.replies.filter(outcome__in=MISSING).count()}
+        for run in runs
     ]
+
+
+def narrowing(experiment: Experiment) -> str:
+    """Why the scores cover fewer targets than some run could give; empty where they do not."""
+    if not experiment.ready:
+        return ""
+    coverage = experiment.results.get("coverage") or coverage_of(experiment)  # earlier versions did not store it
+    scored = sum(found["targets"] for found in experiment.results["scores"]["sets"])
+    most = max((run["replies"] + run["missing"] for run in coverage), default=0)
+    if scored >= min(most, experiment.spec["request"]["limit"] or most):
+        return ""
+    counts = [
+        f"{run['run']} {run['replies']:,}" + (f" ({run['missing']:,} refused or failed)" if run["missing"] else "")
+        for run in coverage
+    ]
+    return (
+        f"Systems are compared on the same targets, so these tables cover only the {counted(scored, 'target')} that "
+        f"every run answered. Replies: {', '.join(counts)}."
+    )
+
+
+def notes(experiment: Experiment) -> list[str]:
+    spec = experiment.spec
+    recipe = f", {spec['recipe']['name']} recipe" if spec["recipe"] else ""
+    lines = [f"Experiment {experiment.name} on {experiment.corpus_name}{recipe}."]
+    unlabelled = [layer for layer in ANALYSED if layer not in spec["annotators"]]
+    if parser := spec.get("deleted_parser"):
+        unlabelled.remove("discourse")
+        lines.append(
+            f"The replies are not labelled with discourse: the parser {parser}, which labelled the corpus, has been "
+            "deleted. Name another in a new experiment."
+        )
     if unlabelled:
         lines.append(f"The replies are not labelled with {' or '.join(unlabelled)}: no annotator was used or named.")
     return lines
@@ -149,4 +196,5 @@ def notes(experiment: Experiment) -> list[str]:
 def render(experiment: Experiment, form: str) -> str:
     if form == "json":
         return json.dumps(experiment.results, indent=2, ensure_ascii=False) + "\n"
-    return tables.FORMATS[form](experiment_tables(experiment.results), notes(experiment))
+    lines = [line for line in (*notes(experiment), narrowing(experiment)) if line]
+    return tables.FORMATS[form](experiment_tables(experiment.results), lines)

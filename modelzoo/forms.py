@@ -96,9 +96,9 @@ class RecipeForm(forms.Form):
 
 class TrainForm(RecipeForm):
     name = forms.CharField()
-    setting = forms.ChoiceField(choices=[*SETTING_LABELS.items(), ("custom", "Your own choice, below")])
+    setting = forms.ChoiceField(choices=[*SETTING_LABELS.items(), ("custom", "Custom: the inputs ticked below")])
     inputs = forms.MultipleChoiceField(
-        label="Your own choice of inputs", required=False, choices=choices(INPUTS), widget=forms.CheckboxSelectMultiple
+        label="Inputs of a custom setting", required=False, choices=choices(INPUTS), widget=forms.CheckboxSelectMultiple
     )
     seed = forms.IntegerField(initial=0, min_value=0)
     processes = forms.IntegerField(label="GPUs", initial=1, min_value=1, help_text="Also 1 where there is none.")
@@ -115,11 +115,18 @@ def recipe_arguments(values: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def chosen_setting(name: str, inputs: list[str]) -> Setting:
+    if name in SETTINGS and inputs:
+        raise InputError(f"The setting {name} has inputs of its own. To train with yours, choose the custom setting.")
+    if name not in SETTINGS and not inputs:
+        raise InputError("A custom setting needs one or more inputs. For plain BART, choose B.")
+    return SETTINGS.get(name) or Setting.of(inputs)
+
+
 def training_arguments(values: dict[str, Any]) -> dict[str, Any]:
-    setting = SETTINGS.get(values["setting"]) or Setting.of(values["inputs"])
     return {
         "name": values["name"],
-        "setting": setting,
+        "setting": chosen_setting(values["setting"], values["inputs"]),
         "seed": values["seed"],
         "processes": values["processes"],
         **recipe_arguments(values),

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import counted
 from modelzoo import artifacts, coverage
-from modelzoo.jobs import queue
+from modelzoo.jobs import groups, queue
 from modelzoo.models import ACTIVE, Corpus, Job, Reply, Run, TrainedModel
 from modelzoo.nn.options import Decoding, Setting
 from modelzoo.systems import prompts
@@ -53,9 +53,10 @@ def start_generation(
     spec = {**system, "decoding": asdict(decoding), "limit": limit, "precision": precision}
     check_all_used(spec)
     run = reserve_run(name, corpus, trained, spec)
-    return queue.enqueue_shards(
+    jobs = queue.enqueue_shards(
         "generate", f"Generate {name}", shards, needs=needs, corpus=corpus, model=trained, run=run
     )
+    return groups.started_together(jobs)
 
 
 def reserve_run(name: str, corpus: Corpus, model: TrainedModel | None, spec: dict[str, Any]) -> Run:

@@ -80,9 +80,18 @@ class Parser(Artifact):
 
 
 class Experiment(Artifact):
-    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="experiments")
+    corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="experiments")
     spec = models.JSONField()
     results = models.JSONField(default=dict)
+
+    @property
+    def corpus_name(self) -> str:
+        """Deleting a corpus leaves its name in the spec."""
+        return self.corpus.name if self.corpus else self.spec["corpus"]
+
+    @property
+    def page_url(self) -> str:
+        return reverse("experiment", args=[self.name])
 
 
 class Run(Artifact):
@@ -168,6 +177,7 @@ class Job(models.Model):
     parser = models.ForeignKey(Parser, models.SET_NULL, null=True, related_name="jobs")
     experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, related_name="jobs")
     needs = models.ManyToManyField("self", symmetrical=False, related_name="followers")
+    group = models.UUIDField(null=True, db_index=True)  # shared by the jobs that one action started
 
     status = models.CharField(max_length=10, choices=JobStatus, default=JobStatus.QUEUED, db_index=True)
     attempt = models.PositiveIntegerField(default=0)  # fences out the writers of earlier attempts
@@ -193,6 +203,16 @@ class Job(models.Model):
     @property
     def seconds(self) -> float | None:
         return (self.finished_at - self.started_at).total_seconds() if self.started_at and self.finished_at else None
+
+    @property
+    def started_with(self) -> "models.QuerySet[Job]":
+        others = Job.objects.exclude(pk=self.pk).order_by("pk")
+        return others.filter(group=self.group) if self.group else others.none()
+
+    @property
+    def page_url(self) -> str:
+        """Where the work that it is a part of can be followed."""
+        return reverse("job-group", args=[self.group]) if self.group else reverse("job", args=[self.pk])
 
     @property
     def outcome_url(self) -> str:

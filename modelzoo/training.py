@@ -42,4 +42,7 @@ def start_training(
         "precision": precision,
     }
     model = artifacts.reserve(TrainedModel, name, corpus=corpus, spec=spec)
-    return queue.enqueue("train", f"Train {name}", corpus=corpus, model=model, params={"processes": processes})
+    params = {"processes": processes}
+    # A stopped training goes on with any number of processes, since it holds the progress and others wait for it.
+    model.jobs.filter(kind="train").update(params=params)
+    return queue.enqueue("train", f"Train {name}", corpus=corpus, model=model, params=params)

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from modelzoo.jobs import groups
 from modelzoo.models import Corpus, Experiment, Parser, Run, TrainedModel
 from modelzoo.views import corpora, experiments, jobs, playground, runs, trained
 
@@ -16,6 +17,10 @@ urlpatterns = [
     path("new-experiment/", experiments.start, name="experiment-new"),
     path("experiments/<str:name>/", experiments.experiment_page, name="experiment"),
     path("experiments/<str:name>/delete/", trained.delete, {"table": Experiment}, name="experiment-delete"),
+    path(
+        "experiments/<str:name>/cancel/", experiments.change_jobs, {"change": groups.cancel}, name="experiment-cancel"
+    ),
+    path("experiments/<str:name>/retry/", experiments.change_jobs, {"change": groups.retry}, name="experiment-retry"),
     path("experiments/<str:name>/<str:file>", experiments.experiment_file, name="experiment-file"),
     path("playground/", playground.playground, name="playground"),
     path("playground/<int:pk>/", playground.playground, name="playground"),
@@ -33,4 +38,7 @@ urlpatterns = [
     path("jobs/<int:pk>/", jobs.job_page, name="job"),
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="job-cancel"),
     path("jobs/<int:pk>/retry/", jobs.retry, name="job-retry"),
+    path("jobs/<uuid:group>/", jobs.group_page, name="job-group"),
+    path("jobs/<uuid:group>/cancel/", jobs.change_group, {"change": groups.cancel}, name="job-group-cancel"),
+    path("jobs/<uuid:group>/retry/", jobs.change_group, {"change": groups.retry}, name="job-group-retry"),
 ]

@@ -8,6 +8,30 @@ for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) 
   document.addEventListener(failure, () => (offline.hidden = false));
 }
 
+// A button that is replaced between press and release gets no click, so a refresh gives way to a press.
+const CLICK_FOLLOWS_MS = 400; // a tap's click comes a moment after its release
+let pressedUntil = 0;
+const press = () => (pressedUntil = Infinity);
+const release = () => (pressedUntil = Math.min(pressedUntil, performance.now() + CLICK_FOLLOWS_MS));
+addEventListener("pointerdown", press);
+addEventListener("keydown", ({ key }) => key === " " && press());
+for (const end of ["pointerup", "pointercancel", "contextmenu", "keyup", "blur"]) addEventListener(end, release);
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const refresh = detail.requestConfig.elt.matches("[hx-trigger^=every]");
+  if (refresh && performance.now() < pressedUntil) detail.shouldSwap = false;
+});
+
+// A refused form comes back scrolled to its top, which may be far from the cause.
+document.querySelector("form .notice.bad[role=alert], .field .error")?.scrollIntoView({ block: "center" });
+
+// Training takes a named setting or ticked inputs, so choosing one undoes the other.
+const setting = document.querySelector("select[name=setting]");
+const inputs = document.querySelectorAll("input[name=inputs]");
+for (const box of inputs) box.addEventListener("change", () => box.checked && (setting.value = "custom"));
+setting?.addEventListener("change", () => {
+  if (setting.value !== "custom") for (const box of inputs) box.checked = false;
+});
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;

@@ -67,16 +67,22 @@ class JobSerializer(serializers.ModelSerializer):
     model = name_of()
     run = name_of()
     waiting = serializers.SerializerMethodField()
+    started_with = serializers.SerializerMethodField(
+        help_text="The other jobs of the same request. Its result needs them all."
+    )
 
     class Meta:
         model = Job
         fields = (
             *("id", "kind", "title", "status", "waiting", "stage", "done", "total", "seconds_left", "curve", "error"),
-            *("result", "corpus", "model", "run", "created_at", "started_at", "finished_at"),
+            *("result", "corpus", "model", "run", "started_with", "created_at", "started_at", "finished_at"),
         )
 
     def get_waiting(self, job: Job) -> str:
         return queue.waiting_reason(job)
+
+    def get_started_with(self, job: Job) -> list[int]:
+        return list(job.started_with.values_list("pk", flat=True))
 
 
 class LogLineSerializer(serializers.ModelSerializer):
@@ -118,7 +124,7 @@ class TrainParserSerializer(serializers.Serializer):
 
 
 class ExperimentSerializer(serializers.ModelSerializer):
-    corpus = name_of()
+    corpus = serializers.CharField(source="corpus_name", read_only=True)
     jobs: serializers.Field = serializers.PrimaryKeyRelatedField(many=True, read_only=True)
 
     class Meta:

@@ -14,7 +14,7 @@ from modelzoo.api import serializers as shapes
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.threads import Filters
 from modelzoo.dialogue import SPLITS
-from modelzoo.jobs import queue
+from modelzoo.jobs import groups, queue
 from modelzoo.models import Corpus, Experiment, Job, Parser, Run, TrainedModel
 from modelzoo.views.experiments import experiment_file
 
@@ -100,7 +100,7 @@ class Runs(Artifacts):
 
     @extend_schema(request=shapes.GenerateSerializer, responses=STARTS_A_JOB)
     def create(self, request: Request) -> Response:
-        """Starts generation. With several shards this is the first job, and the others follow it by id."""
+        """Starts generation. With several shards this is the first job, and `started_with` has the others."""
         fields = validated(shapes.GenerateSerializer, request)
         return accepted(generating.start_generation(**forms.generation_arguments(fields))[0])
 
@@ -132,6 +132,20 @@ class Experiments(Artifacts):
         """Starts training, generation and scoring for each setting and seed."""
         fields = forms.experiment_arguments(validated(shapes.StartExperimentSerializer, request))
         return Response(shapes.ExperimentSerializer(experiments.start_experiment(**fields)).data, 202)
+
+    @extend_schema(request=None, responses={202: shapes.ExperimentSerializer})
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, name: str) -> Response:
+        """Cancels each of its jobs that has not ended."""
+        groups.cancel(self.get_object().jobs.all())
+        return Response(shapes.ExperimentSerializer(self.get_object()).data, 202)
+
+    @extend_schema(request=None, responses={202: shapes.ExperimentSerializer})
+    @action(["post"], detail=True)
+    def retry(self, request: Request, name: str) -> Response:
+        """Retries each of its jobs that failed or was cancelled."""
+        groups.retry(self.get_object().jobs.all())
+        return Response(shapes.ExperimentSerializer(self.get_object()).data, 202)
 
     @extend_schema(
         parameters=[OpenApiParameter("file", str, "path", enum=list(experiments.FORMATS.values()))],

@@ -115,8 +115,12 @@ def requeue_expired() -> None:
         requeue_lost(expired)
 
 
+def cancel_all(jobs: QuerySet[Job]) -> int:
+    return jobs.filter(status__in=ACTIVE).update(status=JobStatus.CANCELLED, finished_at=Now())
+
+
 def cancel(job: Job) -> None:
-    if not Job.objects.filter(pk=job.pk, status__in=ACTIVE).update(status=JobStatus.CANCELLED, finished_at=Now()):
+    if not cancel_all(Job.objects.filter(pk=job.pk)):
         raise InputError("This job has already ended.")
 
 

@@ -18,6 +18,7 @@ from django.db import connection
 from groundhog_web.core.lifeline import start_child
 from groundhog_web.core.text import storable
 from modelzoo.jobs import queue
+from modelzoo.jobs.terminal import without_terminal_codes
 from modelzoo.models import Job, JobStatus, LogLine
 from modelzoo.nn.tuning import PROCESS_VARIABLES
 
@@ -114,7 +115,8 @@ def watch(job: Job, child: subprocess.Popen, lines: deque[str], stopping: thread
 
 def read_lines(stream: IO[bytes], lines: deque[str]) -> None:
     for line in stream:
-        if text := line.decode(errors="replace").rstrip().rpartition("\r")[2]:
+        # A progress bar redraws itself after each carriage return.
+        if text := without_terminal_codes(line.decode(errors="replace")).rstrip().rpartition("\r")[2]:
             lines.append(storable(text[:LINE_CHARACTERS]))
 
 

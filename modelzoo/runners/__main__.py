@@ -12,6 +12,7 @@ import django
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.lifeline import when_parent_ends
 from groundhog_web.core.text import storable
+from modelzoo.jobs.terminal import without_terminal_codes
 
 BELOW_THE_WEB_SERVER = 10
 
@@ -45,7 +46,7 @@ def main(pk: int, attempt: int) -> int:
                 if not isinstance(error, InputError):
                     traceback.print_exc()
                 connection.close()
-                queue.fail(job, storable(cause(error)))
+                queue.fail(job, storable(without_terminal_codes(cause(error))))
     except Superseded:
         pass
     except (InterfaceError, OperationalError) as error:

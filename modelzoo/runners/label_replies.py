@@ -10,7 +10,7 @@ from modelzoo.experiments import shared_replies
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.runners import annotators
 from modelzoo.scoring.tables import EMPTY
-from modelzoo.systems.tidy import tidy
+from modelzoo.systems.tidy import tidy_target
 
 BATCH = 32  # targets, each with every system's reply, so that their history is encoded once
 
@@ -26,7 +26,7 @@ def run(attempt: Attempt) -> None:
         pairs = {system: Counter[tuple[str, str]]() for system in replies}
         for start in range(0, len(examples), BATCH):
             batch = list(enumerate(examples))[start : start + BATCH]
-            texts = [(e, text) for n, e in batch for text in (tidy(e.target.text), *(seed[n] for _, seed in runs))]
+            texts = [(e, text) for n, e in batch for text in (tidy_target(e), *(seed[n] for _, seed in runs))]
             found = iter(label(annotator, layer, texts))
             for _ in batch:
                 true, *given = (next(found) for _ in range(1 + len(runs)))

@@ -2,7 +2,7 @@ from modelzoo.corpora.jsonl import dialogue_from
 from modelzoo.dialogue import Example
 from modelzoo.jobs.attempt import Attempt
 from modelzoo.nn.checkpoint import Checkpoint
-from modelzoo.nn.generation import generate
+from modelzoo.nn.generation import generate_answers
 from modelzoo.nn.hardware import best_device, resolve_precision
 from modelzoo.stored import model_named
 from modelzoo.systems.tidy import tidy
@@ -16,7 +16,9 @@ def run(attempt: Attempt) -> None:
         checkpoint = Checkpoint.load(model_named(name).folder).for_replies(device, resolve_precision("auto", device))
         linearize = checkpoint.linearize
         inputs = [[key, len(ids), linearize.readable(ids)] for key, ids in linearize(example).inputs.items()]
-        answers.append({"model": name, "reply": tidy(generate(checkpoint, [example])[0]), "inputs": inputs})
+        (answer,) = generate_answers(checkpoint, [example])
+        reply = tidy(answer.text, example.target.speaker)
+        answers.append({"model": name, "reply": reply, "outcome": answer.outcome, "inputs": inputs})
         attempt.advance()
     with attempt.finishing(answers=answers):
         pass

@@ -1,14 +1,15 @@
-from modelzoo.experiments import shared_replies
+from modelzoo.experiments import coverage_of, shared_replies
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.scoring.comparison import compare
-from modelzoo.systems.tidy import tidy
+from modelzoo.systems.tidy import tidy_target
 
 
 def run(attempt: Attempt) -> None:
     experiment = still_there(attempt.job.experiment, "experiment")
     examples, replies = shared_replies(experiment)
-    targets, threads = [tidy(e.target.text) for e in examples], [e.dialogue.thread for e in examples]
-    experiment.results = {"scores": compare(replies, targets, threads, next(iter(replies)), attempt)}
+    targets, threads = [tidy_target(e) for e in examples], [e.dialogue.thread for e in examples]
+    scores = compare(replies, targets, threads, next(iter(replies)), attempt)
+    experiment.results = {"scores": scores, "coverage": coverage_of(experiment)}
     experiment.ready = True
     with attempt.finishing():
         experiment.save()

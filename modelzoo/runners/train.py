@@ -16,6 +16,10 @@ from modelzoo.stored import dialogues_of
 def run(attempt: Attempt) -> None:
     started = time.monotonic()
     corpus, row = still_there(attempt.job.corpus, "corpus"), still_there(attempt.job.model, "model")
+    if row.ready:
+        attempt.log(f"Another job has trained {row.name}, which stays as it is.")
+        with attempt.finishing():
+            return
     recipe, seed = Recipe.from_dict(row.spec["recipe"]), row.spec["seed"]
     device = best_device()
     precision = resolve_precision(row.spec["precision"], device)

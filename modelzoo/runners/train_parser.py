@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 from modelzoo import artifacts
+from modelzoo.annotating import parser_names
 from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
 from modelzoo.dialogue import Dialogue, Turn
 from modelzoo.jobs.attempt import Attempt, still_there
-from modelzoo.models import Parser
 from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
 
@@ -22,7 +22,7 @@ def given_labels(dialogue: Dialogue, parsers: set[str]) -> Dialogue:
 def run(attempt: Attempt) -> None:
     corpus, row = still_there(attempt.job.corpus, "corpus"), still_there(attempt.job.parser, "parser")
     attempt.stage(f"Loading {row.spec['encoder']}")
-    parsers = set(Parser.objects.values_list("name", flat=True))
+    parsers = parser_names()
     training = [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "train")]
     parser = DiscourseParser.train(training, located(row.spec["encoder"]), Plan(), attempt)
     row.facts = {"dialogues": len(training)}

@@ -1,9 +1,10 @@
-"""Every run's replies, and the true replies beside them, are trimmed alike, so that form gives no system away."""
+"""For the metrics, generated and true replies are trimmed alike, so that form costs no system a point."""
 
 import re
 
 from groundhog_web.core.text import storable
 from modelzoo.cleaning import clean
+from modelzoo.dialogue import Example
 from modelzoo.nn.markers import MARKERS
 
 THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
@@ -26,3 +27,7 @@ def tidy(reply: str, speaker: str = "") -> str:
     names = "|".join(filter(None, ["Assistant", "User", "Reply", "Response", re.escape(clean(speaker))]))
     text = re.sub(rf"\A(?:{names})(?:'s reply)?(?: \([\w, ]{{1,40}}\))?: ", "", text, flags=re.IGNORECASE)
     return QUOTED.sub(r"\1", text).strip()
+
+
+def tidy_target(example: Example) -> str:
+    return tidy(example.target.text, example.target.speaker)

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from groundhog_web.core.downloads import download
 from groundhog_web.core.forms import lines_of, page_of
+from groundhog_web.core.text import counted, listed
 from groundhog_web.core.threads import shown_turns
 from modelzoo import annotating, coverage, importing, sources, stored
 from modelzoo.charts import length_chart
@@ -69,6 +70,7 @@ def corpus_page(request: HttpRequest, name: str) -> HttpResponse:
         "corpus": corpus,
         "page": page,
         "rows": rows,
+        "question": deletion_question(corpus),
         "layers": coverage.overview(corpus),
         "labels": {"Acts": coverage.topic(corpus, "act"), "Sentiment": coverage.topic(corpus, "sentiment")},
         "lengths": length_chart(coverage.topic(corpus, "length")),
@@ -76,12 +78,20 @@ def corpus_page(request: HttpRequest, name: str) -> HttpResponse:
     return render(request, "corpora/detail.html", context)
 
 
+def deletion_question(corpus: Corpus) -> str:
+    runs = list(corpus.runs.order_by("name").values_list("name", flat=True))
+    lost = f"its {counted(len(runs), 'run')} ({listed(runs)})" if runs else "any runs on it"
+    return f"Delete this corpus, its labels and {lost}? Models, experiments' tables and studies stay."
+
+
 def dialogue_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     corpus = corpus_named(name)
     row = get_object_or_404(corpus.dialogues, pk=pk)
     if request.method == "POST":
-        turn, act, sentiment, graph = (request.POST.get(field, "") for field in ("turn", "act", "sentiment", "amr"))
-        annotating.correct(row, int(turn[:9]) if turn.isdecimal() else -1, act, sentiment, graph)
+        turn = request.POST.get("turn", "")
+        shown = {field: request.POST.get(f"shown_{field}", "") for field in annotating.CORRECTABLE}
+        chosen = {field: request.POST.get(field, "") for field in annotating.CORRECTABLE}
+        annotating.correct(row, int(turn[:9]) if turn.isdecimal() else -1, shown, chosen)
         return redirect(f"{request.path}#turn-{turn}")
     dialogue = row.as_dialogue()
     context = {

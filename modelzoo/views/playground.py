@@ -52,8 +52,22 @@ def playground(request: HttpRequest, pk: int | None = None) -> HttpResponse:
             record = record_from(form.cleaned_data, turns.cleaned_data)
             params = {"dialogue": record, "models": [model.name for model in form.cleaned_data["models"]]}
             return redirect("playground", queue.enqueue("playground", "Reply in the playground", params=params).pk)
-    context = {"form": form, "turns": turns, "has_models": TrainedModel.objects.filter(ready=True).exists()}
+    context = {
+        "form": form,
+        "turns": turns,
+        "problems": problems(form, turns),
+        "has_models": TrainedModel.objects.filter(ready=True).exists(),
+    }
     return render(request, "models/playground.html", context | (details(job) if job else {}))
+
+
+def problems(form: ThreadForm, turns: forms.BaseFormSet) -> list[str]:
+    """For the top of the page, which is where the browser lands; a long thread puts the fields far below it."""
+    found = [*form.non_field_errors(), *turns.non_form_errors()]
+    for number, turn in enumerate(turns.forms, 1):
+        found += [f"Turn {number}, {field.label}: {error}" for field in turn for error in field.errors]
+    found += [f"{field.label}: {error}" for field in form for error in field.errors]
+    return [str(problem) for problem in found]
 
 
 def record_from(thread: dict[str, Any], rows: list[dict[str, Any]]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
 from tests.experiments.conftest import KEY
 from tests.support.jobs import run_queued, run_until_failure, sample_corpus
 from tests.support.mock_server import completion
+from tests.support.studies import read_outputs
 
 FINE = completion("Fine.")
 GONE = (404, {}, b"gone")
@@ -64,6 +65,8 @@ def test_a_reply_that_is_cut_off_is_kept_and_marked(admin, api, endpoint):
     assert api.get("/api/runs/r/").json()["outcomes"] == {"refused": 0, "failed": 0, "cut_off": 1}
     lines = [json.loads(line) for line in stored.run_lines(run)]
     assert [line["response"] for line in lines if line["cut_off"]] == ["It was the best of"]
+    as_file = read_outputs("".join(stored.run_lines(run)), "r.jsonl")
+    assert {system for entry in as_file.entries.values() for system in entry.replies} == {"r"}
     assert admin.get("/runs/r/").text.count(">cut off</span>") == 1
 
 
