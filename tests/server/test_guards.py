@@ -27,6 +27,7 @@ ADMINS = set(
     home study-new study-of-runs study-preview study study-state rater study-settings study-rubric study-practice
     study-practice-remove study-delete study-results study-file study-pairs analyze analysis analysis-file
     corpora corpus-import corpus dialogue corpus-export corpus-delete annotate train-parser parser-delete
+    experiment-cancel experiment-retry job-group job-group-cancel job-group-retry
     experiment-new experiment experiment-delete experiment-file playground models train model model-download
     model-delete generate generate-other run run-export run-delete jobs job job-cancel job-retry
     sign-out account admin-add admin-remove token-add token-revoke status api-docs
@@ -39,7 +40,7 @@ API = {
         "model": "list detail export",
         "run": "list detail export",
         "parser": "list detail",
-        "experiment": "list detail exports",
+        "experiment": "list detail exports cancel retry",
         "job": "list detail log cancel retry",
         "study": "list detail rubric copy practice results exports",
         "rater": "list invite revoke exclude restore",
@@ -69,6 +70,7 @@ def test_every_route_as_a_stranger_a_rater_a_revoked_rater_and_another_studys_ra
         "token": "x",
         "handle": owner.row.handle,
         "number": 1,
+        "group": "00000000-0000-0000-0000-000000000000",
     }
     for client, ticket in zip([Client(), *(visitor.client for visitor in visitors)], tickets, strict=True):
         for name, parameters in routes():
