@@ -46,7 +46,7 @@ class Attempt(Progress):
 
     def wait(self, seconds: float, reason: str) -> None:
         self.log(f"{reason}.")
-        self.report(stage=f"{self.stage_name}: waiting. {reason}", done=self.done, seconds_left=None)
+        self.report(stage=f"Waiting. {reason}", done=self.done, seconds_left=None)
         super().wait(seconds, reason)
         self.report(stage=self.stage_name)
 

@@ -1,15 +1,16 @@
+import re
 from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
 
-from modelzoo.jobs.terminal import without_terminal_codes
+COLOUR_OR_MOVE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 def clean_logs(apps: Any, schema_editor: Any) -> None:
     lines = apps.get_model("modelzoo", "LogLine").objects.using(schema_editor.connection.alias)
     for line in lines.filter(text__contains="\x1b"):
-        line.text = without_terminal_codes(line.text)
+        line.text = COLOUR_OR_MOVE.sub("", line.text)
         line.save(update_fields=["text"])
 
 

@@ -81,7 +81,7 @@ def corpus_page(request: HttpRequest, name: str) -> HttpResponse:
 def deletion_question(corpus: Corpus) -> str:
     runs = list(corpus.runs.order_by("name").values_list("name", flat=True))
     lost = f"its {counted(len(runs), 'run')} ({listed(runs)})" if runs else "any runs on it"
-    return f"Delete this corpus, its labels and {lost}? Models, experiments' tables and studies stay."
+    return f"Delete this corpus, its labels and {lost}? Models, scored experiments and studies stay."
 
 
 def dialogue_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
