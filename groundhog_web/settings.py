@@ -6,7 +6,7 @@ from typing import Any
 import dj_database_url
 
 from groundhog_web import environment
-from groundhog_web.core import limits
+from groundhog_web.core import disks, limits
 from groundhog_web.core.errors import InputError
 
 PACKAGE = Path(__file__).resolve().parent
@@ -91,15 +91,15 @@ if _database_url := os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)}
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 else:
+    _database_file = HOME / "groundhog.sqlite3"
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": HOME / "groundhog.sqlite3",
+            "NAME": _database_file,
             "CONN_MAX_AGE": None,
-            # FULL puts a rating on disk before it is acknowledged. IMMEDIATE makes writers queue, not fail.
             "OPTIONS": {
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-                "transaction_mode": "IMMEDIATE",
+                "init_command": disks.sqlite_pragmas(_database_file),
+                "transaction_mode": "IMMEDIATE",  # writers queue, and do not fail
                 "timeout": 30,
             },
             "TEST": {"NAME": HOME / "test.sqlite3"},

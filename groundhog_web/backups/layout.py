@@ -12,8 +12,8 @@ LEFT_OUT = ("auth.permission", "modelzoo.worker")
 
 def tables(apps: Any) -> list[Any]:
     """`apps` is Django's registry, now or as it was at some migration."""
-    models = (model for app in APPS for model in apps.get_app_config(app).get_models(include_auto_created=True))
-    return [model for model in models if model._meta.label_lower not in LEFT_OUT]
+    models = apps.get_models(include_auto_created=True)
+    return [model for model in models if model._meta.app_label in APPS and model._meta.label_lower not in LEFT_OUT]
 
 
 def member_for(model: Any) -> str:

@@ -1,102 +1,90 @@
-import json
-import shutil
+"""Puts a backup in the place of a home's data: all of it, or nothing."""
+
+import sqlite3
 import tempfile
-import zipfile
-import zlib
-from itertools import islice
-from pathlib import Path, PurePosixPath
-from typing import Any
+from contextlib import ExitStack
+from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import call_command
-from django.core.management.color import no_style
-from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.db import connection
 from django.utils import timezone
 
 from evaluation.models import Study
 from groundhog_web import environment
-from groundhog_web.backups.layout import FOLDERS, FORMAT, MANIFEST, member_for, tables
-from groundhog_web.backups.writing import is_backup, write_backup
+from groundhog_web.backups import loading
+from groundhog_web.backups.layout import FOLDERS
+from groundhog_web.backups.reading import Backup, open_backup
+from groundhog_web.backups.writing import write_backup
+from groundhog_web.core.database import migration_lock, open_database, prepare_database
 from groundhog_web.core.errors import InputError
 from groundhog_web.models import ApiToken
 from groundhog_web.server import server_is_running
+from modelzoo.artifacts import flush_to_disk
 from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Parser, TrainedModel
 
-
-def has_data() -> bool:
-    rows = (Study.objects, Corpus.objects, TrainedModel.objects, Parser.objects, ApiToken.objects)
-    files = any(any((settings.HOME / folder).glob("*")) for folder in FOLDERS)
-    return files or any(table.exists() for table in rows) or User.objects.exclude(password__startswith="!").exists()
+STILL_RUNNING = "Stop the server and the workers first."
+REPLACED = (*FOLDERS, "jobs", environment.SECRET_FILE)
 
 
 def restore(file: Path, *, replace: bool) -> Path | None:
     """Returns the backup that it made of the data that it replaced, if there was any."""
-    if server_is_running() or queue.live_workers().exists():
-        raise InputError("Stop the server and the workers first.")
-    try:
-        if not is_backup(file):
-            raise InputError(f"{file} is not a whole GroundHog backup.")
-        with zipfile.ZipFile(file) as archive, tempfile.TemporaryDirectory(dir=settings.HOME) as staging:
-            targets = check(archive, file.name)
-            earlier = keep_what_is_there(replace)
-            archive.extractall(staging, [n for n in archive.namelist() if PurePosixPath(n).parts[0] in FOLDERS])
-            load_database(archive, targets)
-            environment.write_secret_key(settings.HOME, archive.read(environment.SECRET_FILE).decode("ascii"))
-            for folder in (*FOLDERS, "jobs"):
-                shutil.rmtree(settings.HOME / folder, ignore_errors=True)
-                if Path(staging, folder).exists():
-                    Path(staging, folder).rename(settings.HOME / folder)
-    except (OSError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"Could not restore {file}: {error}.") from error
-    call_command("migrate", verbosity=0, interactive=False)
+    if server_is_running():
+        raise InputError(STILL_RUNNING)
+    with open_backup(file) as backup:
+        earlier = keep_what_is_there(replace)
+        try:
+            scratch = tempfile.TemporaryDirectory(prefix="restoring-", dir=settings.HOME, ignore_cleanup_errors=True)
+            with migration_lock(), scratch:
+                replace_everything(backup, Path(scratch.name))
+        except (OSError, sqlite3.Error, *loading.LOADING_ERRORS) as error:
+            kept = f" A copy of the data is also in {earlier}." if earlier else ""
+            raise InputError(f"Could not restore {file} ({str(error).strip()}). Nothing was replaced.{kept}") from error
     return earlier
 
 
-def check(archive: zipfile.ZipFile, name: str) -> list[tuple[str, str]]:
-    """The migrations that the backup was made at."""
-    if damaged := archive.testzip():
-        raise InputError(f"{name} is damaged, at {damaged}.")
-    manifest = json.loads(archive.read(MANIFEST))
-    targets = [(app, migration) for app, migration in manifest["migrations"]]
-    if manifest["format"] > FORMAT or not set(targets) <= MigrationExecutor(connection).loader.graph.nodes.keys():
-        raise InputError(f"{name} was made by a newer GroundHog. Upgrade to restore it.")
-    return targets
-
-
 def keep_what_is_there(replace: bool) -> Path | None:
-    if not has_data():
+    open_database()
+    has_files = any(any((settings.HOME / folder).glob("*")) for folder in FOLDERS)
+    if not has_files and not connection.introspection.table_names():
+        return None
+    prepare_database()
+    if queue.live_workers().exists():
+        raise InputError(STILL_RUNNING)
+    if not has_files and not has_rows():
         return None
     if not replace:
         raise InputError(f"{settings.HOME} or its database already has data. Use an empty one, or add --replace.")
     earlier = settings.HOME / "backups" / f"before-restore-{timezone.now():%Y%m%d-%H%M%S}.zip"
     earlier.parent.mkdir(exist_ok=True)
-    write_backup(earlier)
+    write_backup(earlier, models_may_be_missing=True)  # their loss may be the reason for this restore
     return earlier
 
 
-def load_database(archive: zipfile.ZipFile, targets: list[tuple[str, str]]) -> None:
-    """Into the schema that the backup had; the caller then migrates it to today's."""
-    executor = MigrationExecutor(connection)
-    executor.migrate(targets)
-    models = tables(executor.loader.project_state(targets).apps)
-    names = [model._meta.db_table for model in models]
-    with transaction.atomic(), connection.cursor() as cursor:
-        for statement in connection.ops.sql_flush(no_style(), names, allow_cascade=True):
-            cursor.execute(statement)
-        for model in models:
-            load_table(archive, model)
-        for statement in connection.ops.sequence_reset_sql(no_style(), models):
-            cursor.execute(statement)
+def has_rows() -> bool:
+    tables = (Study.objects, Corpus.objects, TrainedModel.objects, Parser.objects, ApiToken.objects)
+    return any(table.exists() for table in tables) or User.objects.exclude(password__startswith="!").exists()
 
 
-def load_table(archive: zipfile.ZipFile, model: Any) -> None:
-    fields = {field.attname: field for field in model._meta.concrete_fields}
-    for field in fields.values():
-        field.auto_now_add = False  # these classes are the migration's own copies
-    with archive.open(member_for(model)) as member:
-        rows = (model(**{name: fields[name].to_python(v) for name, v in json.loads(line).items()}) for line in member)
-        while batch := list(islice(rows, 500)):
-            model._base_manager.bulk_create(batch)
+def replace_everything(backup: Backup, scratch: Path) -> None:
+    """The database changes last, so until then a failure only has files to move back."""
+    new, old = scratch / "new", scratch / "old"
+    new.mkdir()
+    old.mkdir()
+    backup.archive.extractall(new, [name for name in backup.archive.namelist() if name.partition("/")[0] in FOLDERS])
+    environment.write_secret_key(new, backup.secret_key)
+    flush_to_disk(new)
+    with ExitStack() as undo:
+        with loading.empty_database(scratch):
+            loading.load(backup)
+            for name in REPLACED:
+                move(settings.HOME / name, old / name, undo)
+                move(new / name, settings.HOME / name, undo)
+        undo.pop_all()
+
+
+def move(source: Path, target: Path, undo: ExitStack) -> None:
+    if source.exists() or source.is_symlink():
+        source.rename(target)
+        undo.callback(target.rename, source)

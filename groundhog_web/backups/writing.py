@@ -3,7 +3,7 @@ import json
 import os
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.apps import apps
@@ -13,6 +13,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from evaluation.models import Study
 from groundhog_web.backups.layout import APPS, FORMAT, MANIFEST, member_for, tables
+from groundhog_web.backups.reading import ZIP_ERRORS
 from groundhog_web.core.errors import InputError
 from groundhog_web.environment import SECRET_FILE
 from modelzoo.models import Corpus, Parser, TrainedModel
@@ -34,27 +35,27 @@ def snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def is_backup(file: Path) -> bool:
-    if not zipfile.is_zipfile(file):
-        return False
-    with zipfile.ZipFile(file) as archive:
-        return MANIFEST in archive.namelist()
+def key_in(file: Path) -> str | None:
+    """None unless the file is a backup whose key can be read."""
+    with suppress(KeyError, *ZIP_ERRORS), zipfile.ZipFile(file) as archive:
+        if MANIFEST in archive.namelist():
+            return archive.read(SECRET_FILE).decode("ascii")
+    return None
 
 
 def check_replaceable(file: Path) -> None:
     """Run in the wrong home, or in place of `restore`, a backup must not destroy the only good copy."""
-    if not is_backup(file):
-        raise InputError(f"{file} exists and is not a backup. Choose another name.")
-    key = zipfile.Path(file, SECRET_FILE)
-    ours = key.exists() and key.read_text(encoding="ascii") == settings.SECRET_KEY
-    if not ours or not (Study.objects.exists() or Corpus.objects.exists()):
+    key = key_in(file)
+    if key is None:
+        raise InputError(f"{file} exists and is not a backup, or is a damaged one. Choose another name.")
+    if key != settings.SECRET_KEY or not (Study.objects.exists() or Corpus.objects.exists()):
         raise InputError(
             f"{file} is kept: it is another home's backup, or this database is empty. "
             "Check GROUNDHOG_HOME and DATABASE_URL, or choose another name."
         )
 
 
-def write_backup(file: Path) -> None:
+def write_backup(file: Path, *, models_may_be_missing: bool = False) -> None:
     if file.exists():
         check_replaceable(file)
     draft = file.with_name(f"{file.name}.{os.getpid()}.part")
@@ -64,7 +65,7 @@ def write_backup(file: Path) -> None:
             with zipfile.ZipFile(
                 stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
             ) as archive:
-                fill(archive)
+                fill(archive, models_may_be_missing)
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(file)
@@ -74,7 +75,7 @@ def write_backup(file: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
-def fill(archive: zipfile.ZipFile) -> None:
+def fill(archive: zipfile.ZipFile, models_may_be_missing: bool) -> None:
     with snapshot():
         for model in tables(apps):
             with io.TextIOWrapper(archive.open(member_for(model), "w", force_zip64=True), encoding="utf-8") as member:
@@ -86,7 +87,7 @@ def fill(archive: zipfile.ZipFile) -> None:
         for file in sorted(folder.rglob("*")):
             if file.is_file():
                 archive.write(file, file.relative_to(settings.HOME), zipfile.ZIP_STORED)
-        if not folder.is_dir():
+        if not (folder.is_dir() or models_may_be_missing):
             raise InputError(f"{folder} is missing. If its model was deleted just now, back up again.")
     archive.writestr(SECRET_FILE, settings.SECRET_KEY)  # raters' links are signed with it
     migrations = [node for node in MigrationLoader(connection).graph.leaf_nodes() if node[0] in APPS]

@@ -1,4 +1,4 @@
-"""Brings the database up to date before a command runs."""
+"""Checks the database and brings it up to date before a command runs."""
 
 import sqlite3
 import sys
@@ -7,16 +7,40 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
 
+from groundhog_web.core.disks import check_locks
 from groundhog_web.core.errors import InputError
 
 
+def migration_lock() -> FileLock:
+    return FileLock(settings.HOME / "migrate.lock")
+
+
+def open_database() -> None:
+    """Refuses a database that is not safe to use."""
+    if connection.vendor == "sqlite":
+        check_locks(Path(connection.settings_dict["NAME"]), "set DATABASE_URL to use PostgreSQL")
+    if settings.EMBEDDED_QUEUE:
+        check_locks(settings.QUEUE_FILE, "set GROUNDHOG_BROKER_URL to use Redis")
+    try:
+        with migration_lock():  # connecting may switch the journal mode, which two processes cannot do at once
+            connection.ensure_connection()
+    except OperationalError:
+        raise  # out of reach, which is not damage
+    except DatabaseError as error:
+        raise InputError(
+            f"The database {connection.settings_dict['NAME']} is damaged ({error}). "
+            "Restore a backup into an empty home."
+        ) from error
+
+
 def prepare_database() -> None:
-    with FileLock(settings.HOME / "migrate.lock"):
+    open_database()
+    with migration_lock():
         executor = MigrationExecutor(connection)
         applied = executor.loader.applied_migrations
         if any(name not in executor.loader.graph.nodes for name in applied if name[0] in executor.loader.migrated_apps):

@@ -82,3 +82,9 @@ def test_an_upgrade_copies_the_database_first_and_an_older_backup_is_migrated(si
         new.run("restore", tmp_path / "old.zip")
         assert "[X] 0012" in new.run("showmigrations", "auth")
         assert requests.get(f"{new.serve().url}/health/").json()["status"] == "ok"
+
+
+def test_a_damaged_database_gives_a_message_with_the_cure(site):
+    site.home.mkdir()
+    (site.home / "groundhog.sqlite3").write_bytes(b"garbage " * 1000)
+    assert site.attempt("study", "list").stderr.endswith("Restore a backup into an empty home.\n")

@@ -9,6 +9,7 @@ from groundhog_web.core import commands
 
 class Command(commands.Command):
     help = "Restores a backup into an empty home"
+    needs_database = False  # it builds its own, once the backup has been checked
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
