@@ -120,6 +120,8 @@ class DiscourseParser:
     def load(cls, folder: Path, name: str = "parser", precision: str = "auto", source: str = "") -> "DiscourseParser":
         """`source` is where the encoder is now, if it has moved."""
         description = json.loads((folder / "parser.json").read_text(encoding="utf-8"))
+        if description["format"] > FORMAT:
+            raise InputError(f"The parser in {folder} was saved by a newer GroundHog. Upgrade to load it.")
         weights = load_file(folder / "parser.safetensors")
         bias, network = weights.pop("act_bias"), Network(len(weights["centre"]), len(description["acts"]))
         network.load_state_dict(weights)
