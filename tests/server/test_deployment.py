@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -158,3 +159,18 @@ def test_installed_from_a_git_url_it_runs_the_demo_outside_the_checkout(site, tm
     assert FormRater(link[1]).has_pair
     assert requests.get(f"{site.url}/static/rate.js").ok
     assert (site.home / "secret-key").stat().st_mode & 0o077 == 0
+
+
+def test_an_image_is_built_from_the_package_alone_so_no_backup_or_home_gets_into_it():
+    everything, *rules = [line for line in (needs.ROOT / ".dockerignore").read_text().splitlines() if line[0] != "#"]
+    project = tomllib.loads((needs.ROOT / "pyproject.toml").read_text())
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    needed = {*wheel["packages"], *wheel["force-include"], project["project"]["readme"], "pyproject.toml"}
+    assert everything == "*"
+    assert {rule[1:] for rule in rules if rule.startswith("!")} == needed | {"constraints.txt"}
+
+
+def test_the_manuals_compose_steps_keep_backups_out_of_the_checkout_and_rebuild_on_upgrade():
+    steps = (needs.ROOT / "docs" / "deployment.md").read_text().partition("## Backup, restore and upgrade")[2]
+    assert [target[:2] for target in re.findall(r"docker compose cp \S+ (\S+)", steps)] == ["~/"]
+    assert "docker compose up -d --build" in steps
