@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,7 +9,8 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
-from django.shortcuts import redirect, resolve_url
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -55,22 +57,42 @@ def refuse_bad_requests(get_response: View) -> View:
     return middleware
 
 
+def own_page(request: HttpRequest, address: str) -> str:
+    """The path and query of an address that the browser sent; empty if it is another site's."""
+    if not url_has_allowed_host_and_scheme(address, {request.get_host(), urlsplit(settings.PUBLIC_URL).netloc}):
+        return ""
+    page = urlsplit(address)._replace(scheme="", netloc="", fragment="").geturl()
+    return page if url_has_allowed_host_and_scheme(page, None) else ""
+
+
 class AdminsOnly(LoginRequiredMiddleware):
     """Every view needs an admin unless it opts out. Raters have no account at all."""
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
-        if "HX-Request" in request.headers:
-            # htmx would otherwise put the sign-in page inside the current one.
-            return HttpResponseClientRedirect(resolve_url(settings.LOGIN_URL))
-        return super().handle_no_permission(request, view_func)
+        from_htmx, reads = "HX-Request" in request.headers, request.method in ("GET", "HEAD")
+        if reads and not from_htmx:
+            return super().handle_no_permission(request, view_func)
+        # Signing in ends with a GET, so it leads to the page that sent this request, and not to the request's address.
+        page = own_page(request, request.headers.get("HX-Current-URL" if from_htmx else "Referer", ""))
+        query = {"next": page or reverse("home")} | ({} if reads else {"unsent": "1"})
+        address = reverse("sign-in", query=query)
+        # htmx would put a redirect's sign-in page inside the current one.
+        return HttpResponseClientRedirect(address) if from_htmx else redirect(address)
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        """A button's address gets opened as a page from the history, a bookmark or a restored tab."""
+        refused = request.method == "GET" and response.status_code == HTTPStatus.METHOD_NOT_ALLOWED
+        if refused and not request.path_info.startswith("/api/") and request.user.is_authenticated:
+            messages.error(request, "That address belongs to a button and has no page, so nothing was changed.")
+            return redirect("home")
+        return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         """A refused action goes back to the page with its button, and says why."""
         if not isinstance(error, InputError):
             return None
         origin = request.headers.get("Referer", "")
-        allowed = {request.get_host(), urlsplit(settings.PUBLIC_URL).netloc}
-        if request.method == "POST" and url_has_allowed_host_and_scheme(origin, allowed):
+        if request.method == "POST" and own_page(request, origin):
             messages.error(request, str(error))
             return redirect(origin)
         return errors.page(request, 400, "That did not work", str(error))

@@ -10,6 +10,7 @@ from rest_framework.routers import SimpleRouter
 from evaluation.api import views as evaluation_api
 from groundhog_web import errors, status
 from groundhog_web.accounts import views as accounts
+from groundhog_web.accounts.forms import SignInForm
 from groundhog_web.accounts.tokens import TokenAuthentication
 from modelzoo.api import views as modelzoo_api
 
@@ -26,13 +27,13 @@ router.register(r"studies/(?P<name>[^/]+)/raters", evaluation_api.Raters, "api-r
 schema = SpectacularJSONAPIView.as_view(
     authentication_classes=[TokenAuthentication, SessionAuthentication], permission_classes=[IsAdminUser]
 )
-sign_in = LoginView.as_view(template_name="accounts/sign_in.html", authentication_form=accounts.SignInForm)
+sign_in = LoginView.as_view(template_name="accounts/sign_in.html", authentication_form=SignInForm)
 
 urlpatterns = [
     path("", include("evaluation.urls")),
     path("", include("modelzoo.urls")),
     path("sign-in/", sign_in, name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("sign-out/", login_not_required(LogoutView.as_view()), name="sign-out"),
     path("enter/<str:token>/", accounts.enter, name="enter"),
     path("account/", accounts.account, name="account"),
     path("account/admins/", accounts.add_admin, name="admin-add"),

@@ -10,10 +10,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from groundhog_web.core.addresses import public_link
+from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import check_name
 from groundhog_web.models import SignInAttempt, SignInLink
 
 FIRST_ADMIN = "admin"
+NEW_ADMIN = {"is_staff": True, "password": "!"}  # no password until they set one
 LINK_LIFETIME = timedelta(hours=24)
 ATTEMPTS = 5
 ATTEMPT_WINDOW = timedelta(minutes=15)
@@ -24,9 +26,23 @@ def digest(token: str) -> str:
 
 
 def admin_named(username: str = FIRST_ADMIN) -> User:
-    """A new admin has no password until they set one."""
+    """Made if there is none of that name."""
     check_name(username, "user")
-    return User.objects.get_or_create(username=username, defaults={"is_staff": True, "password": "!"})[0]
+    return User.objects.get_or_create(username=username, defaults=NEW_ADMIN)[0]
+
+
+def new_admin(username: str) -> User:
+    """For one admin adding another: a link to an existing account would sign its holder in as that person."""
+    check_name(username, "user")
+    user = User.objects.filter(username__iexact=username).first()
+    if user is None:
+        user, created = User.objects.get_or_create(username=username, defaults=NEW_ADMIN)
+        if created:
+            return user
+    raise InputError(
+        f"{user} is already an admin, so no link was made. If they cannot sign in, run `groundhog admin-link {user}` "
+        "on the server, or delete them here and add them again."
+    )
 
 
 def sign_in_link(user: User) -> str:
@@ -44,6 +60,11 @@ def spend_link(token: str) -> User | None:
     link = live_links(token).select_related("user").first()
     # Of two requests that race, only one deletes the row.
     return link.user if link and live_links(token).delete()[0] else None
+
+
+def password_changed(user: User) -> None:
+    SignInLink.objects.filter(user=user).delete()
+    forget_attempts(user.username)
 
 
 def may_try_password(username: str) -> bool:

@@ -4,10 +4,12 @@ import secrets
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
 from groundhog_web.accounts.admins import digest
+from groundhog_web.core.errors import InputError
 from groundhog_web.core.pace import too_fast
 from groundhog_web.models import ApiToken
 
@@ -16,6 +18,18 @@ def new_token(user: User, name: str) -> str:
     token = f"groundhog_{secrets.token_urlsafe(32)}"
     ApiToken.objects.create(user=user, name=name, digest=digest(token))
     return token
+
+
+@transaction.atomic
+def new_token_once(user: User, name: str) -> str:
+    """For a form, which a reload or a double click sends again."""
+    User.objects.select_for_update().get(pk=user.pk)
+    if ApiToken.objects.filter(user=user, name=name).exists():
+        raise InputError(
+            f"You already have a token named “{name}”, so no new one was made. A token is shown only once: "
+            "if you have lost it, delete it and make another."
+        )
+    return new_token(user, name)
 
 
 class TokenAuthentication(authentication.TokenAuthentication):

@@ -1,33 +1,26 @@
-from typing import Any, cast
+from datetime import timedelta
+from typing import cast
 
-from django import forms
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm
+from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from groundhog_web.accounts import admins, tokens
+from groundhog_web.accounts.forms import ChangePasswordForm
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.text import id_value
 from groundhog_web.models import ApiToken
 
-
-class SignInForm(AuthenticationForm):
-    def clean(self) -> dict[str, Any]:
-        username = self.cleaned_data.get("username", "")
-        if not admins.may_try_password(username):
-            raise forms.ValidationError(
-                "Too many wrong passwords. Wait 15 minutes, or run `groundhog admin-link` on the server."
-            )
-        cleaned = super().clean()
-        if self.user_cache:
-            admins.forget_attempts(username)
-        return cleaned
+# A link stands in for a forgotten password, but not for as long as the browser stays signed in.
+RESET_WINDOW = timedelta(minutes=15)
+RESET_UNTIL = "reset_until"  # in the session
 
 
 @login_not_required
@@ -36,23 +29,31 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     """Only a POST uses the link up, because mail scanners and chat previews open links."""
     if request.method == "POST" and (user := admins.spend_link(token)):
         login(request, user)
+        request.session[RESET_UNTIL] = (timezone.now() + RESET_WINDOW).timestamp()
         response: HttpResponse = redirect("home")
     else:
-        live = admins.live_links(token).exists()
-        response = render(request, "accounts/enter.html", {"live": live}, status=200 if live else 403)
+        name = admins.live_links(token).values_list("user__username", flat=True).first()
+        response = render(request, "accounts/enter.html", {"name": name}, status=200 if name else 403)
     response["Referrer-Policy"] = "no-referrer"
     return response
 
 
 def account(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    form = SetPasswordForm(user, request.POST or None)
+    just_used_a_link = timezone.now().timestamp() < request.session.get(RESET_UNTIL, 0)
+    asks_for_old = user.has_usable_password() and not just_used_a_link
+    form = (ChangePasswordForm if asks_for_old else SetPasswordForm)(user, request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password is set.")
+        admins.password_changed(user)
+        request.session.pop(RESET_UNTIL, None)
+        messages.success(
+            request, "Your password is set. Your other sign-ins and unused links have ended; API tokens still work."
+        )
         return redirect("account")
     context = {
         "form": form,
+        "asks_for_old": asks_for_old,
         "admins": User.objects.order_by("username"),
         "tokens": ApiToken.objects.filter(user=user).order_by("pk"),
     }
@@ -66,7 +67,7 @@ def shown_once(request: HttpRequest, title: str, text: str, secret: str) -> Http
 @require_POST
 def add_admin(request: HttpRequest) -> HttpResponse:
     name = request.POST.get("username", "").strip()
-    link = admins.sign_in_link(admins.admin_named(name))
+    link = admins.sign_in_link(admins.new_admin(name))
     text = "Send this link. It signs them in once, within 24 hours; then they set a password on the Account page."
     return shown_once(request, f"A sign-in link for {name}", text, link)
 
@@ -82,7 +83,7 @@ def remove_admin(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def add_token(request: HttpRequest) -> HttpResponse:
     name = id_value(request.POST.get("name"), "The name")[:100] or "token"
-    token = tokens.new_token(cast(User, request.user), name)
+    token = tokens.new_token_once(cast(User, request.user), name)
     return shown_once(request, "Your new API token", "Copy it now. It is not shown again.", token)
 
 

@@ -20,7 +20,7 @@ from tests.support.jobs import sample_corpus
 from tests.support.studies import FormRater, join, make_study
 from tests.support.tiny import SAMPLE
 
-OPEN = {"sign-in", "health"}
+OPEN = {"sign-in", "sign-out", "health"}
 BY_TOKEN = {"enter", "invite", "rate"}
 ADMINS = set(
     """
@@ -30,7 +30,7 @@ ADMINS = set(
     experiment-cancel experiment-retry job-group job-group-cancel job-group-retry
     experiment-new experiment experiment-delete experiment-file playground models train model model-download
     model-delete generate generate-other run run-export run-delete jobs job job-cancel job-retry
-    sign-out account admin-add admin-remove token-add token-revoke status api-docs
+    account admin-add admin-remove token-add token-revoke status api-docs
     """.split()  # noqa: SIM905
 )
 API = {
@@ -91,7 +91,7 @@ def test_every_route_as_a_stranger_a_rater_a_revoked_rater_and_another_studys_ra
 def test_every_admin_page_without_parameters_opens_on_a_new_home(admin):
     for name, parameters in routes():
         if name in ADMINS and not parameters:
-            assert admin.get(reverse(name)).status_code in (200, 405), name
+            assert admin.get(reverse(name), follow=True).status_code == 200, name
     assert admin.get("/api/schema/").json()["openapi"].startswith("3")
 
 
@@ -118,7 +118,8 @@ def test_a_colleague_sets_a_password_and_guessing_is_throttled(admin, settings):
 
 
 def test_a_live_page_whose_sign_in_ended_is_redirected_whole(db, client):
-    assert client.get("/jobs/", headers={"HX-Request": "true"})["HX-Redirect"] == "/sign-in/"
+    headers = {"HX-Request": "true", "HX-Current-URL": "http://testserver/jobs/"}
+    assert client.get("/jobs/", headers=headers)["HX-Redirect"] == "/sign-in/?next=%2Fjobs%2F"
 
 
 @pytest.mark.parametrize("path", ["{tmp}", "../home", "~", "a/../../b", "file:///etc"])
