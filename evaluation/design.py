@@ -27,8 +27,17 @@ def possible_pairs(entries: Sequence[Entry]) -> int:
 
 
 def default_size(entries: Sequence[Entry], *, from_runs: bool) -> int:
-    several = len({system for entry in entries for system in entry.replies}) > 2
-    return min(possible_pairs(entries), FROM_RUNS if from_runs else FOR_SEVERAL_SYSTEMS if several else MOST_PAIRS)
+    possible = possible_pairs(entries)
+    if from_runs:
+        return min(possible, FROM_RUNS)
+    if len({system for entry in entries for system in entry.replies}) > 2:
+        return min(possible, FOR_SEVERAL_SYSTEMS)
+    if possible > MOST_PAIRS:
+        raise InputError(
+            f"These replies give {possible:,} pairs, and a study may have up to {MOST_PAIRS:,}. To rate a random "
+            "sample, give its size (Pairs in the preview, --size, or `size` in the API); or split the file."
+        )
+    return possible
 
 
 def choose_pairs(entries: Sequence[Entry], size: int, seed: int) -> list[Match]:

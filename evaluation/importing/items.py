@@ -57,6 +57,8 @@ class Outputs:
     entries: dict[str, Entry] = field(default_factory=dict)
     systems: dict[str, dict[str, Any]] = field(default_factory=dict)  # with what is known of each
     repeats: int = 0
+    left_out: list[str] = field(default_factory=list)  # what the files had that was not read
+    context_advice: str = ""  # how to name the context, where a file seems to have one under an unknown name
 
     def add(self, new: Entry, source: dict[str, Any]) -> None:
         entry = self.entries.setdefault(new.key, Entry(new.key, new.where))
@@ -102,11 +104,12 @@ class Outputs:
             raise InputError("No id has replies from two systems, so there is no pair to rate. Check that ids match.")
         for entry in entries:
             if entry.context is None:
-                raise InputError(f"{entry.where}: no context for the id {entry.key!r}. Raters need one to judge by.")
+                problem = f"{entry.where}: no context for the id {entry.key!r}. Raters need one to judge by."
+                raise InputError(f"{problem} {self.context_advice}".strip())
         return entries
 
     def report(self) -> list[str]:
-        lines = []
+        lines = list(self.left_out)
         for system in self.systems:
             if missing := [key for key, entry in self.entries.items() if system not in entry.replies]:
                 lines.append(f"{system} has no reply for {counted(len(missing), 'id')}: {listed(missing)}.")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
+from evaluation.importing import advice
 from evaluation.importing.contexts import read_context
 from evaluation.importing.items import Context, Entry, Outputs
 from evaluation.importing.sheets import Sheet, read_sheet
@@ -118,6 +119,27 @@ def chosen_roles(sheet: Sheet, choices: Mapping[str, str]) -> dict[str, str]:
 
 
 def add_sheet(outputs: Outputs, sheet: Sheet, roles: Mapping[str, str]) -> None:
+    try:
+        add_rows(outputs, sheet, roles)
+    except InputError as error:
+        # A column in the wrong role shows up as many other faults.
+        if cure := better_roles(sheet, roles):
+            raise InputError(f"{error} {cure}") from error
+        raise
+    outputs.left_out += sheet.left_out
+    if "context" not in roles.values() and not outputs.context_advice:
+        outputs.context_advice = better_roles(sheet, roles)
+
+
+def better_roles(sheet: Sheet, roles: Mapping[str, str]) -> str:
+    """How to choose other roles, or nothing where these seem right."""
+    if suggested := advice.suggested_roles(sheet, roles):
+        guessed, wanted = guess_roles(sheet), {**roles, **suggested}
+        return advice.column_options({column: role for column, role in wanted.items() if role != guessed[column]})
+    return advice.HOW if missing_roles(roles) else ""
+
+
+def add_rows(outputs: Outputs, sheet: Sheet, roles: Mapping[str, str]) -> None:
     column_for = single_columns(sheet, roles)
     reply_columns = [column for column, role in roles.items() if role == REPLY]
     order = {name: place for place, name in enumerate(NAMES["context"])}
@@ -164,9 +186,15 @@ def single_columns(sheet: Sheet, roles: Mapping[str, str]) -> dict[str, str]:
     for column, role in roles.items():
         if role not in (REPLY, IGNORE) and column_for.setdefault(role, column) != column and role != "context":
             raise InputError(f"{sheet.name}: {column_for[role]!r} and {column!r} cannot both be the {role}.")
-    found = f"Its columns are {listed(sheet.columns, 12)}."
-    if not {"id", "context"} & column_for.keys():
-        raise InputError(f"{sheet.name} needs a column named `context`, and usually one named `id`. {found}")
-    if "response" not in column_for and ("system" in column_for or REPLY not in roles.values()):
-        raise InputError(f"{sheet.name} needs a column of replies for each system, or `system` and `response`. {found}")
+    if missing := missing_roles(roles):
+        raise InputError(f"{sheet.name} needs {missing}. Its columns are {listed(sheet.columns, 12)}.")
     return column_for
+
+
+def missing_roles(roles: Mapping[str, str]) -> str:
+    given = set(roles.values())
+    if not given & {"id", "context"}:
+        return "a column named `context`, and usually one named `id`"
+    if "response" not in given and ("system" in given or REPLY not in given):
+        return "a column of replies for each system, or `system` and `response`"
+    return ""

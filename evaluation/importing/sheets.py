@@ -3,23 +3,22 @@
 import csv
 import io
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
+from evaluation.importing.headers import HEADER_WITHIN, Known, filled, header_place, is_repeat, known_names, width
 from groundhog_web.core import limits
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.files import File, folded, open_zip
 from groundhog_web.core.records import json_records
-from groundhog_web.core.text import id_value
+from groundhog_web.core.text import counted, id_value, listed, storable
 
-HEADER_WITHIN = 30  # rows
 SEPARATORS = ",;\t|"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 Line = tuple[int, list[str]]
-Known = Callable[[str], bool]
 
 csv.field_size_limit(limits.FILE_BYTES)
 
@@ -29,14 +28,14 @@ class Sheet:
     name: str
     columns: list[str]
     rows: list[tuple[str, dict[str, Any]]]  # each with its place, for messages
+    left_out: list[str] = field(default_factory=list)  # a sentence for each kind of row that is not among them
 
 
 def read_sheet(file: File, known: Known) -> Sheet:
-    """`known` says whether a folded name is one of the expected columns, which is how the header is found."""
     if file.data.startswith(OLD_EXCEL):
         raise InputError(f"{file.name} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
     if file.is_zip:
-        return from_lines(file.name, "row", workbook_lines(file, known), known)
+        return from_workbook(file, known)
     text = file.text()
     if file.name.lower().endswith((".json", ".jsonl", ".ndjson")) or (
         not file.name.lower().endswith((".csv", ".tsv")) and text.lstrip().startswith(("{", "["))
@@ -58,24 +57,26 @@ def from_json(name: str, text: str) -> Sheet:
     return Sheet(name, columns, rows)
 
 
-def header_score(cells: list[str], known: Known) -> tuple[int, int]:
-    names = {folded(cell) for cell in cells if cell.strip()}
-    return (sum(map(known, names)) if len(names) > 1 else 0), len(names)
+def first_rows(lines: list[Line]) -> list[list[str]]:
+    return [cells for _, cells in lines[:HEADER_WITHIN]]
 
 
-def header_place(lines: list[Line], known: Known) -> int:
-    """The first row with the most known names, or else the first of the widest."""
-    scores = [header_score(cells, known) for _, cells in lines[:HEADER_WITHIN]]
-    return scores.index(max(scores))
+def separator_fit(text: str, separator: str, known: Known) -> tuple[bool, float, int]:
+    """Higher is better: a header with expected names, then the share of rows that reach its end, then its length."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+    rows = list(islice(filter(filled, reader), HEADER_WITHIN))
+    table = rows[header_place(rows, known) :] if rows else []
+    if not table or len(filled(table[0])) < 2:
+        return False, 0, 0
+    header = table[0]
+    whole = sum(len(cells) >= width(header) for cells in table)
+    # Cut at the wrong separator, one row of data may pass for a header, but the rows below it do not follow.
+    named = bool(known_names(header, known)) and whole > max(1, len(table) / 2)
+    return named, whole / len(rows), width(header)
 
 
 def delimited_lines(name: str, text: str, known: Known) -> list[Line]:
-    def best_header(separator: str) -> tuple[int, int]:
-        rows = islice(csv.reader(io.StringIO(text, newline=""), delimiter=separator), HEADER_WITHIN)
-        scores = [header_score(row, known) for row in rows if row] or [(0, 0)]
-        return max(scores) if max(scores)[0] else scores[0]
-
-    separator = max(SEPARATORS, key=best_header)
+    separator = max(SEPARATORS, key=lambda separator: separator_fit(text, separator, known))
     # Scripts often join cells with tabs and quote nothing.
     unquoted = list(split_lines(name, text, delimiter="\t", quoting=csv.QUOTE_NONE)) if separator == "\t" else []
     rectangular = len({len(cells) for _, cells in unquoted}) == 1
@@ -108,7 +109,7 @@ def split_lines(name: str, text: str, **dialect: Any) -> Iterator[Line]:
         ) from error
 
 
-def workbook_lines(file: File, known: Known) -> list[Line]:
+def from_workbook(file: File, known: Known) -> Sheet:
     # openpyxl takes a third of a second to import.
     from openpyxl import load_workbook
 
@@ -122,13 +123,22 @@ def workbook_lines(file: File, known: Known) -> list[Line]:
         except Exception as error:
             # A damaged workbook can fail anywhere in the XML and zip libraries.
             raise InputError(f"{file.name} is not an XLSX workbook that can be read ({error}).") from error
-    filled = {title: lines for title, lines in sheets.items() if lines}
-    tables = {t: lines for t, lines in filled.items() if header_score(lines[header_place(lines, known)][1], known)[0]}
-    if len(tables or filled) > 1:
-        raise InputError(f"{file.name} has several sheets with data ({', '.join(tables or filled)}). Keep only one.")
-    lines = next(iter((tables or filled).values()), [])
-    width = max((len(cells) for _, cells in lines), default=0)
-    return [(number, cells + [""] * (width - len(cells))) for number, cells in lines]
+    with_data = [title for title, lines in sheets.items() if lines]
+    tables = [title for title in with_data if has_expected_header(first_rows(sheets[title]), known)] or with_data
+    if len(tables) > 1:
+        raise InputError(f"{file.name} has several sheets with data ({', '.join(tables)}). Keep only one.")
+    lines = sheets[tables[0]] if tables else []
+    widest = max((len(cells) for _, cells in lines), default=0)
+    sheet = from_lines(file.name, "row", [(n, cells + [""] * (widest - len(cells))) for n, cells in lines], known)
+    hidden = [other.title for other in values.worksheets if other not in visible]
+    if others := [title for title in [*with_data, *hidden] if title not in tables]:
+        sheet.left_out.append(f"{file.name}: left out {counted(len(others), 'other sheet')} ({listed(others)}).")
+    return sheet
+
+
+def has_expected_header(rows: list[list[str]], known: Known) -> bool:
+    header = rows[header_place(rows, known)]
+    return len(filled(header)) > 1 and bool(known_names(header, known))
 
 
 def sheet_lines(name: str, sheet: Any, typed: Any) -> Iterator[Line]:
@@ -159,7 +169,7 @@ def sheet_lines(name: str, sheet: Any, typed: Any) -> Iterator[Line]:
 def from_lines(name: str, unit: str, lines: list[Line], known: Known) -> Sheet:
     if not lines:
         raise InputError(f"{name} is empty.")
-    place = header_place(lines, known)
+    place = header_place(first_rows(lines), known)
     number, cells = lines[place]
     header = [id_value(cell, f"{name}, {unit} {number}: a column's name") for cell in cells]
     columns = [column for column in header if column]
@@ -167,16 +177,31 @@ def from_lines(name: str, unit: str, lines: list[Line], known: Known) -> Sheet:
         raise InputError(f"{name} has {len(header):,} columns; the limit is {limits.COLUMNS}.")
     if twice := [column for column in columns if columns.count(column) > 1]:
         raise InputError(f"{name}, {unit} {number}: two columns are named {twice[0]!r}.")
-    body = ((f"{name}, {unit} {n}", row) for n, row in lines[place + 1 :] if row != cells)
-    return Sheet(name, columns, list(named_rows(header, body)))
+    repeats = {n for n, row in lines[place + 1 :] if is_repeat(row, cells)}
+    body = ((f"{name}, {unit} {n}", row) for n, row in lines[place + 1 :] if n not in repeats)
+    sheet = Sheet(name, columns, list(named_rows(header, body)))
+    if place:
+        titles = listed([f"“{opening(row)}”" for _, row in lines[:place]], 3)
+        sheet.left_out.append(
+            f"{name}: left out {counted(place, 'row')} above the header on {unit} {number} ({titles})."
+        )
+    if repeats:
+        places = listed([f"{unit} {n}" for n in sorted(repeats)])
+        sheet.left_out.append(f"{name}: left out {counted(len(repeats), 'repeat')} of the header ({places}).")
+    return sheet
+
+
+def opening(cells: list[str]) -> str:
+    text = storable(" ".join(" ".join(cells).split()))
+    return text if len(text) <= 40 else f"{text[:39]}…"
 
 
 def named_rows(header: list[str], body: Iterable[tuple[str, list[str]]]) -> Iterator[tuple[str, dict[str, Any]]]:
-    width = max(place for place, column in enumerate(header, 1) if column)
+    needed = width(header)
     for where, cells in body:
-        if len(cells) < width or any(cell.strip() for cell in cells[len(header) :]):
+        if len(cells) < needed or any(cell.strip() for cell in cells[len(header) :]):
             raise InputError(
-                f"{where}: {len(cells)} cells, but the header has {width}. "
+                f"{where}: {len(cells)} cells, but the header has {needed}. "
                 "Put quotes around a cell that holds a separator or a line break."
             )
         # The first column may be nameless, as pandas writes its index.
