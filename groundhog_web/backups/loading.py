@@ -45,7 +45,8 @@ def empty_sqlite(draft: Path) -> Iterator[None]:
 @contextmanager
 def empty_postgresql() -> Iterator[None]:
     with transaction.atomic(), connection.cursor() as cursor:
-        for model in (*apps.get_models(include_auto_created=True), MigrationRecorder.Migration):
+        models: list[Any] = [*apps.get_models(include_auto_created=True), MigrationRecorder.Migration]
+        for model in models:
             cursor.execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(model._meta.db_table)} CASCADE")
         yield
 
