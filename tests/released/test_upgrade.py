@@ -18,6 +18,7 @@ from tests.support.studies import FormRater
 RELEASE = Path(__file__).parent / "0.1.0"
 ADDRESS = "http://127.0.0.1:8000"
 EXPECTED = json.loads(zipfile.Path(RELEASE / "expected.zip", "expected.json").read_text(encoding="utf-8"))
+HELD_NUMBER = 4  # the hold has lapsed since, so the pair is opened as a tab that was left on it would be
 MAY_DIFFER = (
     # Sentences may be reworded.
     "*/results/ headline",
@@ -29,6 +30,9 @@ MAY_DIFFER = (
     # No rater has judged these texts, so they follow today's rules for blinding.
     "studies/unrated/*#items.jsonl * shown*",
     "studies/ results 3 report*",
+    # A run reports only the settings that were applied to it, with the length limit that it had by default.
+    *(f"runs/ results ? spec decoding {key}" for key in ("beams", "top_k", "temperature", "seed", "max_tokens")),
+    "runs/ results 0 spec decoding no_repeat_ngram",
 )
 
 
@@ -76,7 +80,8 @@ def test_the_released_data_has_the_same_values_and_its_links_work(site, request,
     # A publication zip's figures are slow to draw, so only one case reads every study's.
     zips = {("sqlite", open_home): "studies/", ("postgres", open_home): "studies/open/"}.get((database, bring_in), ())
     addresses = [address for address in EXPECTED["answers"] if "#" not in address or address.startswith(zips)]
-    assert list(changes(site, addresses)) == []
+    found = list(changes(site, addresses))
+    assert not found, "\n".join(map(repr, found))
     assert (site.home / "models" / "1" / "groundhog.json").exists()
     assert (site.home / "parsers" / "1" / "parser.json").exists()
 
@@ -84,7 +89,7 @@ def test_the_released_data_has_the_same_values_and_its_links_work(site, request,
         assert {requests.get(link).status_code for link in released_links(site, study).values()} == {200}
     held = EXPECTED["held"]
     rater = FormRater(released_links(site, held["study"])[held["rater"]])
-    assert rater.replies == held["replies"]
+    assert rater.reload(HELD_NUMBER).replies == held["replies"]
     before = len(site.ratings(held["study"]))
     rater.rate()
     assert len(site.ratings(held["study"])) == before + 1
