@@ -81,8 +81,13 @@ def read_ratings(file: File) -> tuple[list[Rating], Design]:
         raise InputError(f"{file.name}: `study_status` must be one of {', '.join(STATUSES)}, the same in every row.")
     first = rows[0] if rows else Row(file.name, {})
     excluded = first.number("excluded_after_end")
-    facts = statuses.pop(), first.flag("stop_when_decided"), 0 if math.isnan(excluded) else int(excluded)
-    return ratings, Design(tuple(scales(keys, first, ratings)), *facts)
+    return ratings, Design(
+        tuple(scales(keys, first, ratings)),
+        statuses.pop(),
+        first.flag("stop_when_decided"),
+        excluded_after_end=0 if math.isnan(excluded) else int(excluded),
+        left_out=tuple(sheet.left_out),
+    )
 
 
 def scale_keys(name: str, columns: list[str]) -> list[str]:

@@ -37,6 +37,7 @@ class Design:
     status: str = COMPLETE
     stop_when_decided: bool = False
     excluded_after_end: int = 0  # raters whose ratings were taken out once the study had its planned size
+    left_out: tuple[str, ...] = ()  # of a ratings file: a sentence for each kind of row that was not read
 
 
 @dataclass(frozen=True)

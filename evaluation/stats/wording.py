@@ -114,7 +114,7 @@ def after_the_end(design: Design) -> str:
 def notes(results: Results) -> list[str]:
     """What a reader should know beside the headline."""
     if not results.comparisons:
-        return []
+        return list(results.design.left_out)
     lines = [
         {
             RUNNING: "The study is running, so counts and means are provisional. The any-time verdict holds however "
@@ -140,7 +140,7 @@ def notes(results: Results) -> list[str]:
         lines.append(
             f"Repeated ratings of a pair by the same rater count like any other, in agreement too: {results.repeats:,}."
         )
-    return [line for line in lines if line]
+    return [line for line in (*lines, *results.design.left_out) if line]
 
 
 def two_system_notes(results: Results, comparison: Comparison) -> list[str]:

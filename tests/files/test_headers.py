@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from evaluation import creating, design
+from evaluation.export import reports
 from evaluation.importing.outputs import read_outputs_sheet
 from evaluation.models import Study
 from groundhog_web.core.errors import InputError
@@ -149,3 +150,14 @@ def test_more_items_than_a_study_holds_need_an_explicit_size(monkeypatch):
     with pytest.raises(InputError, match=r"6 pairs.*up to 5.*--size"):
         creating.plan(read_outputs(outputs_csv(6)), None, 0)
     assert len(creating.plan(read_outputs(outputs_csv(6)), 5, 0)) == 5
+
+
+def test_analyze_counts_the_rows_that_it_leaves_out(admin, api, tmp_path):
+    header = "dialogue,rater,system_a,system_b,winner\n"
+    (file := tmp_path / "r.csv").write_text(f"Ratings\n{header}1,r,x,y,x\n{header}2,r,x,y,y\n")
+    page = admin.post("/analyze/", {"file": SimpleUploadedFile("r.csv", file.read_bytes())}, follow=True).text
+    notes = api.post("/api/analyze/", {"file": SimpleUploadedFile("r.csv", file.read_bytes())}).json()["notes"]
+    printed = ["".join(command("analyze", file, "--format", form)) for form in reports.FORMATS]
+    for text in (page, " ".join(notes), *printed):
+        words = " ".join(text.split())
+        assert "left out 1 row above the header on line 2" in words and "left out 1 repeat of the header" in words

@@ -19,4 +19,8 @@ class Command(commands.Command):
         parser.add_argument("--format", choices=reports.FORMATS, default="text")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        self.emit([reports.render(analyze(*read_ratings(File.read(file))), options["format"])])
+        ratings, design = read_ratings(File.read(file))
+        self.emit([reports.render(analyze(ratings, design), options["format"])])
+        if options["format"] == "csv":  # the other formats hold their notes
+            for line in design.left_out:
+                self.note(line)
