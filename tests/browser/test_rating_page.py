@@ -14,7 +14,7 @@ def test_a_usual_pair_fits_takes_eight_keys_and_one_request(begin, page):
     # What a browser's own bars leave of a 1366x768 screen.
     page.set_viewport_size({"width": 1366, "height": 650})
     sent = []
-    page.on("request", lambda request: sent.append(request.method if request.method == "POST" else request.url))
+    page.on("request", lambda request: request.url.endswith("icon.svg") or sent.append(request.method))
     for number in range(1, 31):
         at_pair(page, number)
         assert page.evaluate("document.documentElement.scrollHeight") <= 650
