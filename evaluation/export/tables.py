@@ -117,13 +117,14 @@ def head_to_head(results: Results) -> Table:
             (c.system_a, c.system_b, c.wins_a, c.wins_b),
             (c.system_b, c.system_a, c.wins_b, c.wins_a),
         ):
-            text = f"{won} | {c.equal} | {lost}{' *' if c.preferred == own else ''}"
+            text = f"{won} | {c.equal} | {lost}{' *' if c.preferred else ''}"
             cells[own, other] = Cell(text, query={"system": own, "versus": other})
     for rank in results.ranking.ranks:
         for other in rank.ahead_of:
-            cells.setdefault((rank.system, other), Cell("*"))  # the two never met
+            for pair in ((rank.system, other), (other, rank.system)):
+                cells.setdefault(pair, Cell("*"))  # the two never met
     rows = [[Cell(own), *(cells.get((own, other), Cell("")) for other in names)] for own in names]
-    note = "The row's wins | ties | losses against the column. * marks that the row's system is clearly ahead."
+    note = "The row's wins | ties | losses against the column. * marks two of which one is clearly ahead."
     note += clear_rule(results)
     return Table("head-to-head", f"Head to head{provisional(results)}", ["System", *names], rows, note)
 

@@ -21,12 +21,11 @@ def status(page):
 @pytest.mark.parametrize(("choice", "comment"), [("Keep the saved answer", "newer"), ("Replace it with", "older")])
 def test_an_answer_left_offline_asks_before_it_replaces_a_newer_one(begin, page, context, choice, comment):
     begin()
-    context.set_offline(True)
+    page.route("**/rate/*/", lambda route: route.abort())  # closing an offline page can bring it online for a moment
     page.keyboard.type(f"{KEYS}colder")
     page.click("#save")
     expect(status(page)).to_contain_text("Not saved:")
     page.close()
-    context.set_offline(False)
     FormRater(begin.link).rate("equal", comment="newer")
 
     enter(page := context.new_page(), begin.link)
@@ -56,24 +55,26 @@ def test_an_edit_during_a_slow_save_is_a_correction_and_no_conflict(begin, page)
 def test_keys_that_scroll_enter_nothing(begin, page):
     begin(LONG_REPLIES)
 
-    def scroll_about():
-        before = page.locator("input:checked").evaluate_all("all => all.map(input => input.name + input.value)")
-        top = page.evaluate("scrollY")
-        page.keyboard.press("ArrowUp")
-        page.wait_for_function("top => scrollY < top", arg=top)
-        for key in ("ArrowDown", "ArrowDown", "Space"):
-            page.keyboard.press(key)
-        assert page.locator("input:checked").evaluate_all("all => all.map(input => input.name + input.value)") == before
+    def ticks():
+        return page.locator("input:checked").evaluate_all("all => all.map(input => input.name + input.value)")
 
-    page.keyboard.type("2")
+    def scroll_about():
+        before = ticks()
+        for key in ("ArrowUp", "ArrowDown", "ArrowDown", "Space"):
+            page.keyboard.press(key)
+            assert ticks() == before
+
+    page.locator("[name=left-coherence]").first.focus()
+    top = page.evaluate("scrollY")
+    page.keyboard.press("ArrowUp")
+    assert (page.evaluate("scrollY") < top, ticks()) == (True, [])
+    page.keyboard.type(KEYS[0])
     scroll_about()
-    page.locator("[name=left-coherence]").first.click()
-    scroll_about()
-    page.locator("[name=left-coherence]:checked").focus()
-    scroll_about()
-    page.keyboard.type(KEYS)
+    page.keyboard.type(KEYS[1:])
     scroll_about()
     assert begin.ratings() == []
+    page.locator("[name=left-coherence]").first.click()
+    scroll_about()
 
 
 def test_enter_in_the_comment_starts_a_line(begin, page):

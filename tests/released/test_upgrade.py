@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from contextlib import closing
 from fnmatch import fnmatchcase
@@ -30,9 +31,13 @@ MAY_DIFFER = (
     # No rater has judged these texts, so they follow today's rules for blinding.
     "studies/unrated/*#items.jsonl * shown*",
     "studies/ results 3 report*",
+    # One system lost every rating, which left this study with no ranking.
+    "studies/from-runs/*results* ranking",
+    "studies/from-runs/exports/results.csv 0",  # its byte order mark now stands before that table
     # A run reports only the settings that were applied to it, with the length limit that it had by default.
-    *(f"runs/ results ? spec decoding {key}" for key in ("beams", "top_k", "temperature", "seed", "max_tokens")),
+    *(f"* decoding {key}" for key in ("beams", "top_k", "temperature", "seed", "max_tokens")),
     "runs/ results 0 spec decoding no_repeat_ngram",
+    "*#study.json systems chat decoding no_repeat_ngram",
 )
 
 
@@ -87,6 +92,9 @@ def test_the_released_data_has_the_same_values_and_its_links_work(site, request,
 
     for study in ("open", "closed", "three", "unrated", "from-runs"):
         assert {requests.get(link).status_code for link in released_links(site, study).values()} == {200}
+    unrated = FormRater(released_links(site, "unrated")["ann"])
+    assert unrated.rate_all(lambda _: "left") and "[name hidden]" in "".join(unrated.seen)
+    assert not re.search("Anthropic|think&gt;", "".join(unrated.seen))
     held = EXPECTED["held"]
     rater = FormRater(released_links(site, held["study"])[held["rater"]])
     assert rater.reload(HELD_NUMBER).replies == held["replies"]

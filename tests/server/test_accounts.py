@@ -1,5 +1,6 @@
 from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
+from uuid import uuid4
 
 import pytest
 from django.conf import settings
@@ -83,7 +84,7 @@ def test_a_browser_left_open_long_after_a_link_needs_the_old_password(kim, clien
 
 
 def test_every_button_pressed_after_the_sign_in_ended_leads_back_to_its_page(client):
-    values = {"name": "s", "pk": 1, "file": "ratings.csv", "token": "x"}
+    values = {"name": "s", "pk": 1, "file": "ratings.csv", "token": "x", "group": uuid4()}
     for name, parameters in routes():
         if name in ADMINS:
             address = reverse(name, kwargs={key: values[key] for key in parameters})

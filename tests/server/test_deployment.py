@@ -157,7 +157,7 @@ def test_installed_from_a_git_url_it_runs_the_demo_outside_the_checkout(site, tm
     study = site.api("GET", "studies/demo/").json()
     assert (study["state"], study["pair_count"], study["places_filled"]) == ("open", 34, 0)
     assert FormRater(link[1]).has_pair
-    assert requests.get(f"{site.url}/static/rate.js").ok
+    assert requests.get(f"{site.url}/static/rate/saving.js").ok
     assert (site.home / "secret-key").stat().st_mode & 0o077 == 0
 
 

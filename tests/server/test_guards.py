@@ -43,7 +43,7 @@ API = {
         "experiment": "list detail exports cancel retry",
         "job": "list detail log cancel retry",
         "study": "list detail rubric copy practice results exports",
-        "rater": "list invite revoke exclude restore",
+        "rater": "list detail invite revoke exclude restore",
     }.items()
     for action in actions.split()
 } | {"api-analyze", "api-schema"}

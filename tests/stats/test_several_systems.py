@@ -41,7 +41,8 @@ def test_the_ranking_the_marks_and_the_json_give_one_answer():
         table = head_to_head(results)
         cells = ((row[0].text, *pair) for row in table.rows for pair in zip(table.header, row, strict=True))
         marked = {(own, other) for own, other, cell in cells if "*" in cell.text}
-        assert ahead == marked == {pair for pair in preferred if pair[0]}
+        assert ahead == {pair for pair in preferred if pair[0]}
+        assert marked == ahead | {(loser, winner) for winner, loser in ahead}
 
 
 def test_a_system_that_loses_every_rating_is_last_and_the_rest_are_ranked_as_without_it():

@@ -12,7 +12,7 @@ from django.core.management import call_command
 from evaluation import creating, managing, practice, raters
 from evaluation.models import Study
 from groundhog_web.core.errors import InputError
-from tests.support.studies import SYSTEMS, join, make_study, results_of
+from tests.support.studies import SYSTEMS, join, make_study, outputs_csv, results_of
 
 pytestmark = pytest.mark.django_db
 SETTINGS = {"save": 1, "ratings_per_pair": 1, "percent_twice": 0}
@@ -137,6 +137,12 @@ def test_an_excluded_raters_page_says_one_thing_and_no_p_of_zero(admin):
     raters.exclude(rater.row, "A test", "admin")
     page = admin.get(f"/studies/s/raters/{rater.row.pk}/").text
     assert "still count" not in page and "(p &lt; 0.001)" in page
+
+
+def test_the_command_says_when_it_takes_a_sample(tmp_path, capsys):
+    (tmp_path / "o.csv").write_text(outputs_csv(5))
+    call_command("study", "create", "s", "--from", tmp_path / "o.csv", "--size", 2)
+    assert "a sample of the 5 possible pairs" in capsys.readouterr().err
 
 
 def test_a_build_that_was_killed_does_not_hold_its_name(monkeypatch):

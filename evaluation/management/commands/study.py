@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from evaluation import creating, gathering, managing, raters
+from evaluation import creating, design, gathering, managing, raters
 from evaluation.export import ratings, reports
 from evaluation.export.publication import publication_zip
 from evaluation.models import Study, StudyState
@@ -77,6 +77,8 @@ class Command(commands.CommandGroup):
         self.say(
             f"Opened {name}: {counted(study.pair_count, 'pair')} from {len(systems)} systems ({listed(systems, 8)})."
         )
+        if study.pair_count < (possible := design.possible_pairs(outputs.usable())):
+            self.note(f"These are a sample of the {possible:,} possible pairs; --size sets how many.")
         for sheet, roles in sheets:
             if ignored := [column for column, role in roles.items() if role == "ignore"]:
                 self.note(f"Columns of {sheet.name} that were not used: {listed(ignored, 10)}.")
