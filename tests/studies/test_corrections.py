@@ -166,9 +166,9 @@ def test_a_check_is_never_first_nor_beside_a_pair_of_its_thread(dialogues):
 
 
 def test_a_check_comes_from_a_thread_that_the_rater_has_not_seen_while_there_is_one():
-    study = make_study(60, check_every=4, rater_cap=16)
+    study = make_study(60, check_every=4, rater_cap=28)
     join(study).rate_all()
     served = list(study.assignments.order_by("number").values_list("pair__kind", "pair__item__dialogue"))
     checks = [n for n, (kind, _) in enumerate(served) if kind == "check"]
-    assert len(checks) == 4
+    assert len(checks) == 7
     assert not any(("main", served[n][1]) in served[:n] for n in checks)
