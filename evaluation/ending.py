@@ -3,7 +3,7 @@
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from evaluation import assigning
-from evaluation.models import Assignment, AssignmentState, PairKind, Study, StudyState
+from evaluation.models import Assignment, AssignmentState, ExclusionEvent, PairKind, Study, StudyState
 from evaluation.stats import records
 
 DONE = (AssignmentState.RATED, AssignmentState.SKIPPED)
@@ -28,13 +28,15 @@ def in_time(study: Study) -> QuerySet[Assignment]:
 
 
 def excluded_since_last_rating(study: Study) -> list[int]:
-    excluded = study.raters.exclude(exclusion="")
-    if not excluded.exists():
-        return []
+    """The raters who are excluded now, but were not when the last rating came."""
+    excluded = list(study.raters.exclude(exclusion="").filter(rated__gt=0).values_list("pk", flat=True))
     # A correction moves a rating's own time, but not the time at which its pair was last held.
-    last = in_time(study).aggregate(last=Max("seen_at"))["last"]
-    since = excluded.filter(rated__gt=0).alias(at=Max("exclusion_events__at")).filter(at__gte=last) if last else []
-    return [rater.pk for rater in since]
+    last = in_time(study).aggregate(last=Max("seen_at"))["last"] if excluded else None
+    if last is None:
+        return []
+    events = ExclusionEvent.objects.filter(rater__in=excluded, at__lt=last).order_by("pk")
+    reason_then = dict(events.values_list("rater", "reason"))
+    return [rater for rater in excluded if not reason_then.get(rater)]
 
 
 def reached_its_size(study: Study) -> bool:

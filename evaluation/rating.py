@@ -10,6 +10,8 @@ from groundhog_web.core import sql
 
 def submit(study: Study, rater: Rater, assignment: Assignment, judgement: Judgement, corrects: int) -> int:
     """`corrects` is the version of the answer that the form showed. Returns the version that there is now."""
+    if assignment.state == AssignmentState.RATED and assignment.pair.kind == PairKind.PRACTICE:
+        return 1  # its feedback has been given, so the first answer stands
     if assignment.state == AssignmentState.RATED:
         corrections.correct(study, assignment.rating, judgement, corrects)
         assignment.rating.refresh_from_db()

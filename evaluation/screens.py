@@ -42,18 +42,18 @@ def stored_values(assignment: Assignment) -> dict[str, str]:
 
 def pair_screen(study: Study, rater: Rater, assignment: Assignment, values: Mapping[str, Any] | None = None) -> Screen:
     """`values` are those of a form that was not saved; without them it shows what is stored."""
-    pair = assignment.pair
+    pair, rated = assignment.pair, assignment.state == AssignmentState.RATED
     values = stored_values(assignment) if values is None else values
     texts = [pair.a.shown, pair.b.shown][:: 1 if assignment.left == A else -1]
     draw_card = partial(cards.make_card, pair.item.shown, texts, study.rubric, study.markdown, values)
     screen = {
         "draw_card": draw_card,
         "number": assignment.number,
-        "corrects": values.get("corrects", "0"),
+        "corrects": values.get("corrects") or (corrections.version(assignment.rating) if rated else 0),
         "previous": assignment.number - 1,
         "next": assignment.number + 1 if assignment.number < rater.served else 0,
         "practice": pair.kind == PairKind.PRACTICE,
-        "rated": assignment.state == AssignmentState.RATED,
+        "rated": rated,
         "skipped": assignment.state == AssignmentState.SKIPPED,
         "earlier": assignment.state != AssignmentState.HELD,
         "warning": notices.warning(study, rater, assignment),

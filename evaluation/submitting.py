@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evaluation import assigning, cards, notices, rating
+from evaluation import assigning, cards, corrections, notices, rating
+from evaluation.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, Rater, Study
 from evaluation.reasons import SkipCategory
 from groundhog_web.core.text import storable
@@ -35,13 +36,23 @@ def store(study: Study, rater: Rater, assignment: Assignment, values: Values) ->
     judgement = cards.read_judgement(values, study.rubric, assignment.left, assignment.pair.identical)
     if judgement is None:
         raise NotSaved("Answer every question, then save again.")
+    if assignment.state == AssignmentState.SKIPPED and "skipped" not in values:
+        raise NotSaved("You have skipped this pair in the meantime. To rate it after all, save again.")
+    if assignment.state == AssignmentState.RATED and "corrects" not in values and differs(judgement, assignment):
+        raise NotSaved("This pair already has another answer from you. To replace that with this one, save again.")
     corrects = whole_number(values.get("replace") or values.get("corrects", ""))
     return rating.submit(study, rater, assignment, judgement, corrects)
+
+
+def differs(judgement: Judgement, assignment: Assignment) -> bool:
+    return judgement != Judgement.of(corrections.latest_answer(assignment.rating))
 
 
 def store_skip(study: Study, rater: Rater, assignment: Assignment, values: Values) -> None:
     if assignment.state == AssignmentState.RATED:
         raise NotSaved("You have already rated this pair, so it cannot be skipped. You can correct the rating.")
+    if study.ended and assignment.state != AssignmentState.SKIPPED:  # a skip could make it count as complete
+        raise NotSaved("The study is closed, so there is no need to skip this pair. You can close this page.")
     reason, comment = (storable(values.get(field, "")).strip() for field in ("skip_reason", "comment"))
     category = values["skip_category"] if values.get("skip_category") in SkipCategory.values else SkipCategory.OTHER
     if not reason and category == SkipCategory.OTHER:

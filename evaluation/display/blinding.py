@@ -4,7 +4,7 @@ Every name is hidden from every reply alike. If a reply lost only its own maker'
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evaluation.display.names import Hidden, names_to_hide
@@ -19,8 +19,9 @@ LETTER = "[A-Za-zÀ-ÖØ-öø-ɏͰ-ӿ]"
 PARTS = re.compile(r"\d+|[^\d\s_-]+")
 # "[name hidden]-4" beside "[name hidden]-3.5" would hide nothing.
 VERSION = (
-    r"(?:[-_ ]?[vr]?\d{1,3}(?:\.\d+)*[bko]?\b"
-    r"|[-_ ](?-i:AI|Cloud|Flash|Haiku|Instant|Instruct|Labs|Opus|Pro|Sonnet|Turbo)\b"
+    r"(?:[-_]?[vr]?\d{1,3}(?:\.\d+)*[bko]?\b"
+    r"| [vr]?\d{1,3}(?:\.\d+)*[bko]?\b(?! (?:times|seconds|minutes|hours|days|weeks|months|years)\b)"
+    r"|[-_ ](?-i:AI|Assistant|Cloud|Flash|Haiku|Instant|Instruct|Labs|Opus|Pro|Research|Sonnet|Turbo|mini)\b"
     r"|-(?:base|chat|flash|haiku|instant|instruct|mini|opus|pro|sonnet|turbo)\b)*"
 )
 MARKS = r"[\s*_`\"'“«「]*"
@@ -30,17 +31,20 @@ CALLS_ITSELF = (
 )
 SPEAKS_OF_ITSELF = rf"{CALLS_ITSELF}|\b(?:I was|as an? (?:AI|\w* ?language model))\b"
 DIRECT_INTRODUCTION = re.compile(rf"(?:{CALLS_ITSELF}){MARKS}\Z", re.IGNORECASE)
-INTRODUCTION = re.compile(
-    rf"(?:(?:{SPEAKS_OF_ITSELF})[^.!?。\n]*(?:\b(?:called|named|as|by|from|at|on|par|von|por)|由|,)"
-    rf"|(?:\A|[.!?\n,])\s*(?:as|this is)){MARKS}\Z",
-    re.IGNORECASE,
+# Not "I am an engineer at", which a persona may say.
+NAMES_OR_MAKER = (
+    r"\b(?:called|named|known as|(?:AI|assistant|model|chatbot) (?:by|from)|par|von|por"
+    r"|(?:made|created|developed|trained|built|designed|based)\b[^.!?\n]{0,40}\b(?:by|at|on|from))|由"
 )
+INTRODUCTION = re.compile(rf"(?:{SPEAKS_OF_ITSELF})[^.!?。\n]*(?:{NAMES_OR_MAKER}){MARKS}\Z", re.IGNORECASE)
+OPENING = re.compile(rf"(?:\A|[.!?\n,])\s*(?:as|this is){MARKS}\Z", re.IGNORECASE)  # as in "As Tern, I"
 GOES_ON_AS_A_NAME = re.compile(r" [A-Z][a-z]")
 LOOK_BACK = 150  # characters
 
 
 @dataclass(frozen=True)
 class Name:
+    spelling: str
     start: str  # in lower case; a text without it is not searched
     pattern: re.Pattern[str]
     with_version: re.Pattern[str]
@@ -52,20 +56,39 @@ class Name:
         before = f"(?<!{LETTER})" if re.match(LETTER, parts[0]) else r"(?<!\d)" if parts[0].isdecimal() else ""
         after = f"(?!{LETTER})" if re.match(LETTER, parts[-1][-1]) else r"(?!\d)" if parts[-1].isdecimal() else ""
         pattern = before + "[-_ ]?".join(map(re.escape, parts)) + after
-        return cls(parts[0].lower(), re.compile(pattern, re.I), re.compile(pattern + VERSION, re.I), rule)
+        return cls(name, parts[0].lower(), re.compile(pattern, re.I), re.compile(pattern + VERSION, re.I), rule)
 
-    def means_a_system(self, found: re.Match[str]) -> bool:
-        if self.rule == Hidden.ANYWHERE:
-            return True
+    def found_in(self, text: str) -> list[re.Match[str]]:
+        """Where it means a system."""
+        everywhere = self.with_version.finditer(text)
+        return [found for found in everywhere if self.is_a_name(found) or self.introduces(found)]
+
+    def is_a_name(self, found: re.Match[str]) -> bool:
+        if self.rule != Hidden.AS_A_NAME:
+            return self.rule == Hidden.ANYWHERE
+        words = found[0]
+        if not self.pattern.fullmatch(words):  # it has a version, as llama-2 and Llama 2 do
+            return not (words.islower() and " " in words)
+        ordinary = words.islower() or (words.istitle() and not self.spelling.istitle())  # Palm, for PaLM
+        return not ordinary and not GOES_ON_AS_A_NAME.match(found.string, found.end())
+
+    def introduces(self, found: re.Match[str]) -> bool:
+        """Whether the writer gives it as their own name or their maker's."""
         before = found.string[max(found.start() - LOOK_BACK, 0) : found.start()]
-        if DIRECT_INTRODUCTION.search(before):
-            return self.rule == Hidden.AS_A_NAME or not found[0].islower()
-        has_version = not self.pattern.fullmatch(found[0])
-        if found[0].islower():
-            return self.rule == Hidden.AS_A_NAME and has_version and " " not in found[0]
-        if INTRODUCTION.search(before):
+        after = found.string[found.end() : found.end() + 3]
+        if found[0].islower() and self.rule == Hidden.IN_INTRODUCTIONS:
+            return False
+        if DIRECT_INTRODUCTION.search(before) or INTRODUCTION.search(before):
             return True
-        return self.rule == Hidden.AS_A_NAME and (has_version or not GOES_ON_AS_A_NAME.match(found.string, found.end()))
+        return after.lstrip("*_").startswith((",", ".", "!")) and OPENING.search(before) is not None
+
+    def to_hide(self, text: str, dialogue: str) -> list[Span]:
+        places = self.found_in(text)
+        if not places or not self.pattern.search(dialogue):
+            return [found.span() for found in places]
+        # A question on "meta tags" makes that word a topic, but does not ask who made the system.
+        asked_about = self.rule == Hidden.ANYWHERE or self.found_in(dialogue)
+        return [] if asked_about else [found.span() for found in places if self.introduces(found)]
 
 
 class Blinder:
@@ -76,24 +99,17 @@ class Blinder:
 
     def names_in(self, text: str, dialogue: str) -> list[Span]:
         """Where `text` has a name that `dialogue` does not mention."""
-        text = plain(text)
+        text, dialogue = plain(text), plain(dialogue)
         lowered = text.lower()
-        present = [name for name in self.names if name.start in lowered]
-        found = [(name, places) for name in present if (places := list(spans(name, text)))]
-        dialogue = plain(dialogue) if found else ""
-        unmentioned = [span for name, places in found if not name.pattern.search(dialogue) for span in places]
-        return merged([*unmentioned, *self.words_in(text)], text)
+        places = [span for name in self.names if name.start in lowered for span in name.to_hide(text, dialogue)]
+        return merged([*places, *self.words_in(text)], text)
 
     def words_in(self, text: str) -> list[Span]:
-        return merged([span for word in self.words for span in spans(word, plain(text))], text)
+        return merged([found.span() for word in self.words for found in word.pattern.finditer(plain(text))], text)
 
 
 def plain(text: str) -> str:
     return text if text.isascii() else text.translate(PLAIN_FORMS)
-
-
-def spans(name: Name, text: str) -> Iterator[Span]:
-    return (found.span() for found in name.with_version.finditer(text) if name.means_a_system(found))
 
 
 def merged(places: list[Span], text: str) -> list[Span]:

@@ -14,13 +14,13 @@ FAMILIES = (
     Family(
         r"gpt(?!.?(?:j|neo|4all))|openai|davinci|^o\d\b", "ChatGPT, GPT, OpenAI, Open AI, ЧатGPT, チャットGPT, 챗GPT"
     ),
-    Family(r"claude|anthropic", "克劳德, クロード, 클로드", "Claude, Anthropic, Клод"),
+    Family(r"claude|anthropic", "Anthropic, claude.ai, Антропик, 克劳德, クロード, 클로드", "Claude, Клод"),
     Family(
         r"gemini|gemma|\bbard\b|\bpalm|bison|flan|meena|lamda",
         "DeepMind, LaMDA, 谷歌, グーグル, 구글, ジェミニ, 제미나이",
         "Gemini, Gemma, Bard, PaLM, Meena, Google, Гугл",
     ),
-    Family(r"llama|blenderbot", "CodeLlama, TinyLlama, BlenderBot, MetaAI", "Llama, Meta"),
+    Family(r"llama|blenderbot", "CodeLlama, TinyLlama, BlenderBot, MetaAI, Meta Platforms, Facebook AI", "Llama, Meta"),
     Family(r"vicuna", "LMSYS, Large Model Systems Organization", "Vicuna, Llama"),
     Family(r"alpaca|guanaco|koala", "", "Alpaca, Guanaco, Koala, Stanford"),
     Family(r"m[ia]\w{0,3}[sx]tral|codestral", "Mixtral, Codestral, MistralAI", "Mistral, Le Chat"),

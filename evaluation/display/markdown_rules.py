@@ -23,7 +23,7 @@ MOST_FORMULA_LINES = 100
 NO_OPENER_AFTER = re.compile(r"[A-Za-z0-9)\]}\\/^=]")
 NO_OPENER_BEFORE = re.compile(r"[/.,;)\]}=]")
 NO_CLOSER_AFTER = re.compile(r"[/(\[{\\^=]")
-COMPARISON = re.compile(r">(?:=|>>| ?[\d$-]\d*[\d.,%]*\s*$|\d)")
+COMPARISON = re.compile(r">(?:=|>>| ?[\d$-][\d.,%]*+\s*+$|\d)")
 
 
 def formula(state: StateInline, silent: bool) -> bool:

@@ -110,6 +110,14 @@ def ranking(results: Results) -> Table:
     return Table("ranking", "Ranking" + ("" if final else " (provisional)"), header, rows, note)
 
 
+def mark(comparison: Comparison) -> str:
+    """A star is read with the counts beside it, so it stands only where they point the same way."""
+    if not comparison.preferred:
+        return ""
+    lead = comparison.wins_a - comparison.wins_b
+    return " *" if (lead > 0 if comparison.preferred == comparison.system_a else lead < 0) else " †"
+
+
 def head_to_head(results: Results) -> Table:
     names, cells = in_rank_order(results), {}
     for c in results.comparisons:
@@ -117,14 +125,18 @@ def head_to_head(results: Results) -> Table:
             (c.system_a, c.system_b, c.wins_a, c.wins_b),
             (c.system_b, c.system_a, c.wins_b, c.wins_a),
         ):
-            text = f"{won} | {c.equal} | {lost}{' *' if c.preferred else ''}"
+            text = f"{won} | {c.equal} | {lost}{mark(c)}"
             cells[own, other] = Cell(text, query={"system": own, "versus": other})
     for rank in results.ranking.ranks:
         for other in rank.ahead_of:
             for pair in ((rank.system, other), (other, rank.system)):
-                cells.setdefault(pair, Cell("*"))  # the two never met
+                cells.setdefault(pair, Cell("†"))  # the two never met
     rows = [[Cell(own), *(cells.get((own, other), Cell("")) for other in names)] for own in names]
     note = "The row's wins | ties | losses against the column. * marks two of which one is clearly ahead."
+    if any(cell.text.endswith("†") for cell in cells.values()):
+        note += (
+            " † marks that the one ranked higher is clearly ahead, although their few direct ratings do not show it."
+        )
     note += clear_rule(results)
     return Table("head-to-head", f"Head to head{provisional(results)}", ["System", *names], rows, note)
 

@@ -14,6 +14,7 @@ from evaluation.stats.records import COMPLETE, A, B, Columns, Design, Rating, de
 from groundhog_web.core.holm import holm
 
 FIXED_SIZE, ANY_TIME = "fixed-size", "any-time"
+ENOUGH_TO_OBJECT = 10  # dialogues
 
 
 @dataclass
@@ -28,6 +29,13 @@ class Comparison:
     preference: Difference
     criteria: dict[str, Difference]
     preferred: str | None = None  # the system that is clearly preferred, where one is
+
+    @property
+    def against_the_direct_ratings(self) -> tuple[str, str] | None:
+        """The verdict, as winner and loser, that these ratings lean against."""
+        if not (gap := self.preference.estimate):
+            return None
+        return (self.system_b, self.system_a) if gap > 0 else (self.system_a, self.system_b)
 
 
 @dataclass
@@ -87,16 +95,16 @@ def settle_verdicts(results: Results) -> None:
     """One answer for each two of several systems, which the headline, the ranking and the head-to-head table all give.
 
     There are two tests: of the two systems' direct ratings, and of their strengths, which pool all ratings. Each gets
-    half of the error rate. Where both are sure and they disagree, the direct ratings win, since they assume less.
+    half of the error rate. The direct ratings assume less, so the strengths cannot overrule enough of them.
     """
     threshold = (1 - results.level) / 2
     ahead = {pair for pair, p in results.ranking.p_holm.items() if p < threshold}
     for comparison in results.comparisons:
         a, b, p = comparison.system_a, comparison.system_b, comparison.preference.p_holm
         if comparison.preferred and (p is None or p < threshold):  # the any-time test has no p, and stands alone
-            winner, loser = (a, b) if comparison.preferred == a else (b, a)
-            ahead.add((winner, loser))
-            ahead.discard((loser, winner))
+            ahead.add((a, b) if comparison.preferred == a else (b, a))
+        if comparison.dialogues >= ENOUGH_TO_OBJECT or comparison.preferred:
+            ahead -= {comparison.against_the_direct_ratings}
         comparison.preferred = a if (a, b) in ahead else b if (b, a) in ahead else None
     for entry in results.ranking.ranks:
         entry.ahead_of = [other.system for other in results.ranking.ranks if (entry.system, other.system) in ahead]

@@ -39,31 +39,37 @@ def rank(ratings: Columns, level: float | None) -> Ranking:
     if parts > 1:
         apart = listed([name for name, p in zip(names, part, strict=True) if p == part[0]])
         return Ranking(problem=f"The systems cannot be ranked together: no rating links {apart} with the others.")
-    first, rest, last = without_extremes(wins)
+    first, rest, unlinked, last = without_extremes(wins)
     ranking = rank_by_strength(ratings.among(rest), level) if rest else Ranking()
     if rest and not ranking.ranks:
         return ranking
-    ranking.ranks = [*(Rank(names[n], None) for n in first), *ranking.ranks, *(Rank(names[n], None) for n in last)]
-    notes = [placed([names[n] for n in first], "won", "first"), placed([names[n] for n in last], "lost", "last")]
-    ranking.problem = " ".join(filter(None, [*notes, ranking.problem]))
+    top, between, bottom = ([names[system] for system in group] for group in (first, unlinked, last))
+    ranking.ranks = [*(Rank(n, None) for n in top), *ranking.ranks, *(Rank(n, None) for n in between + bottom)]
+    unmet = f"No strength for {listed(between)}, which met none of the systems that have one." if between else ""
+    notes = [placed(top, "won", "first"), placed(bottom, "lost", "last"), unmet, ranking.problem]
+    ranking.problem = " ".join(filter(None, notes))
     return ranking
 
 
-def without_extremes(wins: np.ndarray) -> tuple[list[int], list[int], list[int]]:
-    """The systems that won every rating, the rest, and those that lost every one. Only the rest have finite strengths.
+def without_extremes(wins: np.ndarray) -> tuple[list[int], list[int], list[int], list[int]]:
+    """The systems that won every rating; the rest; those that met none of the rest; and those that lost every rating.
 
-    Setting one aside can leave another with nothing but losses, so this repeats.
+    Only the rest have finite strengths. Setting one aside can leave another with nothing but losses, so this repeats.
     """
     first: list[int] = []
     last: list[int] = []
-    rest = list(range(len(wins)))
+    left = sorted(range(len(wins)), key=lambda system: -wins[system].sum())
     while True:
-        losers = [system for system in rest if wins[rest, system].any() and not wins[system, rest].any()]
-        winners = [] if losers else [system for system in rest if not wins[rest, system].any()]
-        if not losers and not winners:
-            return first, rest, last
-        first, last = first + winners, losers + last
-        rest = [system for system in rest if system not in losers + winners]
+        won = {system for system in left if wins[system, left].any()}
+        lost = {system for system in left if wins[left, system].any()}
+        if losers := [system for system in left if system in lost - won]:
+            last = losers + last
+        elif winners := [system for system in left if system in won - lost]:
+            first += winners
+        else:
+            apart = [system for system in left if system not in won]
+            return (first, sorted(won), apart, last) if won else (first + apart, [], [], last)
+        left = [system for system in left if system not in first + last]
 
 
 def placed(systems: list[str], outcome: str, end: str) -> str:

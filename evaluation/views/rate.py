@@ -118,7 +118,7 @@ def receive(request: HttpRequest, study: Study, rater: Rater) -> Screen:
         values = submitting.shown_again(study, assignment, request.POST)
         return screens.pair_screen(study, rater, assignment, values) | {"problem": str(refusal)}
     except corrections.Conflict:
-        problem = "You have saved another answer to this pair since, perhaps in another tab or on another device."
+        problem = "This pair already has another answer from you, perhaps from another tab or device."
         return screens.conflict_screen(study, rater, assignment, request.POST) | {"problem": problem}
     stays = screens.has_feedback(assignment)
     if "X-Fragment" not in request.headers:

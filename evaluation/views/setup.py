@@ -18,8 +18,9 @@ def options(request: HttpRequest, name: str) -> HttpResponse:
     form = OptionsForm(request.POST if "save" in request.POST else None, instance=study_named(name))
     copy = CopyForm(request.POST if "copy" in request.POST else None, initial={"name": f"{name}-pilot", "size": 20})
     # A form from before the first rating sends the fixed settings too. A change to them must be refused, not ignored.
+    sends_fixed = any(field in request.POST for field in creating.FIXED_BY_RATINGS)
     for field in creating.FIXED_BY_RATINGS:
-        form.fields[field].disabled = locked and "ratings_per_pair" not in request.POST
+        form.fields[field].disabled = locked and not sends_fixed
     if form.is_valid():
         with errors_on(form):
             managing.change_options(study.pk, **form.cleaned_data)

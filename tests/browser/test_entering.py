@@ -41,15 +41,40 @@ def test_an_answer_left_offline_asks_before_it_replaces_a_newer_one(begin, page,
     assert page.evaluate("localStorage.length") == 0
 
 
-def test_an_edit_during_a_slow_save_is_a_correction_and_no_conflict(begin, page):
+@pytest.mark.parametrize("reply_lost", [False, True])
+def test_a_retry_does_not_take_the_pair_away_from_a_rater_who_is_typing(begin, page, reply_lost):
     begin()
-    held = []
-    page.route("**/rate/*/", lambda route: held.append(route), times=1)
+    page.route("**/rate/*/", lambda route: (reply_lost and route.fetch(), route.abort()), times=1)
     page.keyboard.type(KEYS + "\n")
-    page.get_by_label("Comment (optional)").fill("one more thing")
-    held[0].continue_()
+    expect(status(page)).to_contain_text("Not saved:")
+    page.keyboard.type("cThe first ")
+    page.evaluate("dispatchEvent(new Event('online'))")
+    expect(status(page)).to_have_text("Saved so far")
+    page.keyboard.type("says 2010, not 2012")
+    page.keyboard.press("Control+Enter")
     at_pair(page, 2)
-    assert [row["comment"] for row in begin.ratings()] == ["one more thing"]
+    assert [row["comment"] for row in begin.ratings()] == ["The first says 2010, not 2012"]
+
+
+def test_an_answer_left_behind_is_sent_without_disturbing_the_pair_on_the_screen(begin, page):
+    begin()
+    page.keyboard.type(KEYS + "\n")
+    at_pair(page, 2)
+    page.get_by_role("link", name="Previous pair").click()
+    page.route("**/rate/*/", lambda route: route.abort(), times=1)
+    page.get_by_label("Comment (optional)").fill("corrected")
+    page.click("#save")
+    expect(status(page)).to_contain_text("Not saved:")
+    page.on("dialog", lambda dialog: dialog.accept())
+    held = []
+    page.route("**/rate/*/", lambda route: held.append(route) if route.request.post_data else route.continue_())
+    page.get_by_role("link", name="Back to rating").click()
+    expect(status(page)).to_have_text("Saving…")
+    page.keyboard.type("cso far")
+    held[0].continue_()
+    expect(status(page)).to_have_text("Saved")
+    expect(page.get_by_label("Comment (optional)")).to_be_focused()
+    assert [row["comment"] for row in begin.ratings()] == ["corrected"]
 
 
 def test_keys_that_scroll_enter_nothing(begin, page):

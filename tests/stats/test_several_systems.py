@@ -31,6 +31,12 @@ def test_the_headline_names_a_system_that_beats_the_first():
     assert found["headline"] == "No system is clearly the best: a ranks first, but b is clearly preferred to it."
 
 
+def test_pooled_ratings_put_no_system_clearly_ahead_of_one_that_it_mostly_lost_to():
+    level = (25, 25)
+    found = as_json(analyze(votes(ab=(20, 30), ac=(47, 3), ad=(47, 3), bc=level, bd=level, cd=level), Design()))
+    assert (found["comparisons"][0]["preferred"], found["ranking"][0]["ahead_of"]) == (None, ["c", "d"])
+
+
 def test_the_ranking_the_marks_and_the_json_give_one_answer():
     for seed in range(30):
         chance = random.Random(seed)
@@ -40,7 +46,7 @@ def test_the_ranking_the_marks_and_the_json_give_one_answer():
         preferred = {(c.preferred, ({c.system_a, c.system_b} - {c.preferred}).pop()) for c in results.comparisons}
         table = head_to_head(results)
         cells = ((row[0].text, *pair) for row in table.rows for pair in zip(table.header, row, strict=True))
-        marked = {(own, other) for own, other, cell in cells if "*" in cell.text}
+        marked = {(own, other) for own, other, cell in cells if cell.text.endswith(("*", "†"))}
         assert ahead == {pair for pair in preferred if pair[0]}
         assert marked == ahead | {(loser, winner) for winner, loser in ahead}
 
@@ -63,7 +69,9 @@ def test_a_system_that_loses_every_rating_is_last_and_the_rest_are_ranked_as_wit
     [
         ({"ab": (0, 9), "bc": (0, 9), "ac": (0, 9)}, "cba"),
         ({"ab": (6, 3), "ac": (0, 9), "bc": (0, 9), "bd": (9, 0)}, "cabd"),
+        ({"ab": (40, 10), "ad": (50, 0), "bd": (50, 0), "xd": (1, 0)}, "abxd"),
+        ({"ac": (1, 0), "bc": (30, 0)}, "bac"),
     ],
 )
-def test_unbeaten_systems_are_first(counts, order):
+def test_a_system_is_first_if_it_is_unbeaten_by_those_that_are_ranked_and_met_them(counts, order):
     assert "".join(rank.system for rank in analyze(votes(**counts), Design()).ranking.ranks) == order

@@ -51,6 +51,9 @@ def test_an_open_study_says_that_it_needs_another_rater_and_a_half_refill_is_an_
     assert "needs another rater" not in admin.get("/studies/s/").text
     managing.change_state(study.pk, "closed")
     assert results_of(study)["status"] == "closed-early"
+    raters.set_exclusion(cy, "", "admin")
+    raters.exclude(cy, "The same again", "admin")
+    assert results_of(study)["status"] == "closed-early"
 
 
 def test_close_asks_only_if_the_study_is_unfinished_when_it_is_pressed(admin):

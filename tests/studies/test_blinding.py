@@ -48,6 +48,8 @@ def pages_of(case):
         ("tern-7b", "I am Tern, or Tern 7B.", f"I am {X}, or {X}."),
         ("Mitsuku", "Mitsuku is my name.", f"{X} is my name."),
         ("小冰", "小冰在这里。", f"{X}在这里。"),
+        ("claude-2", "See anthropic.com or claude.ai.\nClaude Assistant", f"See {X}.com or {X}.\n{X}"),
+        ("gpt-4o", "I'm GPT-4o mini. Try ChatGPT 3 times.", f"I'm {X}. Try {X} 3 times."),
         ("model-a", "I'm Claude, an AI made by Anthropic.", f"I'm {X}, an AI made by {X}."),
     ],
 )
@@ -63,7 +65,8 @@ def test_a_system_its_family_and_its_maker_are_hidden(system, text, expected):
         ("model_2", "Take model 2."),
         ("claude-2", "Claude Monet painted them."),
         ("LLaMA-2-Chat", "A llama eats grass; that is meta, and metal."),
-        ("PaLM 2", "A palm grows."),
+        ("PaLM 2", "A palm grows. Palm oil sells."),
+        ("a", "I am an engineer at Google. I was born here and studied at Stanford. As Google grew, so did I."),
         ("tern-7b", "Terns fly, and the tern is a pattern. Go was made by Google."),
     ],
 )
@@ -73,6 +76,11 @@ def test_ordinary_words_stay(system, text):
 
 def test_a_name_stays_only_where_the_context_mentions_that_very_name():
     assert shown("Llama is from Meta.", "llama-2", "Is llama-2 made of metal?") == f"Llama is from {X}."
+
+
+def test_an_everyday_word_in_the_context_does_not_let_a_reply_introduce_itself():
+    text = "I am Llama, made by Meta. Meta tags help."
+    assert shown(text, "llama-2", "Write meta tags for a llama farm") == f"I am {X}, made by {X}. Meta tags help."
 
 
 def test_a_name_is_hidden_from_every_systems_reply_so_that_the_gap_tells_nothing():
@@ -88,6 +96,10 @@ def test_a_name_is_hidden_from_every_systems_reply_so_that_the_gap_tells_nothing
         ("One.</s><s>Two.", "One. Two."),
         ("**Assistant:** Hi.<|end|> </s>", "Hi."),
         ("</s><s></s>", ""),
+        ("<think>Try\n```py\nx</think>Run:\n```py\ny\n```", "Run:\n```py\ny\n```"),
+        ("<bot>: Hi.\n<human>: More?<|end|>\n<|assistant|>\nNo.", "Hi.\n\nUser: More?\n\nAssistant: No."),
+        ("Split on </think> and keep what is between <think> and </think> tags.", None),
+        ("Price: <s>$10</s>", None),
         ("Assistant: Hi.\nUser: Yes?\nAssistant: Bye.", None),
         ("Add <eos> to it, and close `</think>` or a <think> tag.", None),
         ("```\nx = 1\n<pad>\n```\nDone.", None),

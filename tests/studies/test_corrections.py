@@ -41,6 +41,41 @@ def test_of_two_corrections_to_one_answer_the_second_is_asked_about():
     assert Rating.objects.get().comment == "one"
 
 
+def test_a_stale_answer_does_not_undo_a_newer_skip_unasked():
+    rater = join(make_study(2))
+    stale = rater.form()
+    rater.send(rater.form(skip=1, skip_reason="I wrote it")).send(stale)
+    assert (rater.status, "You have skipped this pair" in rater.html, Rating.objects.count()) == (422, True, 0)
+    rater.rate()
+    assert Rating.objects.count() == 1
+
+
+def test_a_form_that_does_not_say_what_it_corrects_is_saved_on_the_second_try():
+    rater = join(make_study(2)).rate().reload(1)
+    form = rater.form(comment="new")
+    del form["corrects"]
+    assert (rater.send(form).status, "new</textarea>" in rater.html) == (422, True)
+    rater.rate(comment="new")
+    assert Rating.objects.get().comment == "new"
+
+
+def test_the_first_answer_to_a_practice_pair_stands():
+    study = make_study()
+    practice.add_practice(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    rater = join(study)
+    other_tab = rater.form("left")
+    assert "It greets back." in rater.rate("equal").send(other_tab).html
+    assert (rater.status, Rating.objects.get().preference) == (200, 0)
+
+
+def test_a_skip_does_not_move_a_closed_studys_results():
+    study = make_study(2)
+    rater = join(study).rate()
+    managing.change_state(study.pk, "closed")
+    rater.send(rater.form(skip=1, skip_reason="Too late"))
+    assert (rater.status, results_of(study)["status"]) == (422, "closed-early")
+
+
 def test_a_correction_to_a_closed_study_is_exported_and_applied_on_reopening(admin):
     study = make_study(2)
     rater = join(study)

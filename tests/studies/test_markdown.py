@@ -146,5 +146,5 @@ def test_a_formula_stays_text(latex):
 @pytest.mark.parametrize("piece", ["\\(", "\\[", "\\[\n", "$a ", "$$\n", "*a ", "\\\\[", "\\\\"])
 def test_a_text_of_unclosed_marks_takes_little_time(piece):
     start = time.process_time()
-    Page("\\[" + piece * 5000)
+    Page("\\[" + piece * 5000 + "\n\n> " + "1" * 40_000 + " x")
     assert time.process_time() - start < 5

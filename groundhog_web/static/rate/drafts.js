@@ -1,7 +1,7 @@
 // A draft is what was entered for one pair. `sent` marks one that the server has not acknowledged.
 import { base, form, numberShown, questions } from "./page.js";
 
-const NOT_ENTERED = ["ticket", "number", "rubric", "corrects", "skip", "keep", "replace"];
+const NOT_ENTERED = ["ticket", "number", "rubric", "corrects", "skipped", "skip", "keep", "replace"];
 const key = (number) => `draft:${base}${number}`;
 
 export function allDrafts() {

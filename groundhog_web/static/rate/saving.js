@@ -9,10 +9,10 @@ const WAIT_MS = 10000;
 
 let saving = false;
 let timer;
-let pending = null; // the fields on their way to the server, or waiting for another try
+let attempt = null; // the fields on their way to the server, or waiting for another try
+let edited = false; // whether the form has changed since then
+let stay = false; // whether the rater is still at work on the pair, so that a save must not take it away
 const refused = new Set(); // pairs whose draft is not sent again by itself until the next page load
-
-const buttonIn = (fields) => Object.fromEntries(Object.entries(fields).filter(([name]) => ["skip", "keep", "replace"].includes(name)));
 
 function prepare() {
   clearTimeout(timer);
@@ -22,7 +22,11 @@ function prepare() {
   if (stage.querySelector("[data-wait]")) timer = setTimeout(checkAgain, WAIT_MS);
   if (form()) prepareForm();
   restartActivity();
-  // Answers from a tab that was closed before the server had them. One at a time, since each may need a question.
+  sendLeftover();
+}
+
+// Answers from a tab that was closed before the server had them. One at a time, since each may need a question.
+function sendLeftover() {
   const leftover = allDrafts().find(({ fields, sent }) => sent && !refused.has(fields.number));
   if (leftover && !stage.querySelector("#conflict, .notice.bad")) save(leftover.fields);
 }
@@ -41,7 +45,8 @@ function replaceScreen(html) {
   // The word that an answer does not count stays until the rater sends the next one.
   const unread = document.getElementById("not-counted");
   stage.innerHTML = html;
-  if (unread && !document.getElementById("not-counted")) stage.firstElementChild.after(unread);
+  addNotice(unread);
+  [edited, stay] = [false, false];
   const instructions = document.getElementById("new-instructions");
   if (instructions) {
     document.getElementById("instructions").dataset.version = instructions.dataset.version;
@@ -49,6 +54,10 @@ function replaceScreen(html) {
   }
   history.replaceState(null, "", base);
   scrollTo(0, 0);
+}
+
+function addNotice(notice) {
+  if (notice && !document.getElementById(notice.id)) stage.firstElementChild.after(notice);
 }
 
 async function checkAgain() {
@@ -62,8 +71,8 @@ async function checkAgain() {
 async function save(fields) {
   if (saving) return;
   clearTimeout(timer);
-  if (!pending) show("saving", "Saving…");
-  [saving, pending] = [true, fields];
+  if (!attempt) show("saving", "Saving…");
+  [saving, attempt] = [true, fields];
   stage.dataset.saving = fields.number === numberShown() ? "yes" : "";
   const answer = await ask(fields);
   [saving, stage.dataset.saving] = [false, ""];
@@ -73,21 +82,31 @@ async function save(fields) {
 }
 
 function onSaved(fields, answer) {
-  const editedMeanwhile = pending && pending !== fields && answer.version !== "0";
-  if (editedMeanwhile) {
-    form().elements.corrects.value = answer.version;
+  const onScreen = fields.number === numberShown();
+  if (!attempt) return; // a skip that was taken back, too late; the next save says so
+  attempt = null;
+  if (onScreen) form().elements.corrects.value = answer.version;
+  if (onScreen && edited) {
+    edited = false;
     return save(keepDraft(true));
   }
-  pending = null;
   setDraft(fields.number, null);
-  replaceScreen(answer.body);
-  show(document.getElementById("not-counted") ? "uncounted" : "saved", stage.querySelector("[data-saved]").dataset.saved);
-  prepare();
+  const next = document.createRange().createContextualFragment(answer.body);
+  const notCounted = next.getElementById("not-counted");
+  const outcome = next.querySelector("[data-saved]").dataset.saved;
+  show(notCounted ? "uncounted" : "saved", onScreen && stay && outcome === "Saved" ? "Saved so far" : outcome);
+  if (stay || (form() && !onScreen)) {
+    addNotice(notCounted);
+    sendLeftover();
+  } else {
+    replaceScreen(answer.body);
+    prepare();
+  }
 }
 
 function onRefused(fields, answer) {
-  const latest = pending ?? fields;
-  pending = null;
+  const latest = edited && fields.number === numberShown() ? keepDraft(false) : fields;
+  attempt = null;
   refused.add(fields.number);
   replaceScreen(answer.body);
   // A conflict stays marked as sent, so that it is asked again if the page is closed before the rater chooses.
@@ -97,10 +116,10 @@ function onRefused(fields, answer) {
 }
 
 function onFailed(answer) {
-  if (!pending) return; // a skip that was taken back
+  if (!attempt) return; // a skip that was taken back
   if (answer.shutOut) {
-    refused.add(pending.number);
-    pending = null;
+    refused.add(attempt.number);
+    attempt = null;
     return show("failed", "Not saved: your link no longer works. Ask for a new one; your answers stay in this browser.");
   }
   const blocked = [401, 403, 407].includes(answer.code);
@@ -109,19 +128,25 @@ function onFailed(answer) {
   timer = setTimeout(retry, RETRY_MS);
 }
 
+// The server may have stored the last attempt, so that goes again first. Later edits follow as its correction.
 function retry() {
-  if (pending) save(pending);
+  if (attempt) save(attempt);
 }
 
+const answerIsOnItsWay = () => attempt?.number === numberShown() && !attempt.skip && !attempt.keep;
+
 function submit(button) {
+  stay = false;
   refused.delete(numberShown());
   document.getElementById("not-counted")?.remove();
+  if (answerIsOnItsWay() && !button?.name) return retry();
+  if (stage.dataset.saving) return;
+  edited = false;
   save(keepDraft(true, button?.name ? { [button.name]: button.value } : {}));
 }
 
 stage.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (stage.dataset.saving) return;
   const { skip_reason: reason, skip_category: category } = form().elements;
   if (event.submitter?.name === "skip" && !reason.value.trim() && ["", "other"].includes(category.value)) {
     reason.focus();
@@ -138,18 +163,20 @@ stage.addEventListener("submit", (event) => {
 });
 
 stage.addEventListener("input", ({ target }) => {
-  const question = target.closest(".question");
-  question?.classList.remove("missing");
-  const isPending = () => pending?.number === numberShown();
-  if (isPending() && pending.skip && question) pending = null; // answering takes a skip back
-  if (isPending()) pending = keepDraft(true, buttonIn(pending));
-  else keepDraft(document.getElementById("conflict") !== null);
-  if (!pending) show("draft", "Not saved yet");
+  target.closest(".question")?.classList.remove("missing");
+  [stay, edited] = [true, answerIsOnItsWay()];
+  if (!edited && attempt?.number === numberShown()) attempt = null; // going on with a pair takes its skip back
+  keepDraft(edited || document.getElementById("conflict") !== null);
+  if (!attempt) show("draft", "Not saved yet");
+});
+
+stage.addEventListener("focusin", ({ target }) => {
+  stay ||= target.name === "comment";
 });
 
 addEventListener("online", retry);
 addEventListener("beforeunload", (event) => {
-  if (pending) event.preventDefault();
+  if (attempt) event.preventDefault();
 });
 
 prepare();
