@@ -8,7 +8,7 @@ TOKEN = "|".join(
     [r"</?s>", r"<(?:pad|eos|bos|EOS|(?:start|end)_of_turn)>", r"<[|｜][\w▁]{1,40}[|｜]>", r"\[(?:/?INST|EOS)\]"]
 )
 ROLE = r"(?:assistant|model|bot|user|human)"
-ROLE_HEADER = rf"(?:<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>){ROLE}\b|</?{ROLE}>:|<(?:bot|human)>"
+ROLE_HEADER = rf"(?:<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>){ROLE}\b|</?{ROLE}>:|</?(?:bot|human)>"
 TOKENS = re.compile(rf"{QUOTED}|(?:(?:{ROLE_HEADER}|{TOKEN})(?P<space>\s*))+", re.DOTALL)
 LEADING_THOUGHT = re.compile(
     rf"\A(?:\s|Assistant:|{ROLE_HEADER}|{TOKEN})*+<(?P<tag>think|thinking)>.*?(?:</(?P=tag)>|\Z)", re.DOTALL

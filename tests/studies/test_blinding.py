@@ -96,6 +96,7 @@ def test_a_name_is_hidden_from_every_systems_reply_so_that_the_gap_tells_nothing
         ("One.</s><s>Two.", "One. Two."),
         ("**Assistant:** Hi.<|end|> </s>", "Hi."),
         ("</s><s></s>", ""),
+        ("12</bot>", "12"),
         ("<think>Try\n```py\nx</think>Run:\n```py\ny\n```", "Run:\n```py\ny\n```"),
         ("<bot>: Hi.\n<human>: More?<|end|>\n<|assistant|>\nNo.", "Hi.\n\nUser: More?\n\nAssistant: No."),
         ("Split on </think> and keep what is between <think> and </think> tags.", None),
