@@ -13,7 +13,6 @@ from modelzoo.corpora.jsonl import turn_records
 from modelzoo.dialogue import Dialogue, Example, Turn
 from modelzoo.models import Corpus, Reply, Run, StoredDialogue, TrainedModel
 from modelzoo.systems.answers import Outcome
-from modelzoo.systems.applied import as_applied as as_applied  # studies read their older records through it
 
 
 def corpus_named(name: str) -> Corpus:

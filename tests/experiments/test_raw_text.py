@@ -3,6 +3,7 @@ import json
 import pytest
 
 from modelzoo import stored
+from modelzoo.systems.applied import as_applied
 from modelzoo.systems.tidy import without_markers
 from tests.experiments.conftest import KEY
 from tests.support.mock_server import completion
@@ -52,5 +53,5 @@ def test_a_trained_models_markers_are_no_part_of_its_text():
 def test_only_the_decoding_settings_that_were_applied_are_reported(facts, strategy, applied):
     source = {"source": "run", "corpus": "films", "decoding": {"strategy": strategy, **ASKED}, **facts}
     expected = {"strategy": strategy, "max_tokens": 20} | {name: ASKED[name] for name in applied.split()}
-    assert stored.as_applied(source) == source | {"decoding": expected}
-    assert stored.as_applied({"source": "corpus"}) == {"source": "corpus"}
+    assert as_applied(source) == source | {"decoding": expected}
+    assert as_applied({"source": "corpus"}) == {"source": "corpus"}
