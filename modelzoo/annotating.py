@@ -132,11 +132,12 @@ def relabelled(turn: Turn, field: str, shown: str | None, label: str | None) -> 
     """An admin's label replaces a model's, but not an admin's that the page never showed."""
     current = getattr(turn, field)
     if getattr(turn, f"{field}_by") == CORRECTED and current not in (shown, label):
+        change = f"corrected to “{current}”" if current else "cleared"
         raise InputError(
-            f"Nothing was saved: this turn's {field} was corrected to “{current}” after your page was loaded. "
+            f"Nothing was saved: this turn's {field} was {change} after your page was loaded. "
             "Save yours again to replace it."
         )
-    changes: dict[str, Any] = {field: label, f"{field}_by": CORRECTED if label else None}
+    changes: dict[str, Any] = {field: label, f"{field}_by": CORRECTED}
     if field == "sentiment":
         changes["sentiment_probability"] = None
     return replace(turn, **changes)

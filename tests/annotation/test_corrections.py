@@ -53,6 +53,15 @@ def test_a_stale_page_does_not_replace_a_newer_correction(admin, row):
     assert turn_of(row).act == "answer"
 
 
+def test_a_stale_page_does_not_bring_back_a_label_that_an_admin_cleared(admin, row):
+    label_all(row, act="humor", act_by="a model")
+    save(admin, row, shown_act="humor")
+    assert "was cleared" in save(admin, row, act="answer", shown_act="humor").text
+    assert turn_of(row).act is None
+    save(admin, row, act="answer")
+    assert turn_of(row).act == "answer"
+
+
 def test_a_deleted_parsers_guesses_are_not_learnt_as_true_acts(admin, row, monkeypatch):
     Parser.objects.create(name="old", ready=True, spec={})
     annotating.start_annotation(row.corpus, ["discourse"], {})
