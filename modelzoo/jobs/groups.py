@@ -1,6 +1,6 @@
 """Jobs that make one result between them: an experiment's, or those that one action started."""
 
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,11 +11,17 @@ from modelzoo.models import STOPPED, Job, JobStatus
 
 
 def started_together(jobs: list[Job]) -> list[Job]:
-    group = uuid4() if len(jobs) > 1 else None
+    group = earlier_group(jobs) or (uuid4() if len(jobs) > 1 else None)
     for job in jobs:
         job.group = group
     Job.objects.bulk_update(jobs, ["group"])
     return jobs
+
+
+def earlier_group(jobs: list[Job]) -> UUID | None:
+    """Work that is started again keeps its page, unless that would also wait for jobs that were not asked for."""
+    unfinished = Job.objects.exclude(status=JobStatus.DONE).exclude(pk__in=[job.pk for job in jobs])
+    return next((job.group for job in jobs if job.group and not unfinished.filter(group=job.group).exists()), None)
 
 
 def status_of(jobs: QuerySet[Job]) -> str:

@@ -102,6 +102,20 @@ def test_jobs_started_together_are_done_only_when_all_are(admin, api):
     assert state() == "done"
 
 
+def test_work_that_is_started_again_keeps_its_page(admin):
+    sample_corpus()
+
+    def start(*layers):
+        return admin.post("/annotate/", ANNOTATE | {"layers": layers}).url
+
+    address = start("sentiment", "amr")
+    admin.post(f"{address}cancel/")
+    assert start("sentiment", "amr") == address
+    admin.post(f"{address}cancel/")
+    assert start("sentiment") != address  # or it would wait for a job that nobody asked for
+    assert start("amr") == address
+
+
 def test_generation_does_not_wait_for_a_training_that_another_took_over(tiny_bart):
     corpus = sample_corpus()
     arguments = corpus, "m", SETTINGS["B"], RECIPES["quick"].changed(1)
