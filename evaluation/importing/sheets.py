@@ -9,7 +9,16 @@ from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
-from evaluation.importing.headers import HEADER_WITHIN, Known, filled, header_place, is_repeat, known_names, width
+from evaluation.importing.headers import (
+    HEADER_WITHIN,
+    Known,
+    filled,
+    has_rival,
+    header_place,
+    is_repeat,
+    known_names,
+    width,
+)
 from groundhog_web.core import limits
 from groundhog_web.core.errors import InputError
 from groundhog_web.core.files import File, folded, open_zip
@@ -171,6 +180,12 @@ def from_lines(name: str, unit: str, lines: list[Line], known: Known) -> Sheet:
         raise InputError(f"{name} is empty.")
     place = header_place(first_rows(lines), known)
     number, cells = lines[place]
+    if has_rival(first_rows(lines[place:]), known):
+        upper, lower = (f"{unit} {n} (“{opening(row)}”)" for n, row in lines[place : place + 2])
+        raise InputError(
+            f"{name}: the header could be {upper} or {lower}. Delete the first if it is a title, or move the second "
+            "further down if it is data."
+        )
     header = [id_value(cell, f"{name}, {unit} {number}: a column's name") for cell in cells]
     columns = [column for column in header if column]
     if len(header) > limits.COLUMNS:

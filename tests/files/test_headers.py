@@ -83,6 +83,8 @@ def test_partly_known_names_lead_to_working_options_too(content):
         ["nr,act,next,text", "x1,question,answer,Why?", "x2,question,humor,Who?"],
         ["id,text,a,b", "x1,Why?,Because,So", "x2,question,answer,reply"],
         ["nr,text,same,same again", "x1,Pick: id;question;answer,One,Two", "x2,Why?,One,Two"],
+        ["nr,act,text,bot", "x1,question,Hello,Hi", "x2,greeting,Good day,Yes"],
+        ["text,a,b", "question,What do you mean?,Sorry?", "How are you,Fine,Well"],
         [",text,a,b", "first,Why?,Because,So", "second,Who?,Me,You"],
     ],
 )
@@ -116,12 +118,38 @@ def test_a_header_that_does_not_fit_its_rows_is_refused_and_not_passed_over(cont
         ("Report,,,May\n", KNOWN),
         ("Column1,Column2,Column3,Column4\n", KNOWN),
         ("Title,My outputs\n", "context,a,b\nWhy?,Because,So\nWho?,Me,You\n"),
+        ("Prompt,v2\n", "context,response\nHow are you,Fine\nSeen a film,No\n"),
+        ("Prompt,v2\nBy,ann\n", "context,response\nHello,Hi\nBye,Ciao\n"),
+        ("Model outputs,Ann Lee,2024-05-01\n", "prompt,bart,gpt\nHow are you,Fine,Good\nSeen a film,Yes,No\n"),
+        ("Results,May 2024\n", "prompt,bart,gpt\nHow are you,Fine,\nSeen a film,Yes,No\n"),
+        ("Results,May 2024\n", UNKNOWN.replace("naja", "")),
+        ("Item,Item,Reply,Reply\n", KNOWN),
+        ("ID,Prompt,Response,Response\n", KNOWN),
+        ("Model,gpt\nPrompt,v2\n", "Prompt,a,b\nWhy?,Because,So\nWho?,Me,You\n"),
     ],
 )
 def test_titles_above_the_header_are_passed_over_and_counted(titles, table):
     sheet = sheet_of(titles + table)
     assert (sheet.columns, len(sheet.rows)) == (sheet_of(table).columns, 2)
     assert f"left out {len(titles.splitlines())} row" in sheet.left_out[0]
+
+
+def test_a_bare_name_among_the_rows_of_data_is_data():
+    rows = ["text,a,b", "Good day,Hi,Hello", "Question,Yes,Go on", "How are you,Fine,Well"]
+    assert len(sheet_of("\n".join(rows)).rows) == 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Input,Model A,Model B\nprompt,bart,gpt\nHow are you,Fine,Good\nSeen a film,Yes,No\n",
+        "act,bart,gpt\nquestion,Yes,No\ngreeting,Hi,Hello\nfarewell,Bye,Ciao\n",
+    ],
+)
+def test_two_rows_that_could_each_be_the_header_are_both_named(content):
+    first, second = (line.replace(",", " ") for line in content.splitlines()[:2])
+    with pytest.raises(InputError, match=f"line 1 .“{first}”. or line 2 .“{second}”.*Delete"):
+        sheet_of(content)
 
 
 def test_a_joined_files_header_is_no_item_however_it_is_spelled():
