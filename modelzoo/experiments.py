@@ -10,7 +10,7 @@ from django.db import transaction
 
 from groundhog_web.core import tables
 from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import counted
+from groundhog_web.core.text import counted, listed
 from modelzoo import annotating, artifacts, generating, training
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs import groups, queue
@@ -129,6 +129,12 @@ def runs_of(experiment: Experiment) -> dict[str, list[Run | None]]:
     return {system: [runs.get(pk) for pk in pks] for system, pks in experiment.spec["systems"]}
 
 
+def failed_targets(experiment: Experiment) -> list[tuple[str, int]]:
+    """A run may gain replies to these, so scoring notes them, and every table of the experiment leaves them out."""
+    runs = [run for seeds in runs_of(experiment).values() for run in seeds if run]
+    return sorted({target for run in runs for target in run.failed.values_list("dialogue__key", "position")})
+
+
 def shared_replies(experiment: Experiment) -> tuple[list[Example], dict[str, list[list[str]]]]:
     """The targets that every run answered; and for each system, each seed's replies to them."""
     examples: dict[str, Example] = {}
@@ -139,6 +145,8 @@ def shared_replies(experiment: Experiment) -> tuple[list[Example], dict[str, lis
         found = [replies_of(run) for run in runs if run]
         examples |= {example.key: example for example, _ in found[0]}
         replies[system] = [{example.key: text for example, text in seed} for seed in found]
+    failed = {tuple(target) for target in experiment.spec.get("failed_targets", [])}
+    examples = {key: e for key, e in examples.items() if (e.dialogue.id, e.position) not in failed}
     keys = sorted(key for key in examples if all(key in seed for seeds in replies.values() for seed in seeds))
     if limit := experiment.spec["request"]["limit"]:
         sample = sample_examples(dialogues_of(still_there(experiment.corpus, "corpus"), "test"), limit)
@@ -171,9 +179,12 @@ def narrowing(experiment: Experiment) -> str:
         f"{run['run']} {run['replies']:,}" + (f" ({run['missing']:,} refused or failed)" if run["missing"] else "")
         for run in coverage
     ]
+    then = {run["run"]: run["replies"] for run in coverage}
+    gained = [run["run"] for run in coverage_of(experiment) if run["replies"] > then[run["run"]]]
+    since = f" {listed(gained)} gained replies since; a new experiment would score them." if gained else ""
     return (
         f"Systems are compared on the same targets, so these tables cover only the {counted(scored, 'target')} that "
-        f"every run answered. Replies: {', '.join(counts)}."
+        f"every run answered. Replies: {', '.join(counts)}.{since}"
     )
 
 

@@ -1,5 +1,6 @@
 """Starts generation: by a model trained here, a model from the hub, or an endpoint."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -52,9 +53,30 @@ def start_generation(
             raise InputError("An endpoint decodes greedily or by sampling, not by beam search.")
     spec = {**system, "decoding": asdict(decoding), "limit": limit, "precision": precision}
     check_all_used(spec)
-    run = reserve_run(name, corpus, trained, spec)
+    if (finished := Run.objects.filter(name=name, ready=True).first()) and finished.failed.exists():
+        if not asks_the_same(finished, corpus, trained, spec) or finished.spec["limit"] != limit:
+            raise InputError(
+                f"There is already a run named {name!r}. Give the same settings and limit to ask its failed prompts "
+                "again. Or choose another name, or delete it."
+            )
+        return ask_again(finished, shards)
+    return enqueue(reserve_run(name, corpus, trained, spec), shards, needs)
+
+
+@transaction.atomic
+def ask_again(run: Run, shards: int = 1) -> list[Job]:
+    """For a finished run's failed prompts. It stays finished meanwhile."""
+    run = Run.objects.select_for_update(no_key=True).get(pk=run.pk)
+    if run.jobs.filter(status__in=ACTIVE).exists():
+        raise InputError(f"A job is already working on {run.name}. Follow it on the Jobs page.")
+    if not run.failed.exists():
+        raise InputError(f"{run.name} has no failed prompts.")
+    return enqueue(run, shards)
+
+
+def enqueue(run: Run, shards: int, needs: Sequence[Job] = ()) -> list[Job]:
     jobs = queue.enqueue_shards(
-        "generate", f"Generate {name}", shards, needs=needs, corpus=corpus, model=trained, run=run
+        "generate", f"Generate {run.name}", shards, needs=needs, corpus=run.corpus, model=run.model, run=run
     )
     return groups.started_together(jobs)
 
@@ -65,7 +87,7 @@ def reserve_run(name: str, corpus: Corpus, model: TrainedModel | None, spec: dic
     begun = Run.objects.filter(name=name).first()
     if begun is None or not (replies := begun.answered.count()):
         return artifacts.reserve(Run, name, corpus=corpus, model=model, spec=spec)
-    if (begun.corpus, begun.model) != (corpus, model) or not asks_the_same(begun, spec):
+    if not asks_the_same(begun, corpus, model, spec):
         raise InputError(
             f"The unfinished run {name} holds {counted(replies, 'reply', 'replies')} made with other settings. Give "
             "the same settings to go on, with any limit. Or choose another name, or delete it on the Models page."
@@ -75,11 +97,12 @@ def reserve_run(name: str, corpus: Corpus, model: TrainedModel | None, spec: dic
     return begun
 
 
-def asks_the_same(begun: Run, spec: dict[str, Any]) -> bool:
+def asks_the_same(begun: Run, corpus: Corpus, model: TrainedModel | None, spec: dict[str, Any]) -> bool:
     """A page gives no address and a command does, so an address counts only where one is given."""
     apart = {"limit": None, "url": None}
     same_address = spec.get("url") in (None, begun.facts.get("url"))
-    return same_address and as_applied(begun.spec) | apart == as_applied(spec) | apart
+    same_settings = as_applied(begun.spec) | apart == as_applied(spec) | apart
+    return (begun.corpus, begun.model) == (corpus, model) and same_address and same_settings
 
 
 def stopped_runs() -> QuerySet[Run]:

@@ -107,6 +107,11 @@ class Run(Artifact):
         return self.replies.exclude(outcome__in=MISSING)
 
     @property
+    def failed(self) -> "models.QuerySet[Reply]":
+        """The only targets at which a finished run can still gain a reply."""
+        return self.replies.filter(outcome=Outcome.FAILED)
+
+    @property
     def has_raw_text(self) -> bool:
         return not self.answered.filter(raw=None).exists()
 

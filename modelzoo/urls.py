@@ -33,6 +33,7 @@ urlpatterns = [
     path("generate/", runs.generate, name="generate"),
     path("runs/<str:name>/", runs.run_page, name="run"),
     path("runs/<str:name>/export/", runs.export_run, name="run-export"),
+    path("runs/<str:name>/ask-again/", runs.ask_again, name="run-ask-again"),
     path("runs/<str:name>/delete/", trained.delete, {"table": Run}, name="run-delete"),
     path("jobs/", jobs.job_list, name="jobs"),
     path("jobs/<int:pk>/", jobs.job_page, name="job"),

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from groundhog_web.core.errors import InputError
@@ -19,7 +19,7 @@ Replier = Callable[[Sequence[Example], Progress], list[Answer]]
 Target = tuple[int, int]  # a stored dialogue's id, and a position in it
 SAVE_EVERY = {ENDPOINT: 1, HUB: 16}  # replies; an endpoint's may have been paid for
 SORTED_WITHIN = 512
-MOST_FAILURES_IN_A_ROW = 5  # so many are the fault of the server or the settings, not of their prompts
+MOST_FAILURES_IN_A_ROW = 5  # so many are the fault of the settings, not of their prompts
 
 
 def run(attempt: Attempt) -> None:
@@ -27,14 +27,11 @@ def run(attempt: Attempt) -> None:
     pks = dict(row.corpus.dialogues.filter(split="test").values_list("key", "pk"))
     sample = sample_examples(dialogues_of(row.corpus, "test"), row.spec["limit"])
     targets = {(pks[example.dialogue.id], example.position): example for example in sample}
-    if not row.ready:  # or else other jobs have finished it while this one was stopped
-        mine = {
-            target: example for target, example in targets.items() if target[0] % params["shards"] == params["shard"]
-        }
-        answer_all(attempt, row, mine)
+    mine = {target: example for target, example in targets.items() if target[0] % params["shards"] == params["shard"]}
+    answer_all(attempt, row, mine)
     with attempt.finishing():
         if targets.keys() <= outcomes_of(row).keys():
-            publish(row)
+            publish(row, targets)
 
 
 def outcomes_of(row: Run) -> dict[Target, str]:
@@ -42,39 +39,57 @@ def outcomes_of(row: Run) -> dict[Target, str]:
     return {(dialogue, position): outcome for dialogue, position, outcome in found}
 
 
+def to_ask(row: Run, targets: dict[Target, Example], earlier: dict[Target, str]) -> list[Target]:
+    """Those that were asked before come last and never stop the job, so that they cannot block the rest."""
+    new = [target for target in targets if target not in earlier]
+    if row.spec["kind"] == TRAINED:
+        new.sort(key=lambda target: targets[target].key)  # a title or grounding that targets share is encoded once
+    # Refusals with no reply among them say more about the server than about their prompts.
+    answered = row.ready or any(earlier[target] not in MISSING for target in targets if target in earlier)
+    again = (Outcome.FAILED,) if answered else MISSING
+    return new + [target for target in targets if earlier.get(target) in again]
+
+
 def answer_all(attempt: Attempt, row: Run, targets: dict[Target, Example]) -> None:
+    earlier = outcomes_of(row)
+    if not (waiting := to_ask(row, targets, earlier)):
+        return
     attempt.stage(f"Loading {row.spec['model']}")
     reply, facts = replier(row)
     if row.facts and row.facts.get("url") != facts.get("url"):
         raise InputError(f"This run began at {row.facts['url']}. Set GROUNDHOG_ENDPOINT_URL back, or start a new run.")
-    earlier = outcomes_of(row)
-    waiting = [target for target in targets if target not in earlier]
-    if row.spec["kind"] == TRAINED:
-        waiting.sort(key=lambda target: targets[target].key)  # a title or grounding that targets share is encoded once
-    # These come last and never stop the job, so that prompts which always fail cannot block the rest.
-    waiting += [target for target in targets if earlier.get(target) == Outcome.FAILED]
     attempt.stage("Generating", len(targets), len(targets) - len(waiting))
     size, failures = SAVE_EVERY.get(row.spec["kind"], SORTED_WITHIN), 0
     for start in range(0, len(waiting), size):
         chunk = waiting[start : start + size]
         answers = dict(zip(chunk, reply([targets[target] for target in chunk], attempt), strict=True))
+        replies = [reply_row(row, target[0], targets[target], answer) for target, answer in answers.items()]
         with attempt.writing():
-            Reply.objects.bulk_create(
-                [reply_row(row, target[0], targets[target], answer) for target, answer in answers.items()],
-                update_conflicts=True,
-                unique_fields=["run", "dialogue", "position"],
-                update_fields=["raw", "text", "outcome", "reason"],
-            )
-            Run.objects.filter(pk=row.pk).update(facts=row.facts | facts)
+            store(row, replies, facts, replacing=earlier.keys() & chunk)
         for target, answer in answers.items():
             if answer.outcome in MISSING:
                 attempt.log(f"{targets[target].key} {answer.outcome}: {answer.reason}")
-            failures = failures + 1 if answer.outcome == Outcome.FAILED and target not in earlier else 0
+            failed = answer.is_error or answer.outcome == Outcome.FAILED
+            failures = failures + 1 if failed and target not in earlier else 0
             if failures == MOST_FAILURES_IN_A_ROW:
                 raise InputError(
-                    f"{failures} prompts in a row failed, so the job stopped. A retry keeps the replies so far, and "
-                    f"asks for these again. The last: {answer.reason}"
+                    f"{failures} prompts in a row failed or were filtered, so the job stopped. A retry keeps the "
+                    f"replies so far, and goes on. The last: {answer.reason}"
                 )
+
+
+def store(row: Run, replies: list[Reply], facts: dict[str, Any], replacing: Iterable[Target]) -> None:
+    """Other jobs may write to the run too, and a reply that is there always stays."""
+    row = Run.objects.select_for_update(no_key=True).get(pk=row.pk)
+    drop_missing(row, replacing)
+    Reply.objects.bulk_create(replies, ignore_conflicts=True)
+    row.facts |= facts | ({"replies": row.answered.count()} if row.ready else {})
+    row.save(update_fields=["facts"])
+
+
+def drop_missing(row: Run, targets: Iterable[Target]) -> None:
+    for dialogue, position in targets:
+        row.replies.filter(dialogue=dialogue, position=position, outcome__in=MISSING).delete()
 
 
 def reply_row(row: Run, dialogue_id: int, example: Example, answer: Answer) -> Reply:
@@ -89,11 +104,12 @@ def reply_row(row: Run, dialogue_id: int, example: Example, answer: Answer) -> R
     )
 
 
-def publish(row: Run) -> None:
+def publish(row: Run, targets: dict[Target, Example]) -> None:
+    row = Run.objects.select_for_update(no_key=True).get(pk=row.pk)
     if not (replies := row.answered.count()):
         prompts = counted(row.replies.count(), "prompt")
         raise InputError(f"No reply came for {prompts}. The last: {row.replies.latest('pk').reason}")
-    row.refresh_from_db()
+    drop_missing(row, outcomes_of(row).keys() - targets.keys())  # beyond a lowered limit, nothing would ask them again
     row.ready, row.facts["replies"] = True, replies
     row.save(update_fields=["ready", "facts"])
 

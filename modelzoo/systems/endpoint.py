@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import httpx
@@ -13,12 +14,15 @@ from modelzoo.dialogue import Example
 from modelzoo.network import BUSY, with_retries
 from modelzoo.nn.options import MAX_SEED, REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
-from modelzoo.systems.answers import Answer
-from modelzoo.systems.completions import FILTERED, PROMPT_ERRORS, from_error, read_completion
+from modelzoo.systems.answers import Answer, Outcome
+from modelzoo.systems.completions import from_error, is_filters, read_completion
 from modelzoo.systems.prompts import fill
 
 OPENAI = "https://api.openai.com/v1"
 REASON_CHARACTERS = 400
+BAD_REQUEST = (400, 413, 422)
+PROMPT_ERRORS = (*BAD_REQUEST, 403, 500, 504)  # one prompt can cause these; so can the account or an outage
+TRIAL_PROMPT = "Say OK."
 # A server reads these as its own control tokens, wherever they stand.
 CONTROL_TOKEN = re.compile(r"<(?=\||/?s>|/?think>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
 
@@ -38,6 +42,13 @@ def objects_to(response: httpx.Response, field: str) -> bool:
     return response.status_code in (400, 422) and field in response.text
 
 
+def error_in(response: httpx.Response) -> object:
+    try:
+        return response.json()["error"]
+    except (ValueError, LookupError, TypeError):
+        return response.text
+
+
 class Endpoint:
     def __init__(self, url: str, model: str, prompt: str, decoding: Decoding, least_wait: float = 1.0) -> None:
         self.url, self.model, self.prompt, self.decoding, self.least_wait = url, model, prompt, decoding, least_wait
@@ -55,41 +66,56 @@ class Endpoint:
         return answers
 
     def reply(self, example: Example, progress: Progress) -> Answer:
-        answer = self.read(self.ask_in_its_dialect(example, progress))
-        reason = " ".join(self.without_key(answer.reason).split())[:REASON_CHARACTERS]
-        return Answer(self.without_key(answer.text), answer.outcome, reason)
+        content = CONTROL_TOKEN.sub(r"\g<0> ", fill(self.prompt, example))
+        for _ in range(2):  # an outage may have ended just before the trial
+            response = self.ask_in_its_dialect(content, example.key, progress)
+            answer = self.read(response)
+            if answer.is_error:
+                self.check_in_service(progress)
+            if not answer.is_error or answer.outcome == Outcome.REFUSED or response.status_code in BAD_REQUEST:
+                break
+        return answer
+
+    def check_in_service(self, progress: Progress) -> None:
+        """An empty balance and a long prompt both give 400, so a trial prompt shows whose fault an error is."""
+        trial = self.read(self.ask_in_its_dialect(TRIAL_PROMPT, "trial", progress))
+        if trial.is_error:
+            raise self.failure(f"fails for a trial prompt too, so the job stopped. {trial.reason}")
 
     def read(self, response: httpx.Response) -> Answer:
-        """What would go wrong for every prompt stops the job."""
+        """An error that no prompt can cause stops the job."""
         status = response.status_code
         if status == 200:
             try:
-                return read_completion(response.json())
+                return self.fit_to_store(read_completion(response.json()))
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 raise self.failure("did not answer with a chat completion.") from error
         advice = ""
         if objects_to(response, "temperature"):
             advice = "If this model only samples, start a run with the strategy `sample` at temperature 1. "
-        if status in PROMPT_ERRORS or (status == 403 and FILTERED.search(response.text)):
-            return from_error(f"The endpoint answered {status}. {advice}It said", response.text)
-        if status in (401, 403):
+        if status in (401, 403) and not is_filters(error_in(response)):
             advice = "Check GROUNDHOG_ENDPOINT_KEY and GROUNDHOG_ENDPOINT_URL on the worker. "
+        if status in PROMPT_ERRORS:
+            return self.fit_to_store(from_error(f"The endpoint answered {status}. {advice}It said", error_in(response)))
         raise self.failure(f"answered {status}. {advice}It said: {self.without_key(response.text)[:REASON_CHARACTERS]}")
 
-    def ask_in_its_dialect(self, example: Example, progress: Progress) -> httpx.Response:
+    def fit_to_store(self, answer: Answer) -> Answer:
+        reason = " ".join(self.without_key(answer.reason).split())[:REASON_CHARACTERS]
+        return replace(answer, text=self.without_key(answer.text), reason=reason)
+
+    def ask_in_its_dialect(self, content: str, key: str, progress: Progress) -> httpx.Response:
         seeded = "seed_refused" not in self.facts
-        response = self.ask(example, progress, seeded=seeded)
+        response = self.ask(content, key, progress, seeded=seeded)
         if self.length_field == "max_tokens" and objects_to(response, "max_completion_tokens"):
             self.length_field = "max_completion_tokens"  # OpenAI's reasoning models refuse the older name
-            response = self.ask(example, progress, seeded=seeded)
+            response = self.ask(content, key, progress, seeded=seeded)
         if seeded and objects_to(response, "seed"):  # as Gemini and Mistral do
-            response = self.ask(example, progress, seeded=False)
+            response = self.ask(content, key, progress, seeded=False)
             if response.is_success:  # or else the error only quoted a prompt that has the word
                 self.facts["seed_refused"] = True
         return response
 
-    def ask(self, example: Example, progress: Progress, *, seeded: bool) -> httpx.Response:
-        content = CONTROL_TOKEN.sub(r"\g<0> ", fill(self.prompt, example))
+    def ask(self, content: str, key: str, progress: Progress, *, seeded: bool) -> httpx.Response:
         body: dict[str, Any] = {
             "model": self.model,
             "messages": [{"role": "user", "content": content}],
@@ -97,7 +123,7 @@ class Endpoint:
             self.length_field: self.decoding.max_tokens or REPLY_TOKENS,
         }
         if seeded:
-            body["seed"] = draw(self.decoding.seed, example.key) % MAX_SEED
+            body["seed"] = draw(self.decoding.seed, key) % MAX_SEED
         try:
             return with_retries(
                 lambda: self.client.post(f"{self.url}/chat/completions", json=body),

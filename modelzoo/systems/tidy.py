@@ -7,14 +7,17 @@ from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example
 from modelzoo.nn.markers import MARKERS
 
-THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
+# Some chat templates open the thought themselves. An opening tag further on is only a word of the reply.
+THINKING = re.compile(r"\A(?:\s*<think>.*?|(?:(?!<think>).)*?)</think>", re.DOTALL)
 LEFTOVERS = re.compile("|".join([r"</?s>|<pad>|<unk>|<eos>|<\|\w+\|>|<end_of_turn>", *map(re.escape, MARKERS)]))
 MARKER_RUN = re.compile(f"(?:(?:{'|'.join(map(re.escape, MARKERS))}) ?)+")
 QUOTED = re.compile(r'\A["“]([^"“”]*)["”]\Z')
 
 
-def still_thinking(text: str) -> bool:
-    return "<think>" in text and "</think>" not in text
+def is_only_reasoning(text: str) -> bool:
+    if thought := THINKING.match(text):
+        return not text[thought.end() :].strip()
+    return text.lstrip().startswith("<think>")
 
 
 def without_markers(reply: str) -> str:

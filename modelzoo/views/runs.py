@@ -4,7 +4,8 @@ from typing import Any
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from groundhog_web.core.downloads import download
 from groundhog_web.core.forms import page_of
@@ -49,8 +50,13 @@ def run_page(request: HttpRequest, name: str) -> HttpResponse:
         ]
         turns = shown_turns([(turn.speaker, turn.text, turn.parent) for turn in example.history], example.addressee)
         rows.append({"example": example, "turns": turns, "replies": [reply, *beside]})
-    context = {"run": run, "decoding": in_words(run.decoding), "page": page, "rows": rows}
+    context = {"run": run, "decoding": in_words(run.decoding), "failed": run.failed.count(), "page": page, "rows": rows}
     return render(request, "models/run.html", context)
+
+
+@require_POST
+def ask_again(request: HttpRequest, name: str) -> HttpResponse:
+    return redirect(generating.ask_again(get_object_or_404(Run, name=name, ready=True))[0].page_url)
 
 
 def in_words(decoding: dict[str, Any]) -> str:

@@ -1,3 +1,4 @@
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,14 @@ from tests.support.jobs import run_queued, sample_corpus
 from tests.support.mock_server import completion, mock_server
 
 KEY = "made-up-key-for-a-test"
+FINE = completion("Fine.")
+FILTERED = (400, {}, {"error": {"code": "content_filter", "message": "The prompt was filtered."}})
+TOO_LONG = (400, {}, b"Too long")
+
+
+@pytest.fixture
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
 
 
 @pytest.fixture
@@ -24,7 +33,7 @@ def endpoint(db, monkeypatch):
         run_queued()
         return Run.objects.get(name=name, ready=True)
 
-    endpoint = SimpleNamespace(corpus=sample_corpus(), script=[], usual=completion("Fine."), start=start, run=run)
+    endpoint = SimpleNamespace(corpus=sample_corpus(), script=[], usual=FINE, start=start, run=run)
     with mock_server(lambda request: endpoint.script.pop(0) if endpoint.script else endpoint.usual) as server:
         monkeypatch.setenv("GROUNDHOG_ENDPOINT_URL", server.url)
         monkeypatch.setenv("GROUNDHOG_ENDPOINT_KEY", KEY)

@@ -11,19 +11,19 @@ from modelzoo.dialogue import sample_examples
 from modelzoo.jobs import queue
 from modelzoo.models import Job, Reply, Run
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
-from tests.experiments.conftest import KEY
+from tests.experiments.conftest import FILTERED, FINE, KEY, TOO_LONG
 from tests.support.jobs import run_queued, run_until_failure, sample_corpus
 from tests.support.mock_server import completion
 from tests.support.studies import read_outputs
 
-FINE = completion("Fine.")
+pytestmark = pytest.mark.usefixtures("no_waiting")
 GONE = (404, {}, b"gone")
-FILTERED = (400, {}, {"error": {"code": "content_filter", "message": "The prompt was filtered."}})
+MODERATED = (403, {}, {"error": {"code": 403, "message": "Moderated.", "metadata": {"flagged_input": "Hated it."}}})
 
 
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
-    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+def twice(*answers):
+    """The endpoint answers a trial prompt in between."""
+    return [*answers, FINE, *answers]
 
 
 @pytest.mark.parametrize(
@@ -33,15 +33,21 @@ def no_waiting(monkeypatch):
         ([completion("Well, the", "content_filter")], "refused", "filter"),
         ([FILTERED], "refused", "The prompt was filtered."),
         ([(400, {}, b"Too long for the context")], "failed", "Too long for the context"),
-        ([completion("", "error")], "failed", "error"),
-        ([{"error": {"message": "The provider is down."}}], "failed", "The provider is down."),
+        (twice(completion("", "error")), "failed", "error"),
+        (twice({"error": {"message": "Bad input."}}), "failed", "Bad input."),
         ([completion(None, "tool_calls")], "failed", "no text"),
         ([completion("<think>Let me", "length")], "failed", "higher max_tokens"),
         ([completion(None, "length")], "failed", "higher max_tokens"),
         ([(400, {}, b"temperature does not support 0")], "failed", "strategy `sample`"),
         ([(400, {}, f"Bad request for {KEY}".encode())], "failed", "Bad request for [key]"),
-        ([completion("<think>Let me")], "failed", "inside its reasoning"),
-        ([(500, {}, b"Out of memory")] * 6, "failed", "Out of memory"),
+        ([completion("<think>Let me")], "failed", "nothing but reasoning"),
+        (twice(*[(500, {}, b"Out of memory")] * 6), "failed", "Out of memory"),
+        ([MODERATED], "refused", "Moderated."),
+        ([(400, {}, {"error": {"message": "Too long: it was flagged by a content filter"}})], "failed", "Too long"),
+        ([completion("", "refusal")], "refused", "filter"),
+        ([completion("<think>abc</think>\n")], "failed", "nothing but reasoning"),
+        ([completion("abc</think>")], "failed", "nothing but reasoning"),
+        ([{"choices": [{"message": {"content": "", "reasoning_content": "abc"}}]}], "failed", "nothing but reasoning"),
     ],
 )
 def test_a_prompt_with_no_reply_is_recorded_and_missing_and_the_run_goes_on(admin, endpoint, answers, outcome, reason):
@@ -59,8 +65,23 @@ def test_an_empty_reply_that_the_model_chose_is_a_reply(endpoint):
     assert sorted(text for _, text in stored.replies_of(endpoint.run(limit=2))) == ["", "Fine."]
 
 
-def test_a_reply_that_is_cut_off_is_kept_and_marked(admin, api, endpoint):
-    endpoint.script += [completion("It was the best of", "length")]
+@pytest.mark.parametrize("text", ["I talk about the <think> tag.", "Put it between <think> and </think>"])
+def test_a_reply_that_mentions_the_tag_of_reasoning_is_whole(endpoint, text):
+    endpoint.usual = completion(text)
+    ((_, scored),) = stored.replies_of(endpoint.run(limit=1))
+    assert scored.startswith(text[:10])
+
+
+def test_the_api_counts_zeros_for_a_run_with_no_faults_and_nothing_for_an_older_one(api, endpoint):
+    endpoint.run(limit=1)
+    assert api.get("/api/runs/r/").json()["outcomes"] == {"refused": 0, "failed": 0, "cut_off": 0}
+    Reply.objects.update(raw=None)
+    assert api.get("/api/runs/r/").json()["outcomes"] == {}
+
+
+@pytest.mark.parametrize("ending", ["length", "max_tokens"])
+def test_a_reply_that_is_cut_off_is_kept_and_marked(admin, api, endpoint, ending):
+    endpoint.script += [completion("It was the best of", ending)]
     run = endpoint.run()
     assert api.get("/api/runs/r/").json()["outcomes"] == {"refused": 0, "failed": 0, "cut_off": 1}
     lines = [json.loads(line) for line in stored.run_lines(run)]
@@ -80,18 +101,16 @@ def test_a_local_models_reply_that_reaches_the_limit_is_marked(db, tiny_bart, st
     assert [run.reported_settings["cut_off"] for run in Run.objects.all()] == [2, 2]
 
 
-def test_an_error_for_every_prompt_stops_the_run_and_those_prompts_are_asked_again(endpoint):
-    endpoint.usual = (400, {}, b"No such model")
+def test_a_streak_of_failures_stops_the_run_and_those_prompts_are_asked_again(endpoint):
+    endpoint.script += [TOO_LONG, FINE] * 5
     endpoint.start(limit=20)
     job = run_until_failure()
-    assert "5 prompts in a row" in job.error and "No such model" in job.error
-    assert len(endpoint.requests) == 5
-    endpoint.usual = FINE
+    assert "5 prompts in a row" in job.error and "Too long" in job.error
     assert len(stored.replies_of(endpoint.run(limit=20))) == 20
 
 
 def test_prompts_that_keep_failing_do_not_block_the_rest(endpoint):
-    too_long = [(400, {}, b"Too long")] * 5
+    too_long = [TOO_LONG, FINE] * 5
     endpoint.script += [*too_long, FINE, FINE, *too_long]
     endpoint.start(limit=7)
     queue.retry(run_until_failure())
@@ -100,7 +119,7 @@ def test_prompts_that_keep_failing_do_not_block_the_rest(endpoint):
 
 
 def test_a_run_with_no_reply_at_all_is_not_published(endpoint):
-    endpoint.usual = FILTERED
+    endpoint.script += [FILTERED, FINE] * 2
     endpoint.start(limit=2)
     assert "The prompt was filtered." in run_until_failure().error
     assert not Run.objects.get().ready
