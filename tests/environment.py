@@ -16,3 +16,5 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
 # The tiny models gain nothing from threads, and lose much while servers run beside them.
 os.environ["OMP_NUM_THREADS"] = "1"
+# The tests start hundreds of processes, and each would compile the project anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

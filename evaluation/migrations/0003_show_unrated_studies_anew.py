@@ -5,8 +5,6 @@ from typing import Any
 from django.db import migrations
 
 from evaluation.display.texts import Display, Scene, identical_note
-from evaluation.showing import display_for
-from evaluation.stats.bias import longer_of
 from groundhog_web.core.paging import in_chunks
 
 OLD_NOTES = ("identical replies, shown and scored once", "A closing token such as", "A system's own name is hidden")
@@ -15,6 +13,10 @@ OLD_NOTES = ("identical replies, shown and scored once", "A closing token such a
 def show_anew(apps: Any, schema_editor: Any) -> None:
     ratings = apps.get_model("evaluation", "Rating").objects.exclude(assignment__pair__kind="practice")
     for study in apps.get_model("evaluation", "Study").objects.exclude(pk__in=ratings.values("assignment__study")):
+        # Imported here, since every command loads this module and these bring in SciPy.
+        from evaluation.showing import display_for
+        from evaluation.stats.bias import longer_of
+
         display = display_for(dict(study.systems.values_list("name", "source")), [])
         for item in in_chunks(study.items.prefetch_related("responses")):
             show_item(item, display)
