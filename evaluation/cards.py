@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from evaluation.corrections import Judgement
 from evaluation.display.markdown import markdown_html
 from evaluation.display.texts import Scene
+from evaluation.reasons import SkipCategory
 from evaluation.rubric import Criterion, Rubric
 from evaluation.stats.records import EQUAL, A
 from groundhog_web.core.text import storable
@@ -41,6 +42,7 @@ class Card:
     markdown: bool
     preference: str
     comment: str
+    skip: SafeString
 
     @property
     def long_replies(self) -> bool:
@@ -60,6 +62,13 @@ def questions_html(side: str, heading: str, questions: tuple[tuple[Criterion, in
     return mark_safe(render_to_string("rate/questions.html", context).strip())
 
 
+@lru_cache(maxsize=2)
+def skip_html(category: str, reason: str) -> SafeString:
+    """Cached, since it is nearly always blank."""
+    context = {"categories": SkipCategory.choices, "category": category, "reason": reason}
+    return mark_safe(render_to_string("rate/skip.html", context))
+
+
 def headings(identical: bool) -> list[str]:
     return ["Both replies are the same"] if identical else ["Reply 1", "Reply 2"]
 
@@ -73,9 +82,18 @@ def make_card(scene: Scene, texts: Sequence[str], rubric: Rubric, markdown: bool
         replies.append(ShownReply(side, heading, as_html(text, markdown), questions_html(side, heading, questions)))
     turns = shown_turns([(s, as_html(text, markdown), parent) for s, text, parent in scene.turns], scene.answers)
     colour = speaker_colour([turn[0] for turn in scene.turns], scene.speaker)
-    preference, comment = values.get("preference", ""), values.get("comment", "")
     return Card(
-        scene.title, scene.grounding, turns, scene.speaker, colour, replies, identical, markdown, preference, comment
+        title=scene.title,
+        grounding=scene.grounding,
+        turns=turns,
+        speaker=scene.speaker,
+        colour=colour,
+        replies=replies,
+        identical=identical,
+        markdown=markdown,
+        preference=values.get("preference", ""),
+        comment=values.get("comment", ""),
+        skip=skip_html(values.get("skip_category", ""), values.get("skip_reason", "")),
     )
 
 

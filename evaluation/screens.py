@@ -9,11 +9,9 @@ from django.urls import reverse
 from evaluation import assigning, cards, corrections, notices, raters
 from evaluation.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Study
-from evaluation.reasons import SkipCategory
 from evaluation.stats.records import A
 
 Screen = dict[str, Any]
-SKIP_CATEGORIES = SkipCategory.choices
 
 
 def has_feedback(assignment: Assignment) -> bool:
@@ -57,9 +55,6 @@ def pair_screen(study: Study, rater: Rater, assignment: Assignment, values: Mapp
         "skipped": assignment.state == AssignmentState.SKIPPED,
         "earlier": assignment.state != AssignmentState.HELD,
         "warning": notices.warning(study, rater, assignment),
-        "skip_reason": values.get("skip_reason", ""),
-        "skip_category": values.get("skip_category", ""),
-        "skip_categories": SKIP_CATEGORIES,
     }
     if has_feedback(assignment):
         side = next(side for side, value in cards.preferences(assignment.left).items() if value == pair.expected)
