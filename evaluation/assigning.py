@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from evaluation import checks, deciding, lookups, places
-from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
+from evaluation.models import DONE, Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
 from evaluation.stats.records import A, B
 from groundhog_web.core import sql
 
@@ -71,8 +71,7 @@ def take_back(study: Study, rater: Rater, holds: list[int]) -> None:
 
 
 def done_by(rater: Rater, pair: str) -> Exists:
-    done = (AssignmentState.RATED, AssignmentState.SKIPPED)
-    return Exists(Assignment.objects.filter(pair=OuterRef(pair), rater=rater, state__in=done))
+    return Exists(Assignment.objects.filter(pair=OuterRef(pair), rater=rater, state__in=DONE))
 
 
 def takeable(holds: QuerySet[Assignment], rater: Rater) -> QuerySet[Assignment]:

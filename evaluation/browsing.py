@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.db.models import Count, F, Prefetch, Q, QuerySet
 
 from evaluation import corrections
-from evaluation.models import Assignment, AssignmentState, OtherAnswer, Pair, PairKind, Study
+from evaluation.models import DONE, Assignment, AssignmentState, OtherAnswer, Pair, PairKind, Study
 from evaluation.stats.records import EQUAL, A, B
 
 SHOW = {
@@ -64,7 +64,7 @@ def matching_assignments(study: Study, query: Mapping[str, str]) -> QuerySet[Ass
 
 
 def pairs_of(assignments: QuerySet[Assignment]) -> QuerySet[Pair]:
-    answered = Assignment.objects.filter(state__in=(AssignmentState.RATED, AssignmentState.SKIPPED)).order_by("pk")
+    answered = Assignment.objects.filter(state__in=DONE).order_by("pk")
     return (
         Pair.objects.filter(pk__in=assignments.values("pair"))
         .order_by("position")

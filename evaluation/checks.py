@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from django.db.models import Max
 
-from evaluation.models import AssignmentState, Pair, PairKind, Rater, Response, Study
+from evaluation.models import DONE, Pair, PairKind, Rater, Response, Study
 from evaluation.stats.records import A
 from groundhog_web.core.sampling import draw
 
@@ -45,7 +45,7 @@ def least_familiar_check(study: Study, rater: Rater, next_pair: Pair) -> Pair | 
     """A thread that comes twice gives a check away. So it is one that the rater has not seen, or else the one that they
     saw longest ago, and never that of the pair just before or after."""
     checks = study.pairs.filter(kind=PairKind.CHECK)
-    done = rater.assignments.filter(state__in=(AssignmentState.RATED, AssignmentState.SKIPPED))
+    done = rater.assignments.filter(state__in=DONE)
     dialogues = dict(
         checks.exclude(pk__in=done.values("pair")).order_by("position").values_list("pk", "item__dialogue")
     )

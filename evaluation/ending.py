@@ -3,10 +3,8 @@
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from evaluation import assigning
-from evaluation.models import Assignment, AssignmentState, ExclusionEvent, PairKind, Study, StudyState
+from evaluation.models import DONE, Assignment, AssignmentState, ExclusionEvent, PairKind, Study, StudyState
 from evaluation.stats import records
-
-DONE = (AssignmentState.RATED, AssignmentState.SKIPPED)
 
 
 def status_of(study: Study) -> str:

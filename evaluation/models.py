@@ -215,6 +215,9 @@ class AssignmentState(models.TextChoices):
     SKIPPED = "skipped"
 
 
+DONE = (AssignmentState.RATED, AssignmentState.SKIPPED)  # the rater is not given the pair again
+
+
 class Assignment(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="assignments")
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="assignments", db_index=False)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from evaluation import assigning, corrections
-from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Study, StudyState
+from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
 
 CLOSED = "The study is closed. Answers sent now are kept, and count only if it is opened again."
 DECIDED = "The study is closed. Answers sent now are kept, but do not count."
@@ -29,6 +29,10 @@ def closed_notice(study: Study) -> str:
     return DECIDED if study.state == StudyState.DECIDED else CLOSED
 
 
+def lost_place_notice(pair: Pair) -> str:
+    return GIVEN_AWAY if pair.filled < pair.needed else FILLED
+
+
 def why_not_counted(study: Study, rater: Rater, assignment: Assignment) -> str:
     """Of a rated pair. Empty where it counts; and for an attention check, which must pass for a pair that does."""
     rating, pair = assignment.rating, assignment.pair
@@ -42,7 +46,7 @@ def why_not_counted(study: Study, rater: Rater, assignment: Assignment) -> str:
         return closed_notice(study)
     if rating.counted or pair.kind == PairKind.CHECK:
         return ""
-    return GIVEN_AWAY if pair.filled < pair.needed else FILLED
+    return lost_place_notice(pair)
 
 
 def warning(study: Study, rater: Rater, assignment: Assignment) -> str:
@@ -57,7 +61,7 @@ def warning(study: Study, rater: Rater, assignment: Assignment) -> str:
     if assigning.capped(study, rater):
         return CAPPED
     if pair.kind == PairKind.MAIN and assignment.state != AssignmentState.HELD and not pair.free:
-        return GIVEN_AWAY if pair.filled < pair.needed else FILLED
+        return lost_place_notice(pair)
     return ""
 
 

@@ -6,7 +6,7 @@ from django.core import signing
 from django.urls import reverse
 
 from evaluation import deciding, managing, places
-from evaluation.models import AssignmentState, ExclusionEvent, PairKind, Rater, Study, StudyState
+from evaluation.models import DONE, ExclusionEvent, PairKind, Rater, Study, StudyState
 from evaluation.reasons import ExclusionCategory
 from groundhog_web.core import limits
 from groundhog_web.core.addresses import public_link
@@ -62,7 +62,7 @@ def rename(rater: Rater, name: str) -> None:
 
 
 def has_answered(rater: Rater) -> bool:
-    answered = rater.assignments.filter(state__in=(AssignmentState.RATED, AssignmentState.SKIPPED))
+    answered = rater.assignments.filter(state__in=DONE)
     return answered.exclude(pair__kind=PairKind.PRACTICE).exists()
 
 

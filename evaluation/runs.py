@@ -43,7 +43,7 @@ def flattening(sources: Iterable[Mapping[str, Any]]) -> Callable[[str], str] | N
 
 def reported(source: dict[str, Any]) -> dict[str, Any]:
     """A stored study may list decoding settings that its run never used."""
-    return as_applied(source) if source.get("source") == "run" else source
+    return as_applied(source)
 
 
 def entry_for(example: Example, where: str, replies: dict[str, str]) -> Entry:

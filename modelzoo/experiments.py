@@ -129,9 +129,13 @@ def runs_of(experiment: Experiment) -> dict[str, list[Run | None]]:
     return {system: [runs.get(pk) for pk in pks] for system, pks in experiment.spec["systems"]}
 
 
+def remaining_runs(experiment: Experiment) -> list[Run]:
+    return [run for seeds in runs_of(experiment).values() for run in seeds if run]
+
+
 def failed_targets(experiment: Experiment) -> list[tuple[str, int]]:
     """A run may gain replies to these, so scoring notes them, and every table of the experiment leaves them out."""
-    runs = [run for seeds in runs_of(experiment).values() for run in seeds if run]
+    runs = remaining_runs(experiment)
     return sorted({target for run in runs for target in run.failed.values_list("dialogue__key", "position")})
 
 
@@ -159,7 +163,7 @@ def shared_replies(experiment: Experiment) -> tuple[list[Example], dict[str, lis
 
 def coverage_of(experiment: Experiment) -> list[dict[str, Any]]:
     """How many targets each run answered."""
-    runs = [run for seeds in runs_of(experiment).values() for run in seeds if run]
+    runs = remaining_runs(experiment)
     return [
         {"run": run.name, "replies": run.answered.count(), "missing": run.replies.filter(outcome__in=MISSING).count()}
         for run in runs

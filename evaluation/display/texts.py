@@ -49,8 +49,9 @@ class Display:
         self.cleaned_replies = self.blinded_replies = self.blinded_dialogues = 0
 
     def scene(self, scene: Scene, key: str) -> Scene:
-        where, mentions = f"the context of {key}", self.mentions(scene)
+        where = f"the context of {key}"
         labels = self.neutral_labels([*(turn.speaker for turn in scene.turns), scene.speaker])
+        mentions = self.mentions(scene) if labels else ""
         self.passages += [Passage(f"a speaker of {key}", "", speaker, "") for speaker in labels]
 
         def without_words(text: str) -> str:

@@ -70,7 +70,7 @@ def test_sentence(results: Results) -> str:
 def clear_sentence(results: Results) -> str:
     return (
         "One system was called clearly ahead of another where their direct ratings, or else their strengths, differed "
-        f"at the {(1 - results.level) / 2:.3f} level after Holm's correction."
+        f"at the {results.clear_below:.3f} level after Holm's correction."
     )
 
 

@@ -34,7 +34,7 @@ def clear_rule(results: Results) -> str:
     if results.method != FIXED_SIZE:
         return ""
     return (
-        f" One system is clearly ahead of another if p is below {(1 - results.level) / 2:.3f} after Holm's correction, "
+        f" One system is clearly ahead of another if p is below {results.clear_below:.3f} after Holm's correction, "
         "for their direct ratings or else for their strengths."
     )
 

@@ -65,6 +65,11 @@ class Results:
     longer_reply: Lean
     ranking: Ranking = field(default_factory=Ranking)
 
+    @property
+    def clear_below(self) -> float:
+        """With several systems, the corrected p under which either test puts one clearly ahead."""
+        return (1 - self.level) / 2
+
 
 def analyze(ratings: Iterable[Rating], design: Design) -> Results:
     columns = Columns.of(ratings, len(design.scales))
@@ -97,7 +102,7 @@ def settle_verdicts(results: Results) -> None:
     There are two tests: of the two systems' direct ratings, and of their strengths, which pool all ratings. Each gets
     half of the error rate. The direct ratings assume less, so the strengths cannot overrule enough of them.
     """
-    threshold = (1 - results.level) / 2
+    threshold = results.clear_below
     ahead = {pair for pair, p in results.ranking.p_holm.items() if p < threshold}
     for comparison in results.comparisons:
         a, b, p = comparison.system_a, comparison.system_b, comparison.preference.p_holm

@@ -35,7 +35,7 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
     context = {"study": study, "form": form, "reports": quality.rater_reports(study), "tab": "raters"}
     if not study.complete and not study.ended:
         context["reached_its_size"] = ending.reached_its_size(study)
-        context["emptied"] = bool(ending.excluded_since_last_rating(study))
+        context["emptied"] = context["reached_its_size"] and bool(ending.excluded_since_last_rating(study))
         context["needs_raters"] = ending.needs_more_raters(study)
     context["refresh"] = "HX-Request" in request.headers
     return render(request, "studies/progress.html" if context["refresh"] else "studies/overview.html", context)
