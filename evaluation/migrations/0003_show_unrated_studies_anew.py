@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import migrations
+from django.db.models import F, Q
 
 from evaluation.display.texts import Display, Scene, identical_note
 from groundhog_web.core.paging import in_chunks
@@ -25,6 +26,9 @@ def show_anew(apps: Any, schema_editor: Any) -> None:
             if found != (pair.identical, pair.longer):
                 pair.identical, pair.longer = found
                 pair.save(update_fields=["identical", "longer"])
+        # Checks were made of the longest replies, which may have been nothing but reasoning.
+        spoilt = Q(a__shown="") | Q(b__shown="") | Q(a__shown=F("b__shown"))
+        study.pairs.filter(spoilt, kind="check", assignments=None).delete()
         kept = [line for line in study.report if not any(note in line for note in OLD_NOTES)]
         study.report = [*kept, *identical_note(study.pairs.filter(identical=True).count()), *display.notes()]
         study.save(update_fields=["report"])

@@ -4,8 +4,10 @@ import json
 import re
 import time
 import zipfile
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
@@ -204,3 +206,12 @@ def test_that_comparison_would_notice_an_id_in_the_page(monkeypatch, leaked):
     monkeypatch.setattr(cards, "as_html", with_an_id)
     _, before, after = pages_if_the_systems_had_changed_places()
     assert before != after
+
+
+def test_the_upgrade_drops_a_check_whose_replies_it_empties():
+    study = make_study(6, check_every=2)
+    spoilt = study.pairs.filter(kind="check").first()
+    Response.objects.filter(pk__in=[spoilt.a_id, spoilt.b_id]).update(text="<think>Never finished")
+    import_module("evaluation.migrations.0003_show_unrated_studies_anew").show_anew(apps, None)
+    assert all(check.a.shown and check.b.shown for check in study.pairs.filter(kind="check"))
+    assert join(study).rate_all() >= 6
