@@ -14,7 +14,7 @@ from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 from benchmarks import stand_ins
 from benchmarks.discourse_data import ROOT, stac, whole_threads
-from groundhog_web import environment
+from groundhog_common import environment
 from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
 from modelzoo.annotation.layers import DEFAULT_ENCODER
 from modelzoo.dialogue import SENTIMENTS, Dialogue

@@ -10,7 +10,7 @@ from django.utils import timezone
 from evaluation import checks, deciding, lookups, places
 from evaluation.models import DONE, Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
 from evaluation.stats.records import A, B
-from groundhog_web.core import sql
+from groundhog_common.web import sql
 
 HOLD = timedelta(minutes=15)
 HOLD_WHILE_OTHERS_WAIT = timedelta(minutes=2)

@@ -15,8 +15,8 @@ from evaluation.display.texts import Scene
 from evaluation.reasons import SkipCategory
 from evaluation.rubric import Criterion, Rubric
 from evaluation.stats.records import EQUAL, A
-from groundhog_web.core.text import storable
-from groundhog_web.core.threads import ShownTurn, shown_turns, speaker_colour
+from groundhog_common.text import storable
+from groundhog_common.threads import ShownTurn, shown_turns, speaker_colour
 
 SIDES = ("left", "right")
 COMMENT_CHARACTERS = 20_000

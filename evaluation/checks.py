@@ -7,7 +7,7 @@ from django.db.models import Max
 
 from evaluation.models import DONE, Pair, PairKind, Rater, Response, Study
 from evaluation.stats.records import A
-from groundhog_web.core.sampling import draw
+from groundhog_common.sampling import draw
 
 MOST_CHECKS = 100
 

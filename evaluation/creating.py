@@ -18,8 +18,8 @@ from evaluation.checks import make_checks
 from evaluation.importing.items import Context, Entry, Outputs
 from evaluation.models import Item, Pair, PairKind, Response, Study, StudyState, System
 from evaluation.stats.bias import longer_of
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import check_name
+from groundhog_common.errors import InputError
+from groundhog_common.text import check_name
 
 M = TypeVar("M", bound=Model)
 FIXED_BY_RATINGS = ("ratings_per_pair", "percent_twice", "stop_when_decided", "markdown")

@@ -8,8 +8,8 @@ from math import comb
 from typing import NamedTuple
 
 from evaluation.importing.items import Entry
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.sampling import draw, spread_over_threads
+from groundhog_common.errors import InputError
+from groundhog_common.sampling import draw, spread_over_threads
 
 FROM_RUNS = 250
 FOR_SEVERAL_SYSTEMS = 2000

@@ -7,8 +7,8 @@ from evaluation import creating, runs
 from evaluation.models import Study
 from evaluation.rubric import MOST_CRITERIA, Criterion, Rubric
 from evaluation.stats.records import EQUAL, A, B
-from groundhog_web.core.forms import FilesField, lines_of
-from groundhog_web.core.text import storable
+from groundhog_common.text import storable
+from groundhog_common.web.forms import FilesField, lines_of
 
 
 class SourcesForm(forms.Form):

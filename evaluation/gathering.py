@@ -6,9 +6,9 @@ from evaluation import runs
 from evaluation.importing.items import Outputs
 from evaluation.importing.outputs import add_sheet, chosen_roles, read_outputs_sheet
 from evaluation.importing.sheets import Sheet
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
-from groundhog_web.core.lookup import named
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
+from groundhog_common.web.lookup import named
 
 
 def gather(sheets: Sequence[tuple[Sheet, Mapping[str, str]]], run_names: Sequence[str], true_reply: bool) -> Outputs:

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import connection
 
 from evaluation.models import Assignment, Item, Pair, Rater, Response, Study
-from groundhog_web.core import sql
+from groundhog_common.web import sql
 
 TEXTS = {"i": Item, "a": Response, "b": Response}
 JOIN_TEXTS = """

@@ -5,7 +5,7 @@ from typing import Any
 from evaluation import corrections, creating, deciding, places
 from evaluation.models import Pair, PairKind, Rating, Study, StudyState
 from evaluation.rubric import Rubric
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 LOCKED = "cannot change once there is a rating. Copy the study to try another design."
 

@@ -10,7 +10,7 @@ from django.db.models import Q
 from evaluation.display.texts import Scene
 from evaluation.reasons import ExclusionCategory, SkipCategory
 from evaluation.rubric import Rubric, paper_rubric
-from groundhog_web.core import limits
+from groundhog_common import limits
 
 
 class StudyState(models.TextChoices):

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rating, Study
-from groundhog_web.core import sql
+from groundhog_common.web import sql
 
 
 @contextmanager

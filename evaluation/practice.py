@@ -6,8 +6,8 @@ from evaluation import places, showing
 from evaluation.display.texts import Scene
 from evaluation.importing.contexts import read_context
 from evaluation.models import Item, Pair, PairKind, Study
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import storable
+from groundhog_common.errors import InputError
+from groundhog_common.text import storable
 
 MOST_PRACTICE = 20
 PRACTICE = "practice"  # in place of an item's id

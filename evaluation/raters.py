@@ -8,10 +8,10 @@ from django.urls import reverse
 from evaluation import deciding, managing, places
 from evaluation.models import DONE, ExclusionEvent, PairKind, Rater, Study, StudyState
 from evaluation.reasons import ExclusionCategory
-from groundhog_web.core import limits
-from groundhog_web.core.addresses import public_link
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import storable
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.text import storable
+from groundhog_common.web.addresses import public_link
 
 MOST_AT_ONCE = 1000
 

@@ -5,7 +5,7 @@ from django.utils import timezone
 from evaluation import assigning, corrections, deciding, places
 from evaluation.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Rating, Study
-from groundhog_web.core import sql
+from groundhog_common.web import sql
 
 
 def submit(study: Study, rater: Rater, assignment: Assignment, judgement: Judgement, corrects: int) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.text import slugify
 
 from evaluation.stats.records import Scale
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 MOST_CRITERIA = 10
 RESERVED = ("system", "response", "preference")

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from evaluation.importing.items import Context, Entry, Outputs, ThreadTurn
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example
 from modelzoo.models import Run

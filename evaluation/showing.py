@@ -7,9 +7,9 @@ from evaluation import runs
 from evaluation.design import Match
 from evaluation.display.texts import Display, Scene, identical_note
 from evaluation.importing.items import Entry
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import storable
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.text import storable
 
 MOST_WORDS = 200
 

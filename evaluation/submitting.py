@@ -7,7 +7,7 @@ from evaluation import assigning, cards, corrections, notices, rating
 from evaluation.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, Rater, Study
 from evaluation.reasons import SkipCategory
-from groundhog_web.core.text import storable
+from groundhog_common.text import storable
 
 Values = Mapping[str, Any]
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from django.conf import settings
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
 
 KEPT_SECONDS = 24 * 3600
 

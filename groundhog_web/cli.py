@@ -3,7 +3,7 @@
 import os
 import sys
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 
 def main() -> None:

@@ -9,9 +9,9 @@ from django.utils.text import slugify
 
 from evaluation import creating, design, gathering, raters
 from evaluation.models import Study
+from groundhog_common.files import File
+from groundhog_common.web.addresses import public_link
 from groundhog_web.accounts.admins import admin_named, sign_in_link
-from groundhog_web.core.addresses import public_link
-from groundhog_web.core.files import File
 from modelzoo import coverage, generating, importing, stored, training
 from modelzoo.dialogue import Dialogue
 from modelzoo.jobs import queue

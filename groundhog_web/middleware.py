@@ -14,9 +14,9 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 
-from groundhog_web import errors
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.web import error_pages
 
 View = Callable[[HttpRequest], HttpResponseBase]
 CONTENT_POLICY = (
@@ -46,12 +46,12 @@ def refuse_bad_requests(get_response: View) -> View:
         try:
             request.get_host()
         except DisallowedHost:
-            return errors.wrong_address(request)
+            return error_pages.wrong_address(request)
         length = request.META.get("CONTENT_LENGTH") or "0"
         if length.isdecimal() and int(length) > limits.FILE_BYTES:
-            return errors.page(request, 413, "Too large", f"Uploads may have {limits.FILE_BYTES // limits.MB} MB.")
+            return error_pages.page(request, 413, "Too large", f"Uploads may have {limits.FILE_BYTES // limits.MB} MB.")
         if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return errors.page(request, 400, "Bad address", "An address cannot hold a NUL character.")
+            return error_pages.page(request, 400, "Bad address", "An address cannot hold a NUL character.")
         return get_response(request)
 
     return middleware
@@ -95,4 +95,4 @@ class AdminsOnly(LoginRequiredMiddleware):
         if request.method == "POST" and own_page(request, origin):
             messages.error(request, str(error))
             return redirect(origin)
-        return errors.page(request, 400, "That did not work", str(error))
+        return error_pages.page(request, 400, "That did not work", str(error))

@@ -12,10 +12,10 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from filelock import FileLock, Timeout
 
-from groundhog_web.core import limits
-from groundhog_web.core.addresses import remember_address
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.lifeline import start_child
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.lifeline import start_child
+from groundhog_common.web.addresses import remember_address
 from modelzoo.jobs import queue
 
 THREADS = 6

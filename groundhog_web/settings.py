@@ -5,9 +5,8 @@ from typing import Any
 
 import dj_database_url
 
-from groundhog_web import environment
-from groundhog_web.core import disks, limits
-from groundhog_web.core.errors import InputError
+from groundhog_common import disks, environment, limits
+from groundhog_common.errors import InputError
 
 PACKAGE = Path(__file__).resolve().parent
 HOME = environment.home()
@@ -67,7 +66,7 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
-                "groundhog_web.core.filters",
+                "groundhog_common.web.filters",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -77,7 +76,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "groundhog_web.core.forms.Renderer"
+FORM_RENDERER = "groundhog_common.web.forms.Renderer"
 STATIC_URL = f"{PATH_PREFIX}/static/"
 WHITENOISE_USE_FINDERS = True
 TIME_ZONE = "UTC"
@@ -125,7 +124,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_HSTS_SECONDS = 30 * 24 * 3600 if HTTPS else 0
 # HSTS for subdomains and preloading would bind sites that are not ours.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
-CSRF_FAILURE_VIEW = "groundhog_web.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "groundhog_common.web.error_pages.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 4 * limits.COLUMNS
 
@@ -133,11 +132,11 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["groundhog_web.accounts.tokens.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["groundhog_web.core.api_policy.BoundedJSONParser"],
-    "DEFAULT_PAGINATION_CLASS": "groundhog_web.core.api_policy.Pages",
-    "DEFAULT_SCHEMA_CLASS": "groundhog_web.core.api.Schema",
-    "EXCEPTION_HANDLER": "groundhog_web.core.api_policy.handle_exception",
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "groundhog_web.core.api_policy.AnyAcceptHeader",
+    "DEFAULT_PARSER_CLASSES": ["groundhog_common.web.api_policy.BoundedJSONParser"],
+    "DEFAULT_PAGINATION_CLASS": "groundhog_common.web.api_policy.Pages",
+    "DEFAULT_SCHEMA_CLASS": "groundhog_common.web.api.Schema",
+    "EXCEPTION_HANDLER": "groundhog_common.web.api_policy.handle_exception",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "groundhog_common.web.api_policy.AnyAcceptHeader",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "GroundHog API",

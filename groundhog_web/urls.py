@@ -8,7 +8,8 @@ from rest_framework.permissions import IsAdminUser
 from rest_framework.routers import SimpleRouter
 
 from evaluation.api import views as evaluation_api
-from groundhog_web import errors, status
+from groundhog_common.web import error_pages
+from groundhog_web import status
 from groundhog_web.accounts import views as accounts
 from groundhog_web.accounts.forms import SignInForm
 from groundhog_web.accounts.tokens import TokenAuthentication
@@ -48,6 +49,6 @@ urlpatterns = [
     path("api/docs/", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),
 ]
 
-handler400 = errors.bad_request
-handler404 = errors.not_found
-handler500 = errors.server_error
+handler400 = error_pages.bad_request
+handler404 = error_pages.not_found
+handler500 = error_pages.server_error

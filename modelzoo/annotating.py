@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db import transaction
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.lookup import named
-from groundhog_web.core.text import storable
+from groundhog_common.errors import InputError
+from groundhog_common.text import storable
+from groundhog_common.web.lookup import named
 from modelzoo import amr, artifacts, coverage
 from modelzoo.annotation.layers import DEFAULT_AMR, DEFAULT_ENCODER, DEFAULT_SENTIMENT, LAYERS, tally
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from django.db import IntegrityError, transaction
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import check_name
+from groundhog_common.errors import InputError
+from groundhog_common.text import check_name
 from modelzoo.jobs import queue
 from modelzoo.models import ACTIVE, Corpus, Experiment, Job, Parser, Run, TrainedModel
 

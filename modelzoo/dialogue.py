@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from groundhog_web.core.sampling import spread_over_threads
+from groundhog_common.sampling import spread_over_threads
 
 # Where a thread is given two splits, the later one here wins.
 SPLITS = ("train", "valid", "test")

@@ -2,7 +2,7 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 
 class MissingStep(InputError):

@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db import transaction
 
-from groundhog_web.core import tables
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import counted, listed
+from groundhog_common import tables
+from groundhog_common.errors import InputError
+from groundhog_common.text import counted, listed
 from modelzoo import annotating, artifacts, generating, training
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs import groups, queue

@@ -3,9 +3,9 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.forms import FilesField
-from groundhog_web.core.text import storable
+from groundhog_common.errors import InputError
+from groundhog_common.text import storable
+from groundhog_common.web.forms import FilesField
 from modelzoo import amr, generating, sources, stored
 from modelzoo.annotation.layers import DEFAULT_ENCODER, LAYERS
 from modelzoo.corpora.public import PUBLIC

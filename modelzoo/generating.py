@@ -7,8 +7,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import counted
+from groundhog_common.errors import InputError
+from groundhog_common.text import counted
 from modelzoo import artifacts, coverage
 from modelzoo.jobs import groups, queue
 from modelzoo.models import ACTIVE, Corpus, Job, Reply, Run, TrainedModel

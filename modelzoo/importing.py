@@ -12,8 +12,8 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import storable
+from groundhog_common.errors import InputError
+from groundhog_common.text import storable
 from modelzoo import artifacts
 from modelzoo.annotation.layers import tally
 from modelzoo.corpora.detect import read_corpus

@@ -5,8 +5,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from groundhog_web.core import limits
-from groundhog_web.core.text import counted
+from groundhog_common import limits
+from groundhog_common.text import counted
 from modelzoo.dialogue import SPLITS, Dialogue, Turn
 from modelzoo.systems.answers import MISSING, Outcome
 from modelzoo.systems.applied import as_applied

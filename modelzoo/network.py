@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.progress import Progress
 
 TRIES = 6

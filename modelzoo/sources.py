@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 HUB_NAME = re.compile(r"(?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from groundhog_web.core.lookup import named
-from groundhog_web.core.paging import in_chunks
-from groundhog_web.core.text import storable
+from groundhog_common.text import storable
+from groundhog_common.web.lookup import named
+from groundhog_common.web.paging import in_chunks
 from modelzoo.corpora.jsonl import turn_records
 from modelzoo.dialogue import Dialogue, Example, Turn
 from modelzoo.models import Corpus, Reply, Run, StoredDialogue, TrainedModel

@@ -1,6 +1,6 @@
 import threading
 
-from groundhog_web.celery import app
+from modelzoo.jobs.celery import app
 from modelzoo.jobs.queue import TASK
 from modelzoo.jobs.supervisor import supervise
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from django.conf import settings
 from django.db import transaction
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import artifacts, coverage, sources
 from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Job, TrainedModel

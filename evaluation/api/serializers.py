@@ -8,7 +8,7 @@ from evaluation.models import Study, StudyState
 from evaluation.reasons import ExclusionCategory
 from evaluation.rubric import MOST_CRITERIA, Rubric
 from evaluation.stats.records import EQUAL, A, B
-from groundhog_web.core.api import Upload
+from groundhog_common.web.api import Upload
 
 PREFERENCES = {"a": A, "equal": EQUAL, "b": B}
 

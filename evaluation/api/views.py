@@ -19,9 +19,9 @@ from evaluation.importing.ratings import read_ratings
 from evaluation.models import Rater, Study
 from evaluation.results import study_results
 from evaluation.stats.analysis import analyze
-from groundhog_web.core.api import FILE_RESPONSE, NamedViewSet, validated
-from groundhog_web.core.api_policy import BoundedJSONParser
-from groundhog_web.core.forms import read_upload
+from groundhog_common.web.api import FILE_RESPONSE, NamedViewSet, validated
+from groundhog_common.web.api_policy import BoundedJSONParser
+from groundhog_common.web.forms import read_upload
 
 
 class Studies(NamedViewSet):

@@ -9,7 +9,7 @@ from evaluation.display.blinding import HIDDEN_NAME, Blinder, Span, hide
 from evaluation.display.leftovers import trimmed, without_label, without_leftovers
 from evaluation.display.names import is_plain
 from evaluation.importing.items import ThreadTurn
-from groundhog_web.core.text import counted, listed
+from groundhog_common.text import counted, listed
 
 AROUND = 50  # characters on each side of a hidden name, in the preview
 

@@ -7,7 +7,7 @@ from evaluation.export.publication import publication_zip
 from evaluation.models import Study
 from evaluation.results import study_results
 from evaluation.stats.analysis import Results
-from groundhog_web.core.downloads import download
+from groundhog_common.web.downloads import download
 
 REPORTS = {reports.filename("results", form): form for form in reports.FORMATS}
 RATINGS = {file: form for form, file in ratings.FORMATS.items()}

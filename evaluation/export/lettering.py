@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from anyascii import anyascii
 
-from groundhog_web.core.tables import one_line
+from groundhog_common.tables import one_line
 
 MAIN_FONT = "DejaVu Sans"  # comes with matplotlib
 PREFERRED_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Arial Unicode MS", "Microsoft YaHei")

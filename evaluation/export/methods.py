@@ -6,7 +6,7 @@ from evaluation.stats import records
 from evaluation.stats.analysis import Results
 from evaluation.stats.ranking import JACKKNIFE_BELOW
 from evaluation.stats.wording import after_the_end
-from groundhog_web.core.text import counted, listed
+from groundhog_common.text import counted, listed
 
 ANY_TIME = "we report a 99% confidence sequence for the preference, which is valid at any stopping time"
 

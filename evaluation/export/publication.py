@@ -22,8 +22,8 @@ from evaluation.reasons import ExclusionCategory, SkipCategory
 from evaluation.results import design_of
 from evaluation.stats.analysis import analyze
 from evaluation.stats.wording import headline
-from groundhog_web.core.paging import in_chunks
-from groundhog_web.core.tables import markdown_text
+from groundhog_common.tables import markdown_text
+from groundhog_common.web.paging import in_chunks
 
 NEWCOMER = "rater-new"  # invited or renamed while the zip was being written
 CONTENTS = """\

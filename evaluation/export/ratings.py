@@ -11,8 +11,8 @@ from evaluation import corrections
 from evaluation.models import Item, PairKind, Rating, Study
 from evaluation.results import design_of
 from evaluation.stats.records import EQUAL, A, B
-from groundhog_web.core.paging import in_chunks
-from groundhog_web.core.spreadsheet import BOM, csv_line, inert
+from groundhog_common.spreadsheet import BOM, csv_line, inert
+from groundhog_common.web.paging import in_chunks
 
 FORMATS = {"csv": "ratings.csv", "raw-csv": "ratings-raw.csv", "jsonl": "ratings.jsonl"}
 LEADING = ("dialogue", "item", "rater", "system_a", "system_b", "winner", "left_system")

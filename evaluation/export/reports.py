@@ -7,7 +7,7 @@ from typing import Any
 from evaluation.export.tables import result_tables
 from evaluation.stats.analysis import Results
 from evaluation.stats.wording import headline, notes
-from groundhog_web.core import tables
+from groundhog_common import tables
 
 FORMATS = ("text", "json", "csv", "md", "tex")
 

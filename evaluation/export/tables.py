@@ -3,8 +3,8 @@
 from evaluation.stats.analysis import FIXED_SIZE, Comparison, Results
 from evaluation.stats.bias import Lean
 from evaluation.stats.paired import Difference
-from groundhog_web.core.intervals import Interval
-from groundhog_web.core.tables import Cell, Table, count, number, p_value
+from groundhog_common.intervals import Interval
+from groundhog_common.tables import Cell, Table, count, number, p_value
 
 
 def result_tables(results: Results) -> list[Table]:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from evaluation.importing.items import Context, ThreadTurn
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import folded_keys
-from groundhog_web.core.records import JSON
-from groundhog_web.core.text import id_value, text_value
-from groundhog_web.core.turns import read_turns
+from groundhog_common.errors import InputError
+from groundhog_common.files import folded_keys
+from groundhog_common.records import JSON
+from groundhog_common.text import id_value, text_value
+from groundhog_common.turns import read_turns
 
 LABEL = re.compile(r"^([^\W\d][\w.'-]{0,24}(?: [\w.'-]{1,20})?):(?: |$)", re.MULTILINE)
 MOST_TURNS = 2000

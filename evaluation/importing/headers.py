@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from statistics import median_high
 
-from groundhog_web.core.files import folded
+from groundhog_common.files import folded
 
 HEADER_WITHIN = 30  # rows
 SENTENCE = re.compile(r"[.?!\u3002\uff1f\uff01]\s*$|(?:\s+\S+){4}")  # by its end, or by five words

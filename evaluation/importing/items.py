@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import counted, listed
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.text import counted, listed
 
 MOST_SYSTEMS = 200
 

@@ -9,10 +9,10 @@ from evaluation.importing import advice
 from evaluation.importing.contexts import read_context
 from evaluation.importing.items import Context, Entry, Outputs
 from evaluation.importing.sheets import Sheet, read_sheet
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File, folded
-from groundhog_web.core.sampling import draw
-from groundhog_web.core.text import id_value, listed, text_value
+from groundhog_common.errors import InputError
+from groundhog_common.files import File, folded
+from groundhog_common.sampling import draw
+from groundhog_common.text import id_value, listed, text_value
 
 REPLY, IGNORE = "reply", "ignore"
 ROLES = {

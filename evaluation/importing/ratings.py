@@ -10,10 +10,10 @@ from evaluation.importing.items import MOST_SYSTEMS, check_spelling
 from evaluation.importing.sheets import read_sheet
 from evaluation.stats.bias import longer_of
 from evaluation.stats.records import COMPLETE, EQUAL, STATUSES, A, B, Design, Rating, Scale
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File, folded
-from groundhog_web.core.spreadsheet import without_escape
-from groundhog_web.core.text import id_value, listed, text_value
+from groundhog_common.errors import InputError
+from groundhog_common.files import File, folded
+from groundhog_common.spreadsheet import without_escape
+from groundhog_common.text import id_value, listed, text_value
 
 REQUIRED = ("dialogue", "rater", "system_a", "system_b", "winner")
 NOT_SCALES = ("system", "response")

@@ -19,11 +19,11 @@ from evaluation.importing.headers import (
     known_names,
     width,
 )
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File, folded, open_zip
-from groundhog_web.core.records import json_records
-from groundhog_web.core.text import counted, id_value, listed, storable
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.files import File, folded, open_zip
+from groundhog_common.records import json_records
+from groundhog_common.text import counted, id_value, listed, storable
 
 SEPARATORS = ",;\t|"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"

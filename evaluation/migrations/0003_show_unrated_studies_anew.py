@@ -6,7 +6,7 @@ from django.db import migrations
 from django.db.models import F, Q
 
 from evaluation.display.texts import Display, Scene, identical_note
-from groundhog_web.core.paging import in_chunks
+from groundhog_common.web.paging import in_chunks
 
 OLD_NOTES = ("identical replies, shown and scored once", "A closing token such as", "A system's own name is hidden")
 

@@ -11,7 +11,7 @@ from evaluation.stats.bias import Lean, lean, lean_by_rater
 from evaluation.stats.paired import Difference, difference
 from evaluation.stats.ranking import Ranking, rank
 from evaluation.stats.records import COMPLETE, A, B, Columns, Design, Rating, dense, group_means
-from groundhog_web.core.holm import holm
+from groundhog_common.holm import holm
 
 FIXED_SIZE, ANY_TIME = "fixed-size", "any-time"
 ENOUGH_TO_OBJECT = 10  # dialogues

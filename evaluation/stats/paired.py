@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluation.stats.records import dense, group_means
-from groundhog_web.core.intervals import Interval, t_interval
+from groundhog_common.intervals import Interval, t_interval
 
 NEW_RATERS_FROM = 3
 NO_SPREAD = 1e-12

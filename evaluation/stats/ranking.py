@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from evaluation.stats.paired import NO_SPREAD
 from evaluation.stats.records import Columns, dense
-from groundhog_web.core.holm import holm
-from groundhog_web.core.intervals import t_interval
-from groundhog_web.core.text import listed
+from groundhog_common.holm import holm
+from groundhog_common.intervals import t_interval
+from groundhog_common.text import listed
 
 JACKKNIFE_BELOW = 100  # dialogues; with fewer, clustered errors are too small
 

@@ -4,8 +4,8 @@ from evaluation.stats.analysis import ANY_TIME, Comparison, Results
 from evaluation.stats.paired import NEW_RATERS_FROM
 from evaluation.stats.planning import dialogues_needed
 from evaluation.stats.records import CLOSED_EARLY, DECIDED, RUNNING, Design
-from groundhog_web.core.intervals import Interval
-from groundhog_web.core.text import counted
+from groundhog_common.intervals import Interval
+from groundhog_common.text import counted
 
 FEW_DIALOGUES = 20
 

@@ -19,9 +19,9 @@ from evaluation.importing.sheets import Sheet
 from evaluation.models import Study
 from evaluation.rubric import PAPER_RUBRIC
 from evaluation.stats.planning import USUAL_TIE_RATE, detectable_gap
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.forms import errors_on, read_upload
-from groundhog_web.core.text import check_name
+from groundhog_common.errors import InputError
+from groundhog_common.text import check_name
+from groundhog_common.web.forms import errors_on, read_upload
 
 
 def choose_sources(request: HttpRequest) -> HttpResponse:

@@ -14,9 +14,8 @@ from django.views.decorators.http import require_http_methods
 from evaluation import assigning, corrections, lookups, notices, raters, screens, submitting
 from evaluation.models import Assignment, AssignmentState, Rater, Study
 from evaluation.screens import Screen
-from groundhog_web import errors
-from groundhog_web.core import sql
-from groundhog_web.core.pace import too_fast
+from groundhog_common.web import error_pages, sql
+from groundhog_common.web.pace import too_fast
 
 COOKIE = "rater"
 SIGNED_IN_FOR = timedelta(days=30)
@@ -25,7 +24,7 @@ PROGRESS = ("served", "rated", "answered", "checks_served", "cursor", "lean")  #
 
 def shut_out(request: HttpRequest, title: str, text: str) -> HttpResponse:
     """The header tells our refusal from a proxy's, which may pass."""
-    response = errors.page(request, 403, title, text)
+    response = error_pages.page(request, 403, title, text)
     response["X-Shut-Out"] = "yes"
     return response
 
@@ -82,7 +81,7 @@ def rate(request: HttpRequest, handle: str, number: int | None = None) -> HttpRe
     if holder is None or holder[0] != handle:
         return shut_out(request, "Open your link to go on", "Use the link that you were sent. Your work is kept.")
     if too_fast(handle):
-        return errors.page(request, 429, "Too many requests", "Wait a minute, then try again.")
+        return error_pages.page(request, 429, "Too many requests", "Wait a minute, then try again.")
 
     with transaction.atomic():
         found = lookups.lock_study_of(handle)

@@ -17,8 +17,8 @@ from evaluation.results import study_results, uncounted
 from evaluation.stats.analysis import Results, analyze
 from evaluation.stats.wording import headline, notes
 from evaluation.views.studies import study_named
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.forms import errors_on, page_of, read_upload
+from groundhog_common.errors import InputError
+from groundhog_common.web.forms import errors_on, page_of, read_upload
 
 
 def report(results: Results) -> dict[str, Any]:

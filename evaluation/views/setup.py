@@ -9,7 +9,7 @@ from evaluation import creating, managing, practice
 from evaluation.forms import CopyForm, OptionsForm, PracticeForm, RubricForms
 from evaluation.models import PairKind
 from evaluation.views.studies import study_named
-from groundhog_web.core.forms import errors_on
+from groundhog_common.web.forms import errors_on
 
 
 def options(request: HttpRequest, name: str) -> HttpResponse:

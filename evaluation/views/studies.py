@@ -9,8 +9,8 @@ from evaluation import assigning, ending, managing, quality, raters
 from evaluation.forms import InviteForm
 from evaluation.models import Rater, Study, StudyState
 from evaluation.reasons import ExclusionCategory
-from groundhog_web.core.forms import errors_on, page_of
-from groundhog_web.core.text import counted, listed
+from groundhog_common.text import counted, listed
+from groundhog_common.web.forms import errors_on, page_of
 
 
 def study_named(name: str) -> Study:

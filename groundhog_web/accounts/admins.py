@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from groundhog_web.core.addresses import public_link
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import check_name
+from groundhog_common.errors import InputError
+from groundhog_common.text import check_name
+from groundhog_common.web.addresses import public_link
 from groundhog_web.models import SignInAttempt, SignInLink
 
 FIRST_ADMIN = "admin"

@@ -8,9 +8,9 @@ from django.db import transaction
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
+from groundhog_common.errors import InputError
+from groundhog_common.web.pace import too_fast
 from groundhog_web.accounts.admins import digest
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.pace import too_fast
 from groundhog_web.models import ApiToken
 
 

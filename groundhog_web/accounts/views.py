@@ -12,10 +12,10 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from groundhog_common.errors import InputError
+from groundhog_common.text import id_value
 from groundhog_web.accounts import admins, tokens
 from groundhog_web.accounts.forms import ChangePasswordForm
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import id_value
 from groundhog_web.models import ApiToken
 
 # A link stands in for a forgotten password, but not for as long as the browser stays signed in.

@@ -16,9 +16,9 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
+from groundhog_common.web.database import copy_sqlite
 from groundhog_web.backups.layout import member_for, tables
 from groundhog_web.backups.reading import Backup, Migration
-from groundhog_web.core.database import copy_sqlite
 
 LOADING_ERRORS = (DatabaseError, ValidationError, KeyError, TypeError, ValueError)
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from django.db.migrations.loader import MigrationLoader
 
+from groundhog_common.environment import SECRET_FILE
+from groundhog_common.errors import InputError
 from groundhog_web.backups.layout import FORMAT, MANIFEST, member_for, tables
-from groundhog_web.core.errors import InputError
-from groundhog_web.environment import SECRET_FILE
 
 # What zipfile raises depends on where the damage is: in a size, a name, a flag or the data.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)

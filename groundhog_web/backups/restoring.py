@@ -11,13 +11,13 @@ from django.db import connection
 from django.utils import timezone
 
 from evaluation.models import Study
-from groundhog_web import environment
+from groundhog_common import environment
+from groundhog_common.errors import InputError
+from groundhog_common.web.database import migration_lock, open_database, prepare_database
 from groundhog_web.backups import loading
 from groundhog_web.backups.layout import FOLDERS
 from groundhog_web.backups.reading import Backup, open_backup
 from groundhog_web.backups.writing import write_backup
-from groundhog_web.core.database import migration_lock, open_database, prepare_database
-from groundhog_web.core.errors import InputError
 from groundhog_web.models import ApiToken
 from groundhog_web.server import server_is_running
 from modelzoo.artifacts import flush_to_disk

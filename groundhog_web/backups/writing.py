@@ -12,10 +12,10 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
 from evaluation.models import Study
+from groundhog_common.environment import SECRET_FILE
+from groundhog_common.errors import InputError
 from groundhog_web.backups.layout import APPS, FORMAT, MANIFEST, member_for, tables
 from groundhog_web.backups.reading import ZIP_ERRORS
-from groundhog_web.core.errors import InputError
-from groundhog_web.environment import SECRET_FILE
 from modelzoo.models import Corpus, Parser, TrainedModel
 
 

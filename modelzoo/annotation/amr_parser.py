@@ -7,7 +7,7 @@ from pathlib import Path
 
 import penman
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import amr
 from modelzoo.annotation.layers import DEFAULT_AMR, lacks
 from modelzoo.cleaning import clean

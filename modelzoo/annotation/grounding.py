@@ -12,8 +12,8 @@ from typing import Any
 
 import httpx
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import storable
+from groundhog_common.errors import InputError
+from groundhog_common.text import storable
 from modelzoo.dialogue import FIRST_TARGET, Dialogue
 from modelzoo.network import BUSY, with_retries
 from modelzoo.progress import Progress

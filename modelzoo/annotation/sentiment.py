@@ -4,7 +4,7 @@ from dataclasses import replace
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.annotation.layers import lacks
 from modelzoo.dialogue import SENTIMENTS, Dialogue, Turn
 from modelzoo.nn.hardware import best_device

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from groundhog_web.core.api import Upload
+from groundhog_common.web.api import Upload
 from modelzoo import amr
 from modelzoo.annotation.layers import DEFAULT_ENCODER, LAYERS
 from modelzoo.corpora.jsonl import turn_records

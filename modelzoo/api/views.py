@@ -6,9 +6,9 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from groundhog_web.core.api import FILE_RESPONSE, NamedViewSet, validated
-from groundhog_web.core.api_policy import BoundedJSONParser
-from groundhog_web.core.downloads import download, zipped_folder
+from groundhog_common.web.api import FILE_RESPONSE, NamedViewSet, validated
+from groundhog_common.web.api_policy import BoundedJSONParser
+from groundhog_common.web.downloads import download, zipped_folder
 from modelzoo import annotating, artifacts, experiments, forms, generating, importing, sources, stored, training
 from modelzoo.api import serializers as shapes
 from modelzoo.corpora import jsonl

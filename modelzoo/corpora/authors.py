@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Any
 
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.sampling import draw
-from groundhog_web.core.text import id_value, text_value
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.sampling import draw
+from groundhog_common.text import id_value, text_value
 from modelzoo.corpora.jsonl import label, probability
 from modelzoo.corpora.threads import without_names
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn

@@ -13,9 +13,9 @@ from typing import Any
 
 import zstandard
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import open_zip
-from groundhog_web.core.records import json_records, json_stream
+from groundhog_common.errors import InputError
+from groundhog_common.files import open_zip
+from groundhog_common.records import json_records, json_stream
 
 UNPACK: dict[str, Callable[[Any], Any]] = {
     ".bz2": bz2.open,

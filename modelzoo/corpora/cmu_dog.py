@@ -5,8 +5,8 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import id_value, text_value
+from groundhog_common.errors import InputError
+from groundhog_common.text import id_value, text_value
 from modelzoo.corpora.bundle import Bundle
 from modelzoo.corpora.report import ImportReport
 from modelzoo.dialogue import SPLITS, Dialogue, Turn

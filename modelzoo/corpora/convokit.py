@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import folded_keys
-from groundhog_web.core.text import id_value, text_value
+from groundhog_common.errors import InputError
+from groundhog_common.files import folded_keys
+from groundhog_common.text import id_value, text_value
 from modelzoo.corpora.bundle import Bundle
 from modelzoo.corpora.jsonl import label
 from modelzoo.corpora.posts import Post

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.corpora import authors, cmu_dog, convokit, jsonl, reddit
 from modelzoo.corpora.bundle import UNPACK, Bundle, open_bundle
 from modelzoo.corpora.posts import Post, PostStore

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import folded_keys
-from groundhog_web.core.sampling import draw
-from groundhog_web.core.text import id_value, text_value
-from groundhog_web.core.turns import ListedTurn, read_turns
+from groundhog_common.errors import InputError
+from groundhog_common.files import folded_keys
+from groundhog_common.sampling import draw
+from groundhog_common.text import id_value, text_value
+from groundhog_common.turns import ListedTurn, read_turns
 from modelzoo.dialogue import ACTS, SENTIMENTS, SPLITS, Dialogue, Turn
 
 MAKERS = ("parent_by", "act_by", "sentiment_by", "amr_by")

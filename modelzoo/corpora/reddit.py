@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import id_value, text_value
+from groundhog_common.errors import InputError
+from groundhog_common.text import id_value, text_value
 from modelzoo.corpora.posts import Post
 from modelzoo.corpora.report import ImportReport
 

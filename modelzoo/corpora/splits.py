@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.sampling import draw
+from groundhog_common.errors import InputError
+from groundhog_common.sampling import draw
 from modelzoo.corpora.report import ImportReport
 from modelzoo.dialogue import FIRST_TARGET, SPLITS, Dialogue
 

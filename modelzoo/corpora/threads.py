@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from groundhog_web.core.text import storable
+from groundhog_common.text import storable
 from modelzoo.corpora.posts import Post
 from modelzoo.corpora.report import ImportReport
 from modelzoo.dialogue import FIRST_TARGET, SPLITS, Dialogue, Turn

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from tqdm import tqdm
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.jobs import queue
 from modelzoo.jobs.supervisor import supervise
 from modelzoo.models import Job, JobStatus

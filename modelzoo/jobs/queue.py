@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
-from groundhog_web.celery import app
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
+from modelzoo.jobs.celery import app
 from modelzoo.models import ACTIVE, STOPPED, Job, JobStatus, LogLine, Worker
 
 TASK = "groundhog.run_job"

@@ -15,8 +15,8 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from groundhog_web.core.lifeline import start_child
-from groundhog_web.core.text import storable
+from groundhog_common.lifeline import start_child
+from groundhog_common.text import storable
 from modelzoo.jobs import queue
 from modelzoo.jobs.terminal import without_terminal_codes
 from modelzoo.models import Job, JobStatus, LogLine

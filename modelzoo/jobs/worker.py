@@ -17,10 +17,10 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models.functions import Now
 
-from groundhog_web.celery import app
-from groundhog_web.core.lifeline import when_parent_ends
+from groundhog_common.lifeline import when_parent_ends
 from modelzoo import tasks
 from modelzoo.jobs import queue
+from modelzoo.jobs.celery import app
 from modelzoo.models import Worker
 
 SWEEP_SECONDS = 4

@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, BartForConditionalGeneration, GenerationConfig
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
 from modelzoo.nn.linearize import Linearizer

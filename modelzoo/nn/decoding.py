@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 
-from groundhog_web.core.sampling import draw
+from groundhog_common.sampling import draw
 from modelzoo.nn.model import padded_with_mask
 from modelzoo.nn.options import Decoding
 

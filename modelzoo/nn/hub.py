@@ -4,7 +4,7 @@ from typing import Any
 
 from transformers import AutoTokenizer
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 FEWEST_TOKENS = 20
 

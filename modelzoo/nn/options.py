@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 SUPPLEMENTARY = ("history", "title", "grounding", "discourse", "history_amr", "addressee_amr")
 INPUTS = (*SUPPLEMENTARY, "acts", "sentiment")

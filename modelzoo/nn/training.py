@@ -10,8 +10,8 @@ from pathlib import Path
 
 import torch
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.sampling import draw
+from groundhog_common.errors import InputError
+from groundhog_common.sampling import draw
 from modelzoo.dialogue import Example
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.hardware import Shrinking, autocast

@@ -9,9 +9,9 @@ from importlib import import_module
 
 import django
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.lifeline import when_parent_ends
-from groundhog_web.core.text import storable
+from groundhog_common.errors import InputError
+from groundhog_common.lifeline import when_parent_ends
+from groundhog_common.text import storable
 from modelzoo.jobs.terminal import without_terminal_codes
 
 BELOW_THE_WEB_SERVER = 10

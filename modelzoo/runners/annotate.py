@@ -1,7 +1,7 @@
 from functools import partial
 
-from groundhog_web.core.paging import in_chunks
-from groundhog_web.core.sampling import draw
+from groundhog_common.sampling import draw
+from groundhog_common.web.paging import in_chunks
 from modelzoo import annotating
 from modelzoo.annotation.layers import filled_in, lacks, to_do
 from modelzoo.dialogue import Dialogue

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import amr
 from modelzoo.annotating import parser_named
 from modelzoo.annotation.layers import DEFAULT_AMR, Annotator

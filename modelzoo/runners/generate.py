@@ -1,8 +1,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import counted, storable
+from groundhog_common.errors import InputError
+from groundhog_common.text import counted, storable
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.models import Reply, Run

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from groundhog_web.core.holm import holm
-from groundhog_web.core.intervals import t_interval
+from groundhog_common.holm import holm
+from groundhog_common.intervals import t_interval
 from modelzoo.progress import Progress
 from modelzoo.scoring.metrics import is_long, paper_scores, set_scores
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from groundhog_web.core.tables import Cell, Table, count, number, p_value
+from groundhog_common.tables import Cell, Table, count, number, p_value
 from modelzoo.dialogue import ACTS, SENTIMENTS
 
 METRICS = ("ROUGE-1", "ROUGE-2", "ROUGE-L", "BLEU-1", "BLEU-2", "sacreBLEU", "Distinct-1", "Distinct-2")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.nn.options import REPLY_TOKENS, Decoding
 
 TRAINED, HUB, ENDPOINT = "trained", "hub", "endpoint"

@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.sampling import draw
+from groundhog_common.errors import InputError
+from groundhog_common.sampling import draw
 from modelzoo.dialogue import Example
 from modelzoo.network import BUSY, with_retries
 from modelzoo.nn.options import MAX_SEED, REPLY_TOKENS, Decoding

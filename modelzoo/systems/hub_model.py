@@ -13,7 +13,7 @@ from transformers import (
     LogitsProcessorList,
 )
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.dialogue import Example
 from modelzoo.nn.decoding import chooser
 from modelzoo.nn.hardware import DTYPES, Shrinking

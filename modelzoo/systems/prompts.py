@@ -2,7 +2,7 @@
 
 from string import Template
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import amr
 from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example

@@ -2,7 +2,7 @@
 
 import re
 
-from groundhog_web.core.text import storable
+from groundhog_common.text import storable
 from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example
 from modelzoo.nn.markers import MARKERS

@@ -3,10 +3,10 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from groundhog_web.core.downloads import download
-from groundhog_web.core.forms import lines_of, page_of
-from groundhog_web.core.text import counted, listed
-from groundhog_web.core.threads import shown_turns
+from groundhog_common.text import counted, listed
+from groundhog_common.threads import shown_turns
+from groundhog_common.web.downloads import download
+from groundhog_common.web.forms import lines_of, page_of
 from modelzoo import annotating, coverage, importing, sources, stored
 from modelzoo.charts import length_chart
 from modelzoo.corpora import jsonl

@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from groundhog_web.core.downloads import download
+from groundhog_common.web.downloads import download
 from modelzoo import experiments
 from modelzoo.forms import ExperimentForm, experiment_arguments
 from modelzoo.models import Experiment, Job

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from groundhog_web.core.forms import errors_on, page_of
+from groundhog_common.web.forms import errors_on, page_of
 from modelzoo.charts import loss_chart
 from modelzoo.errors import MissingStep
 from modelzoo.jobs import groups, queue

@@ -7,8 +7,8 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.forms import errors_on
+from groundhog_common.errors import InputError
+from groundhog_common.web.forms import errors_on
 from modelzoo.corpora.jsonl import dialogue_from, turn_records
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn
 from modelzoo.forms import choices

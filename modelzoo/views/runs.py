@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from groundhog_web.core.downloads import download
-from groundhog_web.core.forms import page_of
-from groundhog_web.core.threads import shown_turns
+from groundhog_common.threads import shown_turns
+from groundhog_common.web.downloads import download
+from groundhog_common.web.forms import page_of
 from modelzoo import generating, stored
 from modelzoo.dialogue import Example
 from modelzoo.forms import GenerateForm, OtherSystemForm, generation_arguments

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from groundhog_web.core.downloads import download, zipped_folder
+from groundhog_common.web.downloads import download, zipped_folder
 from modelzoo import artifacts, generating, training
 from modelzoo.charts import loss_chart
 from modelzoo.forms import TrainForm, training_arguments

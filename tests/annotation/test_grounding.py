@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.annotation.grounding import GroundingAnnotator, queries
 from modelzoo.dialogue import Dialogue, Turn
 from modelzoo.sentences import sentences

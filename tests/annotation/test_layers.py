@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import annotating, coverage, stored, training
 from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
 from modelzoo.annotation.layers import tally

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.annotation.discourse.parser import FORMAT, DiscourseParser
 
 

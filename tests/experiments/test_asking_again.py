@@ -3,7 +3,7 @@
 import pytest
 from django.core.management import call_command
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import experiments, generating
 from modelzoo.jobs import groups, queue
 from modelzoo.models import Job, Reply, Run

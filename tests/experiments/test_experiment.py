@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from evaluation.models import Study
+from groundhog_common.errors import InputError
 from groundhog_web import demo
-from groundhog_web.core.errors import InputError
 from modelzoo import annotating, experiments, generating, sources, stored, training
 from modelzoo.models import Experiment, Job, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting

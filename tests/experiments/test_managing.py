@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import annotating, artifacts, experiments, training
 from modelzoo.jobs import queue
 from modelzoo.models import Experiment, Job, Parser, Run

@@ -4,7 +4,7 @@ import pytest
 import torch
 from django.core import serializers
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import generating, stored
 from modelzoo.dialogue import Example, Turn
 from modelzoo.jobs import queue

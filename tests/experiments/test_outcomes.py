@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import generating, stored, training
 from modelzoo.dialogue import sample_examples
 from modelzoo.jobs import queue

@@ -8,7 +8,7 @@ import pytest
 
 from evaluation import creating, gathering
 from evaluation.models import Response
-from groundhog_web.core.files import File
+from groundhog_common.files import File
 from modelzoo.models import Reply
 from modelzoo.stored import run_lines
 from tests.support.mock_server import completion

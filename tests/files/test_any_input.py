@@ -16,10 +16,10 @@ from evaluation import design
 from evaluation.export import reports
 from evaluation.importing.ratings import read_ratings
 from evaluation.stats.analysis import analyze
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
-from groundhog_web.core.records import json_records
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
+from groundhog_common.records import json_records
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.detect import read_corpus
 from tests.files.test_outputs import RECORDS, ROWS, workbook

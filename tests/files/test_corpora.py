@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import stored
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.detect import read_corpus

@@ -12,8 +12,8 @@ from evaluation import creating, design
 from evaluation.export import reports
 from evaluation.importing.outputs import read_outputs_sheet
 from evaluation.models import Study
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
 from tests.files.test_outputs import ROWS, workbook
 from tests.support.studies import as_csv, outputs_csv, read_outputs
 

@@ -5,8 +5,8 @@ import pytest
 from openpyxl import Workbook
 
 from evaluation import gathering
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
 from tests.support.studies import as_csv, exported, join, make_study, read_outputs
 
 ROWS = [

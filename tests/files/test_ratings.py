@@ -3,8 +3,8 @@ import math
 import pytest
 
 from evaluation.importing.ratings import read_ratings
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
 
 HEADER = "dialogue,rater,system_a,system_b,winner,fluency_a,fluency_b\n"
 

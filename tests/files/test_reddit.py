@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import zstandard
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.corpora import public
 from modelzoo.corpora.detect import read_corpus
 from modelzoo.corpora.threads import Filters

@@ -12,11 +12,11 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.test import Client
 
 from evaluation.models import Study
+from groundhog_common.errors import InputError
+from groundhog_common.web.database import prepare_database
 from groundhog_web import migrations
 from groundhog_web.backups.restoring import restore
 from groundhog_web.backups.writing import write_backup
-from groundhog_web.core.database import prepare_database
-from groundhog_web.core.errors import InputError
 from groundhog_web.models import ApiToken
 from modelzoo.models import TrainedModel
 from tests.released.test_upgrade import EXPECTED, RELEASE

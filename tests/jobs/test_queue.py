@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from evaluation import creating, gathering
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import artifacts, generating, stored, training
 from modelzoo.jobs import queue
 from modelzoo.jobs.attempt import Attempt, Superseded

@@ -8,7 +8,7 @@ from html import unescape
 import pytest
 from django.core.management import call_command
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import generating, training
 from modelzoo.jobs import queue
 from modelzoo.jobs.supervisor import read_lines

@@ -3,7 +3,7 @@ import shutil
 import pytest
 import torch
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.annotation.discourse.features import TurnEncoder
 from modelzoo.annotation.sentiment import SentimentAnnotator
 from modelzoo.nn.checkpoint import Checkpoint

@@ -6,7 +6,7 @@ import pytest
 import torch
 from transformers import BartForConditionalGeneration
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.generation import generate
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding

@@ -8,7 +8,7 @@ import pytest
 import torch
 from transformers.modeling_outputs import BaseModelOutput
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.nn import encoding
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.decoding import chooser, decode

@@ -12,8 +12,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from evaluation import raters
+from groundhog_common import limits
+from groundhog_common.web import pace
 from groundhog_web.accounts.admins import admin_named, sign_in_link
-from groundhog_web.core import limits, pace
 from groundhog_web.logs import WithoutTokens
 from modelzoo.models import Job
 from tests.support.jobs import sample_corpus

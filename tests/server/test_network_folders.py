@@ -8,9 +8,9 @@ import psutil
 import pytest
 from kombu import Connection
 
-from groundhog_web.core.database import prepare_database
-from groundhog_web.core.disks import sqlite_pragmas
-from groundhog_web.core.errors import InputError
+from groundhog_common.disks import sqlite_pragmas
+from groundhog_common.errors import InputError
+from groundhog_common.web.database import prepare_database
 from tests.released.test_upgrade import RELEASE
 
 ON_NFS = """

@@ -14,7 +14,7 @@ from evaluation.stats.analysis import analyze
 from evaluation.stats.bias import Lean
 from evaluation.stats.paired import difference
 from evaluation.stats.records import RUNNING, Design, Rating
-from groundhog_web.core.holm import holm
+from groundhog_common.holm import holm
 from tests.support import needs
 from tests.support.studies import as_csv
 

@@ -11,7 +11,7 @@ from django.core.management import call_command
 
 from evaluation import creating, managing, practice, raters
 from evaluation.models import Study
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from tests.support.studies import SYSTEMS, join, make_study, outputs_csv, results_of
 
 pytestmark = pytest.mark.django_db

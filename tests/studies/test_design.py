@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluation import design
 from evaluation.models import Study
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from tests.support import needs
 from tests.support.studies import as_csv, join, make_study, outputs_csv, read_outputs
 

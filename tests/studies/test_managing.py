@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evaluation import creating, managing, practice, quality, raters
 from evaluation.models import OtherAnswer, Rating, Study
 from evaluation.rubric import Criterion, Rubric
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from tests.support.studies import exported, join, make_study, read_outputs, results_of
 
 pytestmark = pytest.mark.django_db

@@ -13,7 +13,7 @@ from evaluation import managing, raters
 from evaluation.export import reports
 from evaluation.importing.ratings import read_ratings
 from evaluation.stats.analysis import analyze
-from groundhog_web.core.files import File
+from groundhog_common.files import File
 from tests.support import needs
 from tests.support.studies import as_csv, exported, join, make_study, read_outputs, results_of
 

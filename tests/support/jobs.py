@@ -2,7 +2,7 @@ from importlib import import_module
 
 import pytest
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo import importing
 from modelzoo.jobs import queue
 from modelzoo.jobs.attempt import Attempt

@@ -33,7 +33,7 @@ def as_csv(rows, **dialect):
 
 def read_outputs(content, name="outputs.csv", columns=()):
     from evaluation import gathering
-    from groundhog_web.core.files import File
+    from groundhog_common.files import File
 
     file = File(name, content if isinstance(content, bytes) else content.encode())
     return gathering.gather(gathering.sheets_from([file], columns), [], False)

@@ -6,8 +6,8 @@ from django.core.management.base import CommandParser
 from evaluation.export import reports
 from evaluation.importing.ratings import read_ratings
 from evaluation.stats.analysis import analyze
-from groundhog_web.core import commands
-from groundhog_web.core.files import File
+from groundhog_common.files import File
+from groundhog_common.web import commands
 
 
 class Command(commands.Command):

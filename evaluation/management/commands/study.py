@@ -9,11 +9,11 @@ from evaluation.export.publication import publication_zip
 from evaluation.models import Study, StudyState
 from evaluation.results import study_results
 from evaluation.rubric import Rubric
-from groundhog_web.core import commands
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
-from groundhog_web.core.lookup import named
-from groundhog_web.core.text import counted, listed
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
+from groundhog_common.text import counted, listed
+from groundhog_common.web import commands
+from groundhog_common.web.lookup import named
 
 STATES = {"pause": StudyState.PAUSED, "open": StudyState.OPEN, "close": StudyState.CLOSED}
 PREFERENCE_ONLY = Rubric("Choose the reply that continues the conversation better, or call them equal.", ())

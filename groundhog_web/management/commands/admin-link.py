@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from groundhog_common.web import commands
 from groundhog_web.accounts.admins import FIRST_ADMIN, admin_named, sign_in_link
-from groundhog_web.core import commands
 
 
 class Command(commands.Command):

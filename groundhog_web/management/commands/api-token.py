@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from groundhog_common.web import commands
 from groundhog_web.accounts.admins import FIRST_ADMIN, admin_named
 from groundhog_web.accounts.tokens import new_token
-from groundhog_web.core import commands
 
 
 class Command(commands.Command):

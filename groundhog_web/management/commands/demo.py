@@ -6,9 +6,9 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.urls import set_script_prefix
 
+from groundhog_common.errors import InputError
+from groundhog_common.web import commands
 from groundhog_web import demo
-from groundhog_web.core import commands
-from groundhog_web.core.errors import InputError
 from groundhog_web.server import serve
 from modelzoo.models import Corpus, Run
 

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from groundhog_common.web import commands
 from groundhog_web.backups.restoring import restore
-from groundhog_web.core import commands
 
 
 class Command(commands.Command):

@@ -5,9 +5,9 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.urls import reverse
 
+from groundhog_common.web import commands
+from groundhog_common.web.addresses import public_link
 from groundhog_web.accounts.admins import admin_named, sign_in_link
-from groundhog_web.core import commands
-from groundhog_web.core.addresses import public_link
 from groundhog_web.server import serve
 
 

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 from modelzoo.annotation.discourse.features import Features, TurnEncoder
 from modelzoo.annotation.discourse.network import Network
 from modelzoo.annotation.layers import lacks

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from groundhog_web.core import commands
+from groundhog_common.web import commands
 from modelzoo import amr, annotating, coverage, sources, stored
 from modelzoo.annotation.layers import DEFAULT_SENTIMENT, LAYERS
 from modelzoo.jobs.follow import follow

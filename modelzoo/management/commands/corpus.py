@@ -2,7 +2,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from groundhog_web.core import commands
+from groundhog_common.web import commands
 from modelzoo import importing, stored
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.public import PUBLIC

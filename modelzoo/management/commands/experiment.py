@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from groundhog_web.core import commands
+from groundhog_common.web import commands
 from modelzoo import experiments, sources, stored
 from modelzoo.jobs.follow import follow
 from modelzoo.management.commands.annotate import add_annotator_arguments

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from groundhog_web.core import commands
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
-from groundhog_web.core.text import storable
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
+from groundhog_common.text import storable
+from groundhog_common.web import commands
 from modelzoo import generating, sources, stored
 from modelzoo.jobs.follow import follow
 from modelzoo.models import TrainedModel

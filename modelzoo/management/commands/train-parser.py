@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from groundhog_web.core import commands
+from groundhog_common.web import commands
 from modelzoo import annotating, sources, stored
 from modelzoo.annotation.layers import DEFAULT_ENCODER
 from modelzoo.jobs.follow import follow

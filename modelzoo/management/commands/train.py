@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from groundhog_web.core import commands
+from groundhog_common.web import commands
 from modelzoo import sources, stored, training
 from modelzoo.jobs.follow import follow
 from modelzoo.nn.options import PRECISIONS, RECIPES, SETTINGS, SUPPLEMENTARY, Setting

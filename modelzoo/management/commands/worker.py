@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from groundhog_web.core import commands
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
+from groundhog_common.web import commands
 from modelzoo.jobs import queue
 from modelzoo.jobs.worker import run_worker
 

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from django import template
 from django.utils.safestring import SafeString, mark_safe
 
-from groundhog_web.core.tables import Cell, Table
-from groundhog_web.core.text import counted
+from groundhog_common.tables import Cell, Table
+from groundhog_common.text import counted
 
 register = template.Library()
 register.filter("counted", lambda number, noun: counted(number or 0, *noun.split(",")))

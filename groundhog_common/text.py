@@ -2,8 +2,8 @@
 
 import re
 
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
+from groundhog_common import limits
+from groundhog_common.errors import InputError
 
 # PostgreSQL refuses NUL, and UTF-8 has no form for half a surrogate pair.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

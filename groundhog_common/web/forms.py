@@ -10,9 +10,9 @@ from django.core.paginator import Page, Paginator
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import File
-from groundhog_web.core.text import storable
+from groundhog_common.errors import InputError
+from groundhog_common.files import File
+from groundhog_common.text import storable
 
 
 class Renderer(TemplatesSetting):

@@ -5,8 +5,8 @@ from typing import IO, Any
 from rest_framework import exceptions, negotiation, pagination, parsers
 from rest_framework.response import Response
 
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
+from groundhog_common import limits
+from groundhog_common.errors import InputError
 
 
 class Pages(pagination.PageNumberPagination):

@@ -12,8 +12,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
 
-from groundhog_web.core.disks import check_locks
-from groundhog_web.core.errors import InputError
+from groundhog_common.disks import check_locks
+from groundhog_common.errors import InputError
 
 
 def migration_lock() -> FileLock:

@@ -13,8 +13,8 @@ from typing import Any
 
 import charset_normalizer
 
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
+from groundhog_common import limits
+from groundhog_common.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 GARBLED = 0.2  # charset_normalizer's own default, which other code pages read as Windows-1252 exceed

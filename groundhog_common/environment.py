@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 import platformdirs
 from filelock import FileLock
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 SECRET_FILE = "secret-key"

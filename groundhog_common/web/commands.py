@@ -7,8 +7,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import OperationalError
 
-from groundhog_web.core.database import prepare_database
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
+from groundhog_common.web.database import prepare_database
 
 
 class Command(BaseCommand):

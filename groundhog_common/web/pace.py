@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from functools import lru_cache
 
-from groundhog_web.core import limits
+from groundhog_common import limits
 
 
 @lru_cache(maxsize=1)

@@ -2,8 +2,8 @@ from typing import TypeVar
 
 from django.db.models import Model, QuerySet
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.text import listed, storable
+from groundhog_common.errors import InputError
+from groundhog_common.text import listed, storable
 
 M = TypeVar("M", bound=Model)
 

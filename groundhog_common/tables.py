@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from groundhog_web.core.spreadsheet import BOM, csv_line, inert
+from groundhog_common.spreadsheet import BOM, csv_line, inert
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import folded_keys
-from groundhog_web.core.text import id_value, text_value
+from groundhog_common.errors import InputError
+from groundhog_common.files import folded_keys
+from groundhog_common.text import id_value, text_value
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from groundhog_web.environment import DEFAULT_URL
+from groundhog_common.environment import DEFAULT_URL
 
 LAST_ADDRESS = "address"
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from groundhog_web.core import limits
-from groundhog_web.core.errors import InputError
-from groundhog_web.core.files import check_size
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.files import check_size
 
 # Numbers stay as they were written, so the ids 7, 7.0 and 1e5 keep their spelling. NaN is pandas' null.
 JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)

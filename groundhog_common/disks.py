@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import psutil
 
-from groundhog_web.core.errors import InputError
+from groundhog_common.errors import InputError
 
 # Any other kind is treated as a network's, which costs speed and never data.
 LOCAL = {

@@ -1,0 +1,1 @@
+"""The shared helpers that need Django."""

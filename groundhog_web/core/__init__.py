@@ -1,1 +1,0 @@
-"""What both apps share. It imports neither."""
