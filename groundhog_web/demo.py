@@ -7,8 +7,9 @@ from pathlib import Path
 from django.urls import reverse
 from django.utils.text import slugify
 
-from evaluation import creating, design, gathering, raters
 from evaluation.models import Study
+from evaluation.raters import invitations
+from evaluation.studies import create, sampling, sources
 from groundhog_common.files import File
 from groundhog_common.web.addresses import public_link
 from groundhog_web.accounts.admins import admin_named, sign_in_link
@@ -50,13 +51,13 @@ def offer_example(say: Say) -> None:
     say(f"Admin sign-in (works once): {sign_in_link(admin_named())}")
     study = Study.objects.listed().filter(name="example").first()
     if study is None:
-        sheets = gathering.sheets_from([File.read(SAMPLES / "example_outputs.csv")], [])
-        study = creating.create_study("example", gathering.gather(sheets, [], False))
+        sheets = sources.sheets_from([File.read(SAMPLES / "example_outputs.csv")], [])
+        study = create.create_study("example", sources.gather(sheets, [], False))
     say(f"Rate the example study now (its texts are model-written): {rater_link(study)}")
 
 
 def rater_link(study: Study) -> str:
-    return raters.link(raters.invite(study, [RATER])[0])
+    return invitations.link(invitations.invite(study, [RATER])[0])
 
 
 def richest_setting(corpus: Corpus, note: Say) -> Setting:
@@ -67,7 +68,7 @@ def richest_setting(corpus: Corpus, note: Say) -> Setting:
 
 
 def queue_work(corpus: Corpus, rival: Setting) -> list[Run]:
-    limit = min(design.FROM_RUNS, corpus.counts["test"]["threads"])
+    limit = min(sampling.FROM_RUNS, corpus.counts["test"]["threads"])
     settings = {f"{corpus.name}-{setting.name}": setting for setting in (SETTINGS["B"], rival)}
     for name, setting in settings.items():
         if not TrainedModel.objects.filter(name=name).exists():
@@ -96,8 +97,8 @@ def finish(corpus: Corpus, runs: list[Run], say: Say) -> None:
     # The name `demo` may be taken by an earlier demo on another corpus.
     taken = Study.objects.filter(name="demo").exclude(systems__name=names[0]).exists()
     name = f"demo-{corpus.name}" if taken else "demo"
-    study = Study.objects.listed().filter(name=name).first() or creating.create_study(
-        name, gathering.gather([], names, False)
+    study = Study.objects.listed().filter(name=name).first() or create.create_study(
+        name, sources.gather([], names, False)
     )
     say(f"Rate the study {name} ({' against '.join(names)}, {study.pair_count} dialogues): {rater_link(study)}")
     say(f"Its results: {public_link(reverse('study-results', args=[name]))}")

@@ -2,12 +2,12 @@ from typing import Any
 
 from rest_framework import serializers
 
-from evaluation import creating
 from evaluation.importing.outputs import ROLES
 from evaluation.models import Study, StudyState
-from evaluation.reasons import ExclusionCategory
-from evaluation.rubric import MOST_CRITERIA, Rubric
+from evaluation.models.reasons import ExclusionCategory
+from evaluation.questions.rubric import MOST_CRITERIA, Rubric
 from evaluation.stats.records import EQUAL, A, B
+from evaluation.studies import create
 from groundhog_common.web.api import Upload
 
 PREFERENCES = {"a": A, "equal": EQUAL, "b": B}
@@ -44,7 +44,7 @@ class StudySerializer(serializers.ModelSerializer):
         model = Study
         fields = (
             *("name", "state", "complete", "systems", "pair_count", "places", "places_filled", "practice_count"),
-            *(*creating.OPTIONS, "seed", "hide", "rubric", "report", "created_at"),
+            *(*create.OPTIONS, "seed", "hide", "rubric", "report", "created_at"),
         )
 
 
@@ -61,7 +61,7 @@ class NewStudySerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = ("name", "files", "runs", "true_reply", "columns", "size", "hide", *creating.OPTIONS, "seed")
+        fields = ("name", "files", "runs", "true_reply", "columns", "size", "hide", *create.OPTIONS, "seed")
 
 
 class StudyChangeSerializer(serializers.ModelSerializer):
@@ -69,7 +69,7 @@ class StudyChangeSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = ("state", *creating.OPTIONS)
+        fields = ("state", *create.OPTIONS)
 
 
 class CopySerializer(serializers.Serializer):

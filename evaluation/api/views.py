@@ -12,13 +12,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
-from evaluation import creating, gathering, managing, practice, quality, raters
 from evaluation.api import serializers as shapes
 from evaluation.export import downloads, reports
 from evaluation.importing.ratings import read_ratings
 from evaluation.models import Rater, Study
-from evaluation.results import study_results
+from evaluation.raters import invitations, quality
+from evaluation.results.loading import study_results
 from evaluation.stats.analysis import analyze
+from evaluation.studies import create, lifecycle, practice, sources
 from groundhog_common.web.api import FILE_RESPONSE, NamedViewSet, validated
 from groundhog_common.web.api_policy import BoundedJSONParser
 from groundhog_common.web.forms import read_upload
@@ -36,9 +37,9 @@ class Studies(NamedViewSet):
     def create(self, request: Request) -> Response:
         """Opens a study from outputs files, runs or both."""
         fields = validated(shapes.NewStudySerializer, request)
-        sheets = gathering.sheets_from([read_upload(upload) for upload in fields.pop("files")], fields.pop("columns"))
-        outputs = gathering.gather(sheets, fields.pop("runs"), fields.pop("true_reply"))
-        return self.shown(creating.create_study(outputs=outputs, **fields), 201)
+        sheets = sources.sheets_from([read_upload(upload) for upload in fields.pop("files")], fields.pop("columns"))
+        outputs = sources.gather(sheets, fields.pop("runs"), fields.pop("true_reply"))
+        return self.shown(create.create_study(outputs=outputs, **fields), 201)
 
     @extend_schema(request=shapes.StudyChangeSerializer)
     def partial_update(self, request: Request, name: str) -> Response:
@@ -46,24 +47,24 @@ class Studies(NamedViewSet):
         study, fields = self.get_object(), validated(shapes.StudyChangeSerializer, request, partial=True)
         with transaction.atomic():
             if "state" in fields:
-                managing.change_state(study.pk, fields.pop("state"))
-            return self.shown(managing.change_options(study.pk, **fields))
+                lifecycle.change_state(study.pk, fields.pop("state"))
+            return self.shown(lifecycle.change_options(study.pk, **fields))
 
     @extend_schema(parameters=[OpenApiParameter("confirm", description="The study's name, if it has ratings.")])
     def destroy(self, request: Request, name: str) -> Response:
-        managing.delete_study(self.get_object().pk, request.query_params.get("confirm", ""))
+        lifecycle.delete_study(self.get_object().pk, request.query_params.get("confirm", ""))
         return Response(status=204)
 
     @extend_schema(request=shapes.RubricSerializer)
     @action(["put"], detail=True, parser_classes=[BoundedJSONParser])
     def rubric(self, request: Request, name: str) -> Response:
         """Replaces the rubric, until the first rating."""
-        return self.shown(managing.change_rubric(self.get_object().pk, validated(shapes.RubricSerializer, request)))
+        return self.shown(lifecycle.change_rubric(self.get_object().pk, validated(shapes.RubricSerializer, request)))
 
     @extend_schema(request=shapes.CopySerializer, responses={201: shapes.StudySerializer})
     @action(["post"], detail=True)
     def copy(self, request: Request, name: str) -> Response:
-        return self.shown(creating.copy_study(self.get_object(), **validated(shapes.CopySerializer, request)), 201)
+        return self.shown(create.copy_study(self.get_object(), **validated(shapes.CopySerializer, request)), 201)
 
     @extend_schema(request=shapes.PracticeSerializer, responses={201: shapes.StudySerializer})
     @action(["post"], detail=True)
@@ -111,39 +112,39 @@ class Raters(GenericViewSet):
     @extend_schema(request=shapes.RenameSerializer)
     def partial_update(self, request: Request, name: str, pk: str) -> Response:
         """Renames the rater. Their link and ratings stay."""
-        raters.rename(self.rater(), validated(shapes.RenameSerializer, request)["name"])
+        invitations.rename(self.rater(), validated(shapes.RenameSerializer, request)["name"])
         return Response(self.rows([self.rater()])[0])
 
     def destroy(self, request: Request, name: str, pk: str) -> Response:
         """Removes a rater who has answered no pair."""
-        raters.remove(self.rater())
+        invitations.remove(self.rater())
         return Response(status=204)
 
     @extend_schema(request=shapes.InvitationSerializer, responses=shapes.RaterSerializer(many=True))
     @action(["post"], detail=False, pagination_class=None)
     def invite(self, request: Request, name: str) -> Response:
         """Gives each name a link. A revoked rater gets a new one."""
-        return Response(self.rows(raters.invite(self.study(), **validated(shapes.InvitationSerializer, request))))
+        return Response(self.rows(invitations.invite(self.study(), **validated(shapes.InvitationSerializer, request))))
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def revoke(self, request: Request, name: str, pk: str) -> Response:
         """Ends the link. The ratings still count."""
-        raters.revoke(self.rater())
+        invitations.revoke(self.rater())
         return Response(self.rows([self.rater()])[0])
 
     @extend_schema(request=shapes.ExclusionSerializer)
     @action(["post"], detail=True)
     def exclude(self, request: Request, name: str, pk: str) -> Response:
         """Takes the rater's ratings out of the results, and returns their pairs to the queue."""
-        raters.exclude(self.rater(), by=str(request.user), **validated(shapes.ExclusionSerializer, request))
+        invitations.exclude(self.rater(), by=str(request.user), **validated(shapes.ExclusionSerializer, request))
         return Response(self.rows([self.rater()])[0])
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def restore(self, request: Request, name: str, pk: str) -> Response:
         """Undoes an exclusion."""
-        raters.set_exclusion(self.rater(), "", str(request.user))
+        invitations.set_exclusion(self.rater(), "", str(request.user))
         return Response(self.rows([self.rater()])[0])
 
 

@@ -5,7 +5,7 @@ from django.http import FileResponse, Http404, HttpResponseBase
 from evaluation.export import figures, ratings, reports
 from evaluation.export.publication import publication_zip
 from evaluation.models import Study
-from evaluation.results import study_results
+from evaluation.results.loading import study_results
 from evaluation.stats.analysis import Results
 from groundhog_common.web.downloads import download
 

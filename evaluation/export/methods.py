@@ -1,7 +1,7 @@
 """A methods paragraph, written from a study's facts."""
 
-from evaluation.ending import skipped
 from evaluation.models import PairKind, Study
+from evaluation.results.completion import skipped
 from evaluation.stats import records
 from evaluation.stats.analysis import Results
 from evaluation.stats.ranking import JACKKNIFE_BELOW

@@ -11,17 +11,17 @@ from typing import IO, Any
 
 from django.db.models import QuerySet
 
-from evaluation import runs
-from evaluation.creating import OPTIONS
-from evaluation.ending import skipped
 from evaluation.export import figures, ratings, reports
 from evaluation.export.methods import methods_paragraph
 from evaluation.importing.ratings import Row, rating_from
 from evaluation.models import ExclusionEvent, Study
-from evaluation.reasons import ExclusionCategory, SkipCategory
-from evaluation.results import design_of
+from evaluation.models.reasons import ExclusionCategory, SkipCategory
+from evaluation.results.completion import skipped
+from evaluation.results.loading import design_of
 from evaluation.stats.analysis import analyze
 from evaluation.stats.wording import headline
+from evaluation.studies import runs
+from evaluation.studies.create import OPTIONS
 from groundhog_common.tables import markdown_text
 from groundhog_common.web.paging import in_chunks
 

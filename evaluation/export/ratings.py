@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from evaluation import corrections
+from evaluation.collecting import corrections
 from evaluation.models import Item, PairKind, Rating, Study
-from evaluation.results import design_of
+from evaluation.results.loading import design_of
 from evaluation.stats.records import EQUAL, A, B
 from groundhog_common.spreadsheet import BOM, csv_line, inert
 from groundhog_common.web.paging import in_chunks

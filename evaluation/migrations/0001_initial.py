@@ -3,7 +3,7 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 import evaluation.models
-import evaluation.rubric
+import evaluation.questions.rubric
 
 
 class Migration(migrations.Migration):
@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("report", models.JSONField(blank=True, default=list)),
-                ("rubric_fields", models.JSONField(default=evaluation.rubric.paper_rubric)),
+                ("rubric_fields", models.JSONField(default=evaluation.questions.rubric.paper_rubric)),
                 ("rubric_version", models.PositiveIntegerField(default=1)),
                 (
                     "seed",
@@ -263,7 +263,9 @@ class Migration(migrations.Migration):
                 (
                     "rating",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="history", to="evaluation.rating"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="history",
+                        to="evaluation.rating",
                     ),
                 ),
             ],

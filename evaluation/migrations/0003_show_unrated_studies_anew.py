@@ -15,8 +15,8 @@ def show_anew(apps: Any, schema_editor: Any) -> None:
     ratings = apps.get_model("evaluation", "Rating").objects.exclude(assignment__pair__kind="practice")
     for study in apps.get_model("evaluation", "Study").objects.exclude(pk__in=ratings.values("assignment__study")):
         # Imported here, since every command loads this module and these bring in SciPy.
-        from evaluation.showing import display_for
         from evaluation.stats.bias import longer_of
+        from evaluation.studies.shown_texts import display_for
 
         display = display_for(dict(study.systems.values_list("name", "source")), [])
         for item in in_chunks(study.items.prefetch_related("responses")):

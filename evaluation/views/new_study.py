@@ -11,14 +11,15 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from evaluation import cards, creating, design, gathering, showing, uploads
-from evaluation.forms import NewStudyForm, SourcesForm
+from evaluation.collecting import cards
 from evaluation.importing.items import Outputs
 from evaluation.importing.outputs import ROLES, guess_roles, read_outputs_sheet
 from evaluation.importing.sheets import Sheet
 from evaluation.models import Study
-from evaluation.rubric import PAPER_RUBRIC
+from evaluation.questions.rubric import PAPER_RUBRIC
 from evaluation.stats.planning import USUAL_TIE_RATE, detectable_gap
+from evaluation.studies import create, sampling, shown_texts, sources, uploads
+from evaluation.views.forms import NewStudyForm, SourcesForm
 from groundhog_common.errors import InputError
 from groundhog_common.text import check_name
 from groundhog_common.web.forms import errors_on, read_upload
@@ -48,9 +49,7 @@ def study_of_runs(request: HttpRequest) -> HttpResponse:
     names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     check_name(stem, "study")
     name = next(name for name in names if not Study.objects.listed().filter(name=name).exists())
-    return redirect(
-        "study", creating.create_study(name, gathering.gather([], request.POST.getlist("runs"), False)).name
-    )
+    return redirect("study", create.create_study(name, sources.gather([], request.POST.getlist("runs"), False)).name)
 
 
 def preview(request: HttpRequest, token: str) -> HttpResponse:
@@ -62,10 +61,10 @@ def preview(request: HttpRequest, token: str) -> HttpResponse:
     valid = form.is_valid()
     values = form.cleaned_data if form.is_bound else {}
     try:
-        outputs = gathering.gather(sheets, chosen.get("runs", []), chosen.get("true_reply", False))
+        outputs = sources.gather(sheets, chosen.get("runs", []), chosen.get("true_reply", False))
         if valid and "create" in request.POST:
             with errors_on(form):
-                study = creating.create_study(outputs=outputs, **values)
+                study = create.create_study(outputs=outputs, **values)
                 uploads.discard(token)
                 messages.success(request, f"{study.name} is open. Invite raters to get their links.")
                 return redirect("study", study.name)
@@ -101,9 +100,9 @@ def column_tables(sheets: Sequence[tuple[Sheet, dict[str, str]]]) -> list[dict[s
 
 
 def summary(outputs: Outputs, values: dict[str, Any]) -> dict[str, Any]:
-    matches = creating.plan(outputs, values.get("size"), values.get("seed", 0))
+    matches = create.plan(outputs, values.get("size"), values.get("seed", 0))
     entry, *names = matches[0]
-    shown = showing.ShownTexts(matches, outputs.systems, showing.checked_words(values.get("hide", [])))
+    shown = shown_texts.ShownTexts(matches, outputs.systems, shown_texts.checked_words(values.get("hide", [])))
     texts = [shown.replies[entry.key, name] for name in names]
     compared = {match[1:] for match in matches}
     dialogues = max(len({(match.entry.thread, *match[1:]) for match in matches}) // len(compared), 1)
@@ -111,7 +110,7 @@ def summary(outputs: Outputs, values: dict[str, Any]) -> dict[str, Any]:
         "card": cards.make_card(shown.scenes[entry.key], texts, PAPER_RUBRIC, values.get("markdown", False), {}),
         "systems": sorted(outputs.systems),
         "pairs": len(matches),
-        "possible": design.possible_pairs(outputs.usable()),
+        "possible": sampling.possible_pairs(outputs.usable()),
         "dialogues": dialogues,
         "detectable": 100 * detectable_gap(dialogues),
         "tie_rate": USUAL_TIE_RATE,

@@ -11,9 +11,10 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from evaluation import assigning, corrections, lookups, notices, raters, screens, submitting
+from evaluation.collecting import assign, corrections, notices, queries, screens, submit
+from evaluation.collecting.screens import Screen
 from evaluation.models import Assignment, AssignmentState, Rater, Study
-from evaluation.screens import Screen
+from evaluation.raters import invitations
 from groundhog_common.web import error_pages, sql
 from groundhog_common.web.pace import too_fast
 
@@ -38,7 +39,7 @@ def signed_in(response: HttpResponse, rater: Rater) -> HttpResponse:
     """The cookie is for this rater's pages only, so one browser can hold several raters."""
     response.set_cookie(
         COOKIE,
-        raters.credential(rater, "cookie"),
+        invitations.credential(rater, "cookie"),
         max_age=SIGNED_IN_FOR,
         path=reverse("rate", args=[rater.handle]),
         secure=settings.HTTPS,
@@ -53,7 +54,7 @@ def signed_in(response: HttpResponse, rater: Rater) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def invite(request: HttpRequest, token: str) -> HttpResponse:
     """A GET changes nothing, because mail scanners open links."""
-    handle, version = raters.holder_of(token, "invite") or ("", 0)
+    handle, version = invitations.holder_of(token, "invite") or ("", 0)
     rater = Rater.objects.filter(handle=handle, link_version=version, revoked=False).select_related("study").first()
     if rater is None:
         response = dead_link(request)
@@ -77,20 +78,20 @@ def invite(request: HttpRequest, token: str) -> HttpResponse:
 def rate(request: HttpRequest, handle: str, number: int | None = None) -> HttpResponse:
     posted = request.method == "POST"
     token = request.POST.get("ticket", "") if posted else request.COOKIES.get(COOKIE, "")
-    holder = raters.holder_of(token, "ticket" if posted else "cookie")
+    holder = invitations.holder_of(token, "ticket" if posted else "cookie")
     if holder is None or holder[0] != handle:
         return shut_out(request, "Open your link to go on", "Use the link that you were sent. Your work is kept.")
     if too_fast(handle):
         return error_pages.page(request, 429, "Too many requests", "Wait a minute, then try again.")
 
     with transaction.atomic():
-        found = lookups.lock_study_of(handle)
+        found = queries.lock_study_of(handle)
         if not found or found[1].revoked or found[1].link_version != holder[1]:
             return dead_link(request)
         study, rater = found
         if "active" in request.POST:
             assignment = assignment_numbered(rater, request.POST.get("number", ""))
-            assigning.renew(study, rater, assignment)
+            assign.renew(study, rater, assignment)
             return JsonResponse({"warning": notices.warning(study, rater, assignment)})
         screen = receive(request, study, rater) if posted else look(request, study, rater, number)
         sql.update(rater, *PROGRESS)
@@ -112,9 +113,9 @@ def look(request: HttpRequest, study: Study, rater: Rater, number: int | None) -
 def receive(request: HttpRequest, study: Study, rater: Rater) -> Screen:
     assignment = assignment_numbered(rater, request.POST.get("number", ""))
     try:
-        version = submitting.store(study, rater, assignment, request.POST)
-    except submitting.NotSaved as refusal:
-        values = submitting.shown_again(study, assignment, request.POST)
+        version = submit.store(study, rater, assignment, request.POST)
+    except submit.NotSaved as refusal:
+        values = submit.shown_again(study, assignment, request.POST)
         return screens.pair_screen(study, rater, assignment, values) | {"problem": str(refusal)}
     except corrections.Conflict:
         problem = "This pair already has another answer from you, perhaps from another tab or device."
@@ -135,7 +136,7 @@ def outcome_of(study: Study, rater: Rater, assignment: Assignment) -> Screen:
 
 
 def next_screen(study: Study, rater: Rater) -> Screen:
-    assignment = assigning.next_assignment(study, rater)
+    assignment = assign.next_assignment(study, rater)
     return screens.pair_screen(study, rater, assignment) if assignment else screens.idle_screen(study, rater)
 
 
@@ -153,6 +154,6 @@ def drawn(request: HttpRequest, screen: Screen) -> HttpResponse:
 
 
 def assignment_numbered(rater: Rater, number: str) -> Assignment:
-    if assignment := lookups.assignment_numbered(rater, submitting.whole_number(number)):
+    if assignment := queries.assignment_numbered(rater, submit.whole_number(number)):
         return assignment
     raise Http404

@@ -7,15 +7,16 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from evaluation import browsing, ending, uploads
 from evaluation.export import downloads, figures
 from evaluation.export.methods import methods_paragraph
 from evaluation.export.tables import result_tables
-from evaluation.forms import RatingsFileForm
 from evaluation.importing.ratings import read_ratings
-from evaluation.results import study_results, uncounted
+from evaluation.results import browsing, completion
+from evaluation.results.loading import study_results, uncounted
 from evaluation.stats.analysis import Results, analyze
 from evaluation.stats.wording import headline, notes
+from evaluation.studies import uploads
+from evaluation.views.forms import RatingsFileForm
 from evaluation.views.studies import study_named
 from groundhog_common.errors import InputError
 from groundhog_common.web.forms import errors_on, page_of, read_upload
@@ -38,8 +39,8 @@ def results_page(request: HttpRequest, name: str) -> HttpResponse:
         "study": study,
         "tab": "results",
         "pairs_url": reverse("study-pairs", args=[name]),
-        "skipped": ending.skipped(study).count(),
-        "needs_raters": ending.needs_more_raters(study),
+        "skipped": completion.skipped(study).count(),
+        "needs_raters": completion.needs_more_raters(study),
         "uncounted": uncounted(study),
         "waiting_corrections": browsing.matching_assignments(study, {"show": "after-closing"}).count(),
         "methods": methods_paragraph(study, results),

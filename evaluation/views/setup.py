@@ -5,30 +5,30 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation import creating, managing, practice
-from evaluation.forms import CopyForm, OptionsForm, PracticeForm, RubricForms
 from evaluation.models import PairKind
+from evaluation.studies import create, lifecycle, practice
+from evaluation.views.forms import CopyForm, OptionsForm, PracticeForm, RubricForms
 from evaluation.views.studies import study_named
 from groundhog_common.web.forms import errors_on
 
 
 def options(request: HttpRequest, name: str) -> HttpResponse:
     study = study_named(name)
-    locked = managing.has_ratings(study)
+    locked = lifecycle.has_ratings(study)
     form = OptionsForm(request.POST if "save" in request.POST else None, instance=study_named(name))
     copy = CopyForm(request.POST if "copy" in request.POST else None, initial={"name": f"{name}-pilot", "size": 20})
     # A form from before the first rating sends the fixed settings too. A change to them must be refused, not ignored.
-    sends_fixed = any(field in request.POST for field in creating.FIXED_BY_RATINGS)
-    for field in creating.FIXED_BY_RATINGS:
+    sends_fixed = any(field in request.POST for field in create.FIXED_BY_RATINGS)
+    for field in create.FIXED_BY_RATINGS:
         form.fields[field].disabled = locked and not sends_fixed
     if form.is_valid():
         with errors_on(form):
-            managing.change_options(study.pk, **form.cleaned_data)
+            lifecycle.change_options(study.pk, **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect("study-settings", name)
     if copy.is_valid():
         with errors_on(copy):
-            return redirect("study", creating.copy_study(study, **copy.cleaned_data).name)
+            return redirect("study", create.copy_study(study, **copy.cleaned_data).name)
     context = {"study": study, "form": form, "copy": copy, "locked": locked, "tab": "settings"}
     return render(request, "studies/settings.html", context)
 
@@ -38,10 +38,10 @@ def rubric(request: HttpRequest, name: str) -> HttpResponse:
     forms = RubricForms(study.rubric, request.POST or None)
     if changed := forms.rubric():
         with errors_on(forms.head):
-            managing.change_rubric(study.pk, changed)
+            lifecycle.change_rubric(study.pk, changed)
             messages.success(request, "The rubric is saved.")
             return redirect("study-rubric", name)
-    context = {"study": study, "forms": forms, "locked": managing.has_ratings(study), "tab": "rubric"}
+    context = {"study": study, "forms": forms, "locked": lifecycle.has_ratings(study), "tab": "rubric"}
     return render(request, "studies/rubric.html", context)
 
 
@@ -64,6 +64,6 @@ def remove_practice(request: HttpRequest, name: str, pk: int) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, name: str) -> HttpResponse:
-    managing.delete_study(study_named(name).pk, request.POST.get("name", "").strip())
+    lifecycle.delete_study(study_named(name).pk, request.POST.get("name", "").strip())
     messages.success(request, f"{name} is deleted.")
     return redirect("home")

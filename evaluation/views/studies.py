@@ -5,17 +5,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation import assigning, ending, managing, quality, raters
-from evaluation.forms import InviteForm
+from evaluation.collecting import assign
 from evaluation.models import Rater, Study, StudyState
-from evaluation.reasons import ExclusionCategory
+from evaluation.models.reasons import ExclusionCategory
+from evaluation.raters import invitations, quality
+from evaluation.results import completion
+from evaluation.studies import lifecycle
+from evaluation.views.forms import InviteForm
 from groundhog_common.text import counted, listed
 from groundhog_common.web.forms import errors_on, page_of
 
 
 def study_named(name: str) -> Study:
     study = get_object_or_404(Study.objects.listed(), name=name)
-    assigning.expire_holds(study)
+    assign.expire_holds(study)
     return study
 
 
@@ -29,14 +32,14 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            names = [rater.name for rater in raters.invite(study, form.cleaned_data["names"])]
+            names = [rater.name for rater in invitations.invite(study, form.cleaned_data["names"])]
             messages.success(request, f"The links for {counted(len(names), 'rater')} are below: {listed(names, 10)}.")
             return redirect("study", name)
     context = {"study": study, "form": form, "reports": quality.rater_reports(study), "tab": "raters"}
     if not study.complete and not study.ended:
-        context["reached_its_size"] = ending.reached_its_size(study)
-        context["emptied"] = context["reached_its_size"] and bool(ending.excluded_since_last_rating(study))
-        context["needs_raters"] = ending.needs_more_raters(study)
+        context["reached_its_size"] = completion.reached_its_size(study)
+        context["emptied"] = context["reached_its_size"] and bool(completion.excluded_since_last_rating(study))
+        context["needs_raters"] = completion.needs_more_raters(study)
     context["refresh"] = "HX-Request" in request.headers
     return render(request, "studies/progress.html" if context["refresh"] else "studies/overview.html", context)
 
@@ -45,9 +48,14 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
 def set_state(request: HttpRequest, name: str) -> HttpResponse:
     study, state = study_named(name), request.POST.get("state", "")
     # Asked here, since the page with the button may be older than the last rating.
-    if state == StudyState.CLOSED and "ask" in request.POST and not study.ended and not ending.reached_its_size(study):
+    if (
+        state == StudyState.CLOSED
+        and "ask" in request.POST
+        and not study.ended
+        and not completion.reached_its_size(study)
+    ):
         return render(request, "studies/close.html", {"study": study})
-    managing.change_state(study.pk, state)
+    lifecycle.change_state(study.pk, state)
     return redirect("study", name)
 
 
@@ -58,21 +66,25 @@ def rater_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
         match request.POST.get("action"):
             case "exclude":
                 category = request.POST.get("category", ExclusionCategory.OTHER)
-                raters.exclude(rater, request.POST.get("reason", ""), request.user.get_username(), category)
+                invitations.exclude(rater, request.POST.get("reason", ""), request.user.get_username(), category)
             case "rename":
-                raters.rename(rater, request.POST.get("name", ""))
+                invitations.rename(rater, request.POST.get("name", ""))
             case "remove":
-                raters.remove(rater)
+                invitations.remove(rater)
                 messages.success(request, f"{rater.name} is removed, and their link no longer works.")
                 return redirect("study", name)
             case "restore":
-                raters.set_exclusion(rater, "", request.user.get_username())
+                invitations.set_exclusion(rater, "", request.user.get_username())
             case "revoke":
-                raters.revoke(rater)
+                invitations.revoke(rater)
             case "invite":
-                raters.invite(study, [rater.name])
+                invitations.invite(study, [rater.name])
         return redirect("rater", name, pk)
     report = next(report for report in quality.rater_reports(study) if report.rater == rater)
     context = {"study": study, "rater": rater, "report": report, "events": rater.exclusion_events.order_by("pk")}
-    context |= {"categories": ExclusionCategory.choices, "has_answered": raters.has_answered(rater), "tab": "raters"}
+    context |= {
+        "categories": ExclusionCategory.choices,
+        "has_answered": invitations.has_answered(rater),
+        "tab": "raters",
+    }
     return render(request, "studies/rater.html", context)

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from evaluation import creating, gathering
 from evaluation.models import Response
+from evaluation.studies import create, sources
 from groundhog_common.files import File
 from modelzoo.models import Reply
 from modelzoo.stored import run_lines
@@ -25,8 +25,8 @@ def run(endpoint):
 
 def study_beside_a_file(run):
     rows = [json.loads(line) | {"system": "uploaded", "response": WRITTEN} for line in run_lines(run)]
-    sheets = gathering.sheets_from([File("o.jsonl", "\n".join(map(json.dumps, rows)).encode())], [])
-    return creating.create_study("s", gathering.gather(sheets, ["r"], False))
+    sheets = sources.sheets_from([File("o.jsonl", "\n".join(map(json.dumps, rows)).encode())], [])
+    return create.create_study("s", sources.gather(sheets, ["r"], False))
 
 
 def test_the_same_text_looks_the_same_from_a_run_and_from_a_file(run):

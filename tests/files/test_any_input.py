@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation import design
 from evaluation.export import reports
 from evaluation.importing.ratings import read_ratings
 from evaluation.stats.analysis import analyze
+from evaluation.studies import sampling
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
@@ -117,7 +117,7 @@ def outputs(name, data):
     return json.dumps(
         [
             [m.entry.key, m.entry.context.turns, m.entry.replies]
-            for m in design.choose_pairs(read_outputs(data, name).usable(), 5, 0)
+            for m in sampling.choose_pairs(read_outputs(data, name).usable(), 5, 0)
         ],
         ensure_ascii=False,
     )

@@ -8,10 +8,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from evaluation import creating, design
 from evaluation.export import reports
 from evaluation.importing.outputs import read_outputs_sheet
 from evaluation.models import Study
+from evaluation.studies import create, sampling
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from tests.files.test_outputs import ROWS, workbook
@@ -46,11 +46,11 @@ def advised_options(error):
     [("50", 6, ["m1", "m2", "m3", "m4"]), ("51", 12, ["m1", "m2", "m3", "m4"]), ("52", 20, ["bart", "gpt"])],
 )
 def test_unknown_names_lead_to_a_command_that_keeps_every_row(db, case, items, systems):
-    create = ("study", "create", "s", "--from", *CASES.glob(f"{case}_*"))
+    arguments = ("study", "create", "s", "--from", *CASES.glob(f"{case}_*"))
     with pytest.raises(InputError, match="--column") as error:
-        command(*create)
+        command(*arguments)
     assert not Study.objects.exists()
-    command(*create, *advised_options(error))
+    command(*arguments, *advised_options(error))
     study = Study.objects.get()
     assert sorted(system.name for system in study.systems.all()) == systems
     assert [item.turns[0][1][:10] for item in study.items.all()] == ["Question Q"] * items
@@ -173,11 +173,11 @@ def test_rows_left_out_are_counted_by_the_preview_the_api_and_the_command(admin,
 
 
 def test_more_items_than_a_study_holds_need_an_explicit_size(monkeypatch):
-    monkeypatch.setattr(design, "MOST_PAIRS", 5)
-    assert len(creating.plan(read_outputs(outputs_csv(5)), None, 0)) == 5
+    monkeypatch.setattr(sampling, "MOST_PAIRS", 5)
+    assert len(create.plan(read_outputs(outputs_csv(5)), None, 0)) == 5
     with pytest.raises(InputError, match=r"6 pairs.*up to 5.*--size"):
-        creating.plan(read_outputs(outputs_csv(6)), None, 0)
-    assert len(creating.plan(read_outputs(outputs_csv(6)), 5, 0)) == 5
+        create.plan(read_outputs(outputs_csv(6)), None, 0)
+    assert len(create.plan(read_outputs(outputs_csv(6)), 5, 0)) == 5
 
 
 def test_analyze_counts_the_rows_that_it_leaves_out(admin, api, tmp_path):

@@ -4,7 +4,7 @@ import json
 import pytest
 from openpyxl import Workbook
 
-from evaluation import gathering
+from evaluation.studies import sources
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from tests.support.studies import as_csv, exported, join, make_study, read_outputs
@@ -119,7 +119,7 @@ def test_replies_are_paired_by_id_and_a_mismatch_is_reported():
         )
         for name, ids in (("a", [1, 2, 3]), ("b", [4, 3, 2]))
     ]
-    outputs = gathering.gather(gathering.sheets_from(files, []), [], False)
+    outputs = sources.gather(sources.sheets_from(files, []), [], False)
     assert [entry.replies for entry in outputs.usable()] == [{"a": "a2", "b": "b2"}, {"a": "a3", "b": "b3"}]
     assert outputs.report()[:2] == ["a has no reply for 1 id: 4.", "b has no reply for 1 id: 1."]
 

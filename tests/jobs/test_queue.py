@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from evaluation import creating, gathering
+from evaluation.studies import create, sources
 from groundhog_common.errors import InputError
 from modelzoo import artifacts, generating, stored, training
 from modelzoo.jobs import queue
@@ -98,10 +98,10 @@ def test_runs_become_a_study_that_outlives_them(admin, tiny_bart, django_capture
         assert admin.get(page).status_code == 200
     assert admin.get("/models/m/download/").getvalue().startswith(b"PK")
 
-    outputs = gathering.gather([], ["one", "two"], True)
+    outputs = sources.gather([], ["one", "two"], True)
     from_file = read_outputs("".join(stored.run_lines(stored.run_named("one"))), "one.jsonl")
     assert {k: e.context for k, e in from_file.entries.items()} == {k: e.context for k, e in outputs.entries.items()}
-    study = creating.create_study("s", outputs)
+    study = create.create_study("s", outputs)
     assert (study.pair_count, study.systems.get(name="two").source["decoding"]["seed"]) == (18, 5)
     rater = join(study).rate()
     before = exported(study)

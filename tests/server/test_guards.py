@@ -11,7 +11,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
-from evaluation import raters
+from evaluation.raters import invitations
 from groundhog_common import limits
 from groundhog_common.web import pace
 from groundhog_web.accounts.admins import admin_named, sign_in_link
@@ -63,7 +63,7 @@ def test_every_route_as_a_stranger_a_rater_a_revoked_rater_and_another_studys_ra
     owner, revoked = join(study, "owner").rate(), join(study, "revoked")
     visitors = [join(study, "other"), revoked, join(make_study(name="t"))]
     tickets = [None, *(visitor.form()["ticket"] for visitor in visitors)]
-    raters.revoke(revoked.row)
+    invitations.revoke(revoked.row)
     values = {
         "name": "s",
         "pk": owner.row.pk,

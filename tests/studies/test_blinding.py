@@ -11,8 +11,9 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from evaluation import cards, creating, practice
+from evaluation.collecting import cards
 from evaluation.models import Assignment, Response, Study
+from evaluation.studies import create, practice
 from tests.support.needs import ROOT
 from tests.support.studies import MARKER, SYSTEMS, as_csv, exported, join, make_study, read_outputs, results_of
 
@@ -27,7 +28,7 @@ def shown(text, system="tern-7b", context="Hello?", other="wren-2b"):
 
 
 def pages_of(case):
-    rater = join(creating.create_study("s", read_outputs((CASES / case).read_bytes(), case)))
+    rater = join(create.create_study("s", read_outputs((CASES / case).read_bytes(), case)))
     replies = []
     rater.rate_all(lambda rater: replies.extend(rater.replies) or "left")
     return html.unescape("".join(rater.seen)), replies

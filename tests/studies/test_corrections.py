@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from evaluation import managing, practice, raters
 from evaluation.models import Assignment, OtherAnswer, Rating
-from evaluation.rubric import Criterion, Rubric
+from evaluation.questions.rubric import Criterion, Rubric
+from evaluation.raters import invitations
+from evaluation.studies import lifecycle, practice
 from tests.support.studies import counts, exported, join, make_study, pass_minutes, results_of
 
 pytestmark = pytest.mark.django_db
@@ -71,7 +72,7 @@ def test_the_first_answer_to_a_practice_pair_stands():
 def test_a_skip_does_not_move_a_closed_studys_results():
     study = make_study(2)
     rater = join(study).rate()
-    managing.change_state(study.pk, "closed")
+    lifecycle.change_state(study.pk, "closed")
     rater.send(rater.form(skip=1, skip_reason="Too late"))
     assert (rater.status, results_of(study)["status"]) == (422, "closed-early")
 
@@ -80,7 +81,7 @@ def test_a_correction_to_a_closed_study_is_exported_and_applied_on_reopening(adm
     study = make_study(2)
     rater = join(study)
     rater.rate(rater.marked_side)
-    managing.change_state(study.pk, "closed")
+    lifecycle.change_state(study.pk, "closed")
     rater.reload(1).rate("left", comment="first try").reload(1).rate("equal", comment="second try")
     assert (status(rater), NOT_COUNTED in rater.html, counts(study)) == ("Kept, not counted", True, (1, 0, 0))
     assert [(row["comment"], row["excluded_reason"]) for row in exported(study)] == [
@@ -90,12 +91,12 @@ def test_a_correction_to_a_closed_study_is_exported_and_applied_on_reopening(adm
     assert "1 correction</a> sent while" in admin.get("/studies/s/results/").text
     assert "second try" in rater.reload(1).html
 
-    managing.change_state(study.pk, "open")
+    lifecycle.change_state(study.pk, "open")
     assert (counts(study), [row["comment"] for row in exported(study)]) == ((0, 1, 0), ["second try"])
     assert sorted(OtherAnswer.objects.values_list("comment", flat=True)) == ["", "first try"]
     rater.rate("equal", comment="from the form that stayed open")
     for state in ("closed", "open"):
-        managing.change_state(study.pk, state)
+        lifecycle.change_state(study.pk, state)
     assert Rating.objects.get().comment == "from the form that stayed open"
 
 
@@ -137,9 +138,9 @@ def test_a_rater_is_told_when_a_rating_does_not_count(event, cause):
         if event == "filled":
             bob.rate()
     elif event == "closed":
-        managing.change_state(study.pk, "closed")
+        lifecycle.change_state(study.pk, "closed")
     else:
-        raters.exclude(ann.row, "A test", "admin")
+        invitations.exclude(ann.row, "A test", "admin")
     ann.rate()
     assert status(ann) == "Kept, not counted"
     assert re.search(f"{NOT_COUNTED}.*{cause}", ann.html)
@@ -163,7 +164,7 @@ def test_a_late_rating_does_not_pass_the_cap_until_the_cap_is_raised():
     assert results_of(study)["ratings"] == 1
     assert "as many pairs as this study takes" in ann.html
     assert exported(study)[1]["excluded_reason"] == "the rater had reached the cap"
-    managing.change_options(study.pk, rater_cap=2)
+    lifecycle.change_options(study.pk, rater_cap=2)
     assert results_of(study)["ratings"] == 2
 
 
@@ -171,7 +172,7 @@ def test_no_tick_outlives_a_change_of_the_rubric():
     study = make_study()
     practice.add_practice(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     rater = join(study).rate().reload()
-    managing.change_rubric(study.pk, Rubric("", (Criterion("Coherence", "", ("Good", "Fair", "Poor")),)))
+    lifecycle.change_rubric(study.pk, Rubric("", (Criterion("Coherence", "", ("Good", "Fair", "Poor")),)))
     rater.send(rater.form(comment="my words"))
     assert (rater.status, " checked" in rater.html, "my words" in rater.html) == (422, False, True)
     assert not re.search(r'-coherence" value="\d"[^>]* checked', rater.reload(1).html)
@@ -182,7 +183,7 @@ def test_an_invitation_says_when_there_is_nothing_to_start(state, words):
     study = make_study(1)
     if state == "open":
         join(study, "bob").rate()
-    managing.change_state(study.pk, state)
+    lifecycle.change_state(study.pk, state)
     rater = join(study)
     page = rater.request("get", rater.link).html
     assert words in page and "Start rating" not in page

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evaluation import design
 from evaluation.models import Study
+from evaluation.studies import sampling
 from groundhog_common.errors import InputError
 from tests.support import needs
 from tests.support.studies import as_csv, join, make_study, outputs_csv, read_outputs
@@ -19,7 +19,7 @@ def test_the_sample_follows_the_seed_and_not_the_files_order():
     entries = read_outputs(outputs_csv(100)).usable()
 
     def keys(entries, seed):
-        return [match.entry.key for match in design.choose_pairs(entries, 10, seed)]
+        return [match.entry.key for match in sampling.choose_pairs(entries, 10, seed)]
 
     assert keys(entries, 1) == keys(entries[::-1], 1) != keys(entries, 2)
 
@@ -27,12 +27,12 @@ def test_the_sample_follows_the_seed_and_not_the_files_order():
 def test_a_sample_takes_one_item_from_each_dialogue_first():
     rows = [[n, n % 10, f"q{n}", "x", "y"] for n in range(50)]
     entries = read_outputs(as_csv([["id", "dialogue", "context", "a", "b"], *rows])).usable()
-    assert len({match.entry.thread for match in design.choose_pairs(entries, 10, 0)}) == 10
+    assert len({match.entry.thread for match in sampling.choose_pairs(entries, 10, 0)}) == 10
 
 
 @pytest.mark.parametrize("size", [30, 47, 200])
 def test_several_systems_are_balanced(size):
-    matches = design.choose_pairs(read_outputs(outputs_csv(20, "abcde")).usable(), size, 0)
+    matches = sampling.choose_pairs(read_outputs(outputs_csv(20, "abcde")).usable(), size, 0)
     assert len({(match.entry.key, *match[1:]) for match in matches}) == size
     assert spread(match[1:] for match in matches) <= 1
     assert spread(system for match in matches for system in match[1:]) <= 2

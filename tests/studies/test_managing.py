@@ -1,9 +1,10 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evaluation import creating, managing, practice, quality, raters
 from evaluation.models import OtherAnswer, Rating, Study
-from evaluation.rubric import Criterion, Rubric
+from evaluation.questions.rubric import Criterion, Rubric
+from evaluation.raters import invitations, quality
+from evaluation.studies import create, lifecycle, practice
 from groundhog_common.errors import InputError
 from tests.support.studies import exported, join, make_study, read_outputs, results_of
 
@@ -28,7 +29,7 @@ def test_the_rubric_can_be_edited_until_the_first_rating(admin):
     rater.rate("equal", **{"left-tone_of_voice": 5, "right-tone_of_voice": 5})
     assert exported(study)[0]["tone_of_voice_a"] == 5
     with pytest.raises(InputError, match="once there is a rating"):
-        managing.change_rubric(study.pk, Rubric("Other.", ()))
+        lifecycle.change_rubric(study.pk, Rubric("Other.", ()))
 
 
 @pytest.mark.parametrize(
@@ -48,18 +49,18 @@ def test_a_rubric_that_could_not_be_keyed_or_exported_is_refused(criteria):
 def test_the_design_can_change_until_the_first_rating_and_the_cap_always():
     study = make_study(3)
     ann = join(study)
-    assert managing.change_options(study.pk, ratings_per_pair=2).places == 6
+    assert lifecycle.change_options(study.pk, ratings_per_pair=2).places == 6
     assert (ann.rate_all(), join(study, "bob").rate_all(), join(study, "cy").rate_all()) == (3, 3, 0)
-    assert managing.change_options(study.pk, rater_cap=2).rater_cap == 2
+    assert lifecycle.change_options(study.pk, rater_cap=2).rater_cap == 2
     with pytest.raises(InputError, match="once there is a rating"):
-        managing.change_options(study.pk, ratings_per_pair=3)
+        lifecycle.change_options(study.pk, ratings_per_pair=3)
 
 
 def test_a_copy_has_the_rubric_the_practice_and_the_first_pairs_but_no_ratings():
     study = make_study(10, rubric_fields=LIKERT.as_dict())
     join(study).rate()
     practice.add_practice(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
-    copy = creating.copy_study(study, "pilot", 4)
+    copy = create.copy_study(study, "pilot", 4)
 
     def texts(study):
         return list(
@@ -103,7 +104,7 @@ def test_an_exclusion_returns_pairs_to_the_queue_and_can_be_undone(admin):
     ann.rate_all()
     bob, before = join(study, "bob"), results_of(study)
     with pytest.raises(InputError, match="reason"):
-        raters.exclude(ann.row, " ", "admin")
+        invitations.exclude(ann.row, " ", "admin")
     address = f"/studies/s/raters/{ann.row.pk}/"
     admin.post(address, {"action": "exclude", "reason": "Too fast"})
     assert (results_of(study)["ratings"], study.complete) == (0, False)
@@ -119,18 +120,18 @@ def test_an_exclusion_returns_pairs_to_the_queue_and_can_be_undone(admin):
 def test_pausing_and_closing_lose_nothing():
     study = make_study(5)
     rater = join(study)
-    managing.change_state(study.pk, "paused")
+    lifecycle.change_state(study.pk, "paused")
     assert "paused" in rater.rate().html
-    managing.change_state(study.pk, "open")
+    lifecycle.change_state(study.pk, "open")
     rater.reload()
-    managing.change_state(study.pk, "closed")
+    lifecycle.change_state(study.pk, "closed")
     closed = results_of(study)
     assert "closed" in rater.rate().html
     rater.reload(1).rate("equal")
     assert results_of(study) == closed
     assert (closed["ratings"], closed["status"], closed["method"]) == (1, "closed-early", "any-time")
     assert (Rating.objects.count(), OtherAnswer.objects.get().after_close) == (2, True)
-    managing.change_state(study.pk, "open")
+    lifecycle.change_state(study.pk, "open")
     assert results_of(study)["ratings"] == 2
 
 
@@ -142,7 +143,7 @@ def test_a_study_stops_when_decided_and_reopens_if_an_exclusion_undoes_that():
     found = results_of(study)
     assert (found["status"], found["comparisons"][0]["preferred"]) == ("decided", "CANARY_7")
     assert "runs high" in found["notes"][0]
-    raters.exclude(ann.row, "A test", "admin")
+    invitations.exclude(ann.row, "A test", "admin")
     assert results_of(study)["status"] == "running"
 
 
@@ -163,5 +164,5 @@ def test_deleting_a_study_with_ratings_takes_its_name(admin):
 def test_the_preview_has_the_notes_that_the_study_will_have(admin):
     content = b"id,context,claude-3,b\n1,Who?,I am Claude.,Nobody.</s>\n2,Why?,Same.,Same.\n"
     page = admin.post("/new-study/", {"uploads": SimpleUploadedFile("o.csv", content)}, follow=True)
-    study = creating.create_study("s", read_outputs(content))
+    study = create.create_study("s", read_outputs(content))
     assert page.context["report"] == study.report and len(study.report) == 3

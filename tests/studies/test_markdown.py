@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from evaluation.cards import as_html
+from evaluation.collecting.cards import as_html
 from tests.support import needs
 
 

@@ -1,9 +1,10 @@
 import pytest
 from django.test import Client
 
-from evaluation import managing, raters
 from evaluation.models import Assignment, OtherAnswer, Rating
-from evaluation.rubric import Rubric
+from evaluation.questions.rubric import Rubric
+from evaluation.raters import invitations
+from evaluation.studies import lifecycle
 from tests.support.studies import (
     MARKER,
     SYSTEMS,
@@ -63,7 +64,7 @@ def test_a_late_rating_is_kept_marked_and_counts_only_where_a_place_is_free():
         ("ann", True, True),
     ]
     assert counts(study) == (0, 1, 0)
-    raters.exclude(bob.row, "a test", "admin")
+    invitations.exclude(bob.row, "a test", "admin")
     assert counts(study) == (1, 0, 0)
 
 
@@ -138,7 +139,7 @@ def test_a_skipped_pair_needs_a_reason_and_goes_to_another_rater():
     assert ann.send(ann.form(skip=1, skip_reason="Not my language")).rate_all() == 1
     assert set(join(study, "bob").replies) == skipped
     assert results_of(study)["status"] == "running"
-    managing.change_state(study.pk, "closed")
+    lifecycle.change_state(study.pk, "closed")
     assert results_of(study)["status"] == "complete"
 
 
@@ -176,15 +177,15 @@ def test_a_form_outlives_its_cookie_but_not_its_link():
     rater.client.cookies.clear()
     assert rater.rate().has_pair
     form = rater.form()
-    raters.revoke(rater.row)
+    invitations.revoke(rater.row)
     assert (rater.send(form).status, rater.reload().status, FormRater(rater.link, Client()).status) == (403, 403, 403)
     assert join(study).send(form).status == 403
     assert results_of(study)["ratings"] == 1
 
 
 def test_opening_a_link_changes_nothing_until_its_button_is_pressed(client):
-    (row,) = raters.invite(make_study(), ["ann"])
-    response = client.get(raters.link(row).partition("8000")[2])
+    (row,) = invitations.invite(make_study(), ["ann"])
+    response = client.get(invitations.link(row).partition("8000")[2])
     assert (response.text.count("<button"), dict(response.cookies), Assignment.objects.count()) == (1, {}, 0)
 
 
@@ -203,7 +204,7 @@ def test_an_abandoned_hold_does_not_keep_a_late_rating_from_counting(closing):
     join(study, "bob")
     ann.rate()
     if closing:
-        managing.change_state(study.pk, "closed")
+        lifecycle.change_state(study.pk, "closed")
     else:
         pass_minutes(20)
     assert (results_of(study)["ratings"], results_of(study)["status"]) == (1, "complete")

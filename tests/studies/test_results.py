@@ -9,10 +9,11 @@ import zipfile
 
 import pytest
 
-from evaluation import managing, raters
 from evaluation.export import reports
 from evaluation.importing.ratings import read_ratings
+from evaluation.raters import invitations
 from evaluation.stats.analysis import analyze
+from evaluation.studies import lifecycle
 from groundhog_common.files import File
 from tests.support import needs
 from tests.support.studies import as_csv, exported, join, make_study, read_outputs, results_of
@@ -99,9 +100,9 @@ def test_an_export_analysed_again_gives_the_studys_own_results(admin, state):
     study = make_study(content=content, ratings_per_pair=2, stop_when_decided=state == "sequential")
     rated_at_random(study, most={"running": 7, "closed": 7, "several": 30}.get(state, 9))
     if state == "closed":
-        managing.change_state(study.pk, "closed")
+        lifecycle.change_state(study.pk, "closed")
     if state == "excluded":
-        raters.exclude(study.raters.first(), "A test", "admin")
+        invitations.exclude(study.raters.first(), "A test", "admin")
     own = results_of(study)
     assert own["ratings"] > 10
     for file in ("ratings.csv", "ratings-raw.csv", "ratings.jsonl"):
@@ -156,7 +157,7 @@ def test_awkward_names_compile_in_latex_and_stay_text_elsewhere(admin, tmp_path)
 
 def test_the_zip_to_publish_is_whole_and_names_no_rater(admin):
     study = rated_at_random(make_study(12, ratings_per_pair=2, seed=7), ("Ann Lee", "Bob Ross", "Cy Young"), 9)
-    raters.exclude(study.raters.get(name="Bob Ross"), "bob ross copied from Ann Lee", "admin")
+    invitations.exclude(study.raters.get(name="Bob Ross"), "bob ross copied from Ann Lee", "admin")
     archive = zipfile.ZipFile(io.BytesIO(get(admin, "publication.zip")))
     files = {name: archive.read(name) for name in archive.namelist()}
     assert {"figures/preference.svg", "figures/differences.pdf", "results.tex", "README.md"} <= files.keys()

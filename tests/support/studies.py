@@ -32,31 +32,31 @@ def as_csv(rows, **dialect):
 
 
 def read_outputs(content, name="outputs.csv", columns=()):
-    from evaluation import gathering
+    from evaluation.studies import sources
     from groundhog_common.files import File
 
     file = File(name, content if isinstance(content, bytes) else content.encode())
-    return gathering.gather(gathering.sheets_from([file], columns), [], False)
+    return sources.gather(sources.sheets_from([file], columns), [], False)
 
 
 def make_study(items=5, systems=SYSTEMS, name="s", content=None, **options):
-    from evaluation.creating import create_study
+    from evaluation.studies.create import create_study
 
     return create_study(name, read_outputs(content or outputs_csv(items, systems)), **options)
 
 
 def join(study, name="ann"):
-    from evaluation import raters
+    from evaluation.raters import invitations
 
-    (row,) = raters.invite(study, [name])
-    rater = FormRater(raters.link(row), Client())
+    (row,) = invitations.invite(study, [name])
+    rater = FormRater(invitations.link(row), Client())
     rater.row = row
     return rater
 
 
 def results_of(study):
     from evaluation.export.reports import as_json
-    from evaluation.results import study_results
+    from evaluation.results.loading import study_results
 
     study.refresh_from_db()
     return as_json(study_results(study))

@@ -3,12 +3,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from evaluation import creating, design, gathering, managing, raters
 from evaluation.export import ratings, reports
 from evaluation.export.publication import publication_zip
 from evaluation.models import Study, StudyState
-from evaluation.results import study_results
-from evaluation.rubric import Rubric
+from evaluation.questions.rubric import Rubric
+from evaluation.raters import invitations
+from evaluation.results.loading import study_results
+from evaluation.studies import create, lifecycle, sampling, sources
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from groundhog_common.text import counted, listed
@@ -57,7 +58,7 @@ class Command(commands.CommandGroup):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["action"] in STATES:
-            managing.change_state(self.study(options["name"]).pk, STATES[options["action"]])
+            lifecycle.change_state(self.study(options["name"]).pk, STATES[options["action"]])
         else:
             super().handle(*args, **options)
 
@@ -67,17 +68,17 @@ class Command(commands.CommandGroup):
     def handle_create(self, *, name: str, paths: list[Path], runs: list[str], **options: Any) -> None:
         if not paths and not runs:
             raise InputError("Give the replies with --from FILE or --runs RUN RUN.")
-        sheets = gathering.sheets_from([File.read(path) for path in paths], options["column"])
-        settings = {option: options[option] for option in ("seed", "hide", *creating.OPTIONS)}
+        sheets = sources.sheets_from([File.read(path) for path in paths], options["column"])
+        settings = {option: options[option] for option in ("seed", "hide", *create.OPTIONS)}
         if options["preference_only"]:
             settings["rubric_fields"] = PREFERENCE_ONLY.as_dict()
-        outputs = gathering.gather(sheets, runs, options["true_reply"])
-        study = creating.create_study(name, outputs, options["size"], **settings)
+        outputs = sources.gather(sheets, runs, options["true_reply"])
+        study = create.create_study(name, outputs, options["size"], **settings)
         systems = list(study.systems.order_by("pk").values_list("name", flat=True))
         self.say(
             f"Opened {name}: {counted(study.pair_count, 'pair')} from {len(systems)} systems ({listed(systems, 8)})."
         )
-        if study.pair_count < (possible := design.possible_pairs(outputs.usable())):
+        if study.pair_count < (possible := sampling.possible_pairs(outputs.usable())):
             self.note(f"These are a sample of the {possible:,} possible pairs; --size sets how many.")
         for sheet, roles in sheets:
             if ignored := [column for column, role in roles.items() if role == "ignore"]:
@@ -87,8 +88,10 @@ class Command(commands.CommandGroup):
         self.note(f"Next: groundhog study invite {name} RATER...")
 
     def handle_invite(self, *, name: str, **options: Any) -> None:
-        for rater in raters.invite(self.study(name), [name for given in options["raters"] for name in names_in(given)]):
-            self.say(f"{rater.name}\t{raters.link(rater)}")
+        for rater in invitations.invite(
+            self.study(name), [name for given in options["raters"] for name in names_in(given)]
+        ):
+            self.say(f"{rater.name}\t{invitations.link(rater)}")
         self.note("The links work while `groundhog serve` is running.")
 
     def handle_results(self, *, name: str, **options: Any) -> None:

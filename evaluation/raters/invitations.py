@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from django.core import signing
 from django.urls import reverse
 
-from evaluation import deciding, managing, places
+from evaluation.collecting import places, stopping
 from evaluation.models import DONE, ExclusionEvent, PairKind, Rater, Study, StudyState
-from evaluation.reasons import ExclusionCategory
+from evaluation.models.reasons import ExclusionCategory
+from evaluation.studies import lifecycle
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
@@ -74,7 +75,7 @@ def remove(rater: Rater) -> None:
             )
         places.release(study, rater.assignments.all())
         study.raters.filter(pk=rater.pk).delete()
-        deciding.stop_if_decided(study)
+        stopping.stop_if_decided(study)
 
 
 def revoke(rater: Rater) -> None:
@@ -85,7 +86,7 @@ def revoke(rater: Rater) -> None:
         rater.link_version += 1
         rater.save()
         places.release(study, rater.assignments.all())
-        deciding.stop_if_decided(study)
+        stopping.stop_if_decided(study)
 
 
 def exclude(rater: Rater, reason: str, by: str, category: str = ExclusionCategory.OTHER) -> None:
@@ -107,6 +108,6 @@ def set_exclusion(rater: Rater, reason: str, by: str, category: str = ExclusionC
         if reason:
             places.release(study, rater.assignments.all())
         places.settle(study, study.pairs.filter(assignments__rater=rater))
-        if study.state == StudyState.DECIDED and not deciding.is_decided(study):
-            managing.set_state(study, StudyState.OPEN)
-        deciding.stop_if_decided(study)
+        if study.state == StudyState.DECIDED and not stopping.is_decided(study):
+            lifecycle.set_state(study, StudyState.OPEN)
+        stopping.stop_if_decided(study)

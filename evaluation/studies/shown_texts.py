@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evaluation import runs
-from evaluation.design import Match
 from evaluation.display.texts import Display, Scene, identical_note
 from evaluation.importing.items import Entry
+from evaluation.studies import runs
+from evaluation.studies.sampling import Match
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable

@@ -7,8 +7,8 @@ from datetime import datetime
 
 from django.db.models import Count, F, Max, Q
 
-from evaluation import raters
 from evaluation.models import AssignmentState, PairKind, Rater, Rating, Study
+from evaluation.raters import invitations
 from evaluation.stats.bias import Lean
 from evaluation.stats.wording import p_text
 
@@ -25,7 +25,7 @@ class RaterReport:
 
     @property
     def link(self) -> str | None:
-        return None if self.rater.revoked else raters.link(self.rater)
+        return None if self.rater.revoked else invitations.link(self.rater)
 
     @property
     def sides_test(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from django.db.models import Count, F, Prefetch, Q, QuerySet
 
-from evaluation import corrections
+from evaluation.collecting import corrections
 from evaluation.models import DONE, Assignment, AssignmentState, OtherAnswer, Pair, PairKind, Study
 from evaluation.stats.records import EQUAL, A, B
 

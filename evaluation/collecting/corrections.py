@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from evaluation import places
+from evaluation.collecting import places
 from evaluation.models import Answer, OtherAnswer, Rating, Study
 
 

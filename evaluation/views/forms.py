@@ -3,10 +3,10 @@ from typing import Any
 
 from django import forms
 
-from evaluation import creating, runs
 from evaluation.models import Study
-from evaluation.rubric import MOST_CRITERIA, Criterion, Rubric
+from evaluation.questions.rubric import MOST_CRITERIA, Criterion, Rubric
 from evaluation.stats.records import EQUAL, A, B
+from evaluation.studies import create, runs
 from groundhog_common.text import storable
 from groundhog_common.web.forms import FilesField, lines_of
 
@@ -35,7 +35,7 @@ class SourcesForm(forms.Form):
 class OptionsForm(forms.ModelForm):
     class Meta:
         model = Study
-        fields = creating.OPTIONS
+        fields = create.OPTIONS
 
 
 class ListField(forms.CharField):
@@ -57,7 +57,7 @@ class NewStudyForm(forms.ModelForm):
 
     class Meta:
         model = Study
-        fields = (*creating.OPTIONS, "seed")
+        fields = (*create.OPTIONS, "seed")
 
 
 class CopyForm(forms.Form):

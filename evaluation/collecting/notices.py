@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evaluation import assigning, corrections
+from evaluation.collecting import assign, corrections
 from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
 
 CLOSED = "The study is closed. Answers sent now are kept, and count only if it is opened again."
@@ -58,7 +58,7 @@ def warning(study: Study, rater: Rater, assignment: Assignment) -> str:
         return closed_notice(study)
     if assignment.state == AssignmentState.RATED:
         return why_not_counted(study, rater, assignment)
-    if assigning.capped(study, rater):
+    if assign.capped(study, rater):
         return CAPPED
     if pair.kind == PairKind.MAIN and assignment.state != AssignmentState.HELD and not pair.free:
         return lost_place_notice(pair)
@@ -71,7 +71,7 @@ def no_work(study: Study, rater: Rater) -> Idle | None:
         return Idle("The study is closed", "Thank you. There is nothing more to rate, and you can close this page.")
     if rater.exclusion:
         return Idle("Your part has ended", f"{EXCLUDED} They can tell you why.")
-    if assigning.capped(study, rater) or study.complete:
+    if assign.capped(study, rater) or study.complete:
         return FINISHED
     if study.state == StudyState.PAUSED:
         return Idle("The study is paused", "Your work so far is kept. You can go on when the study does.", waits=True)
@@ -82,4 +82,4 @@ def idle(study: Study, rater: Rater) -> Idle:
     """For a rater who asked for a pair and got none."""
     if found := no_work(study, rater):
         return found
-    return OTHERS_AT_WORK if assigning.takeable(study.assignments.all(), rater).exists() else FINISHED
+    return OTHERS_AT_WORK if assign.takeable(study.assignments.all(), rater).exists() else FINISHED

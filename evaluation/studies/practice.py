@@ -2,10 +2,11 @@
 
 from django.db.models import Max
 
-from evaluation import places, showing
+from evaluation.collecting import places
 from evaluation.display.texts import Scene
 from evaluation.importing.contexts import read_context
 from evaluation.models import Item, Pair, PairKind, Study
+from evaluation.studies import shown_texts
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 
@@ -19,14 +20,14 @@ def add_practice(study: Study, context: str, reply_a: str, reply_b: str, expecte
     if thread is None:
         raise InputError(INCOMPLETE)
     scene = Scene("", "", thread.turns, thread.answers, thread.speaker)
-    display, replies = showing.display_for(study.sources(), study.hide), [storable(reply_a), storable(reply_b)]
+    display, replies = shown_texts.display_for(study.sources(), study.hide), [storable(reply_a), storable(reply_b)]
     if len({display.reply(text, scene, PRACTICE) for text in replies}) < 2:
         raise InputError(INCOMPLETE)
     store(study, scene, replies, expected, storable(feedback))
 
 
 def store(study: Study, scene: Scene, replies: list[str], expected: int | None, feedback: str) -> None:
-    display = showing.display_for(study.sources(), study.hide)
+    display = shown_texts.display_for(study.sources(), study.hide)
     with places.locked(pk=study.pk) as study:
         if study.practice_count >= MOST_PRACTICE:
             raise InputError(f"A study may have up to {MOST_PRACTICE} practice pairs.")

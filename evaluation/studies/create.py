@@ -13,11 +13,11 @@ from django.db import IntegrityError, transaction
 from django.db.models import Model, Q
 from django.utils import timezone
 
-from evaluation import design, practice, showing
-from evaluation.checks import make_checks
+from evaluation.collecting.checks import make_checks
 from evaluation.importing.items import Context, Entry, Outputs
 from evaluation.models import Item, Pair, PairKind, Response, Study, StudyState, System
 from evaluation.stats.bias import longer_of
+from evaluation.studies import practice, sampling, shown_texts
 from groundhog_common.errors import InputError
 from groundhog_common.text import check_name
 
@@ -33,12 +33,12 @@ def create_study(name: str, outputs: Outputs, size: int | None = None, **options
     return build(study, plan(outputs, size, study.seed), outputs.systems, size)
 
 
-def plan(outputs: Outputs, size: int | None, seed: int) -> list[design.Match]:
+def plan(outputs: Outputs, size: int | None, seed: int) -> list[sampling.Match]:
     entries = outputs.usable()
     if size is None:
         from_runs = any(source["source"] == "run" for source in outputs.systems.values())
-        size = design.default_size(entries, from_runs=from_runs)
-    return design.choose_pairs(entries, size, seed)
+        size = sampling.default_size(entries, from_runs=from_runs)
+    return sampling.choose_pairs(entries, size, seed)
 
 
 def copy_study(original: Study, name: str, size: int | None = None, hide: Sequence[str] = ()) -> Study:
@@ -52,7 +52,7 @@ def copy_study(original: Study, name: str, size: int | None = None, hide: Sequen
         entry = entries.setdefault(pair.item_id, entry_from(pair.item))
         replies = {response.system.name: response.text for response in (pair.a, pair.b) if response.system}
         entry.replies |= replies
-        matches.append(design.Match(entry, *replies))
+        matches.append(sampling.Match(entry, *replies))
     options = {field: getattr(original, field) for field in (*OPTIONS, "seed", "rubric_fields")}
     options["hide"] = [*original.hide, *hide]
     sources = original.sources()
@@ -81,12 +81,12 @@ def check_options(study: Study, systems: int, *, has_checks: bool) -> None:
         raise InputError("Attention checks need two or more dialogues with different, non-empty replies.")
 
 
-def build(study: Study, matches: list[design.Match], sources: Mapping[str, Any], asked: int | None) -> Study:
+def build(study: Study, matches: list[sampling.Match], sources: Mapping[str, Any], asked: int | None) -> Study:
     name = study.name
     check_name(name, "study")
     systems = sorted({system for match in matches for system in match[1:]})
     check_options(study, len(systems), has_checks=True)
-    study.hide = showing.checked_words(study.hide)
+    study.hide = shown_texts.checked_words(study.hide)
     name_taken = InputError(f"There is already a study named {name!r}. Choose another name.")
     if Study.objects.listed().filter(name=name).exists():
         raise name_taken
@@ -96,7 +96,7 @@ def build(study: Study, matches: list[design.Match], sources: Mapping[str, Any],
     study.name = f"building {secrets.token_hex(8)}"
     study.save()
     try:
-        shown = showing.ShownTexts(matches, sources, study.hide)
+        shown = shown_texts.ShownTexts(matches, sources, study.hide)
         fill(study, matches, {s: System(study=study, name=s, source=sources[s]) for s in systems}, shown)
         if asked and asked > len(matches):
             study.report.append(f"{asked:,} pairs were asked for, but there are only {len(matches):,}.")
@@ -112,10 +112,12 @@ def build(study: Study, matches: list[design.Match], sources: Mapping[str, Any],
     return study
 
 
-def fill(study: Study, matches: list[design.Match], systems: dict[str, System], shown: showing.ShownTexts) -> None:
+def fill(
+    study: Study, matches: list[sampling.Match], systems: dict[str, System], shown: shown_texts.ShownTexts
+) -> None:
     entries = {match.entry.key: match.entry for match in matches}
     items = {
-        key: Item.of(showing.scene_of(entry), shown.scenes[key], study=study, key=key, dialogue=entry.thread)
+        key: Item.of(shown_texts.scene_of(entry), shown.scenes[key], study=study, key=key, dialogue=entry.thread)
         for key, entry in entries.items()
     }
     responses = {

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from evaluation import corrections, creating, deciding, places
+from evaluation.collecting import corrections, places, stopping
 from evaluation.models import Pair, PairKind, Rating, Study, StudyState
-from evaluation.rubric import Rubric
+from evaluation.questions.rubric import Rubric
+from evaluation.studies import create
 from groundhog_common.errors import InputError
 
 LOCKED = "cannot change once there is a rating. Copy the study to try another design."
@@ -18,17 +19,15 @@ def has_ratings(study: Study) -> bool:
 def change_options(pk: int, **options: Any) -> Study:
     with places.locked(pk=pk) as study:
         changed = [name for name, value in options.items() if getattr(study, name) != value]
-        fixed = [name for name in changed if name in creating.FIXED_BY_RATINGS]
+        fixed = [name for name in changed if name in create.FIXED_BY_RATINGS]
         if fixed and has_ratings(study):
             raise InputError(f"Nothing was saved: {fixed[0].replace('_', ' ')} {LOCKED}")
         for name in changed:
             setattr(study, name, options[name])
-        creating.check_options(
-            study, study.systems.count(), has_checks=study.pairs.filter(kind=PairKind.CHECK).exists()
-        )
+        create.check_options(study, study.systems.count(), has_checks=study.pairs.filter(kind=PairKind.CHECK).exists())
         if {"ratings_per_pair", "percent_twice"} & set(changed):
             pairs = list(study.pairs.filter(kind=PairKind.MAIN).select_related("item", "a__system", "b__system"))
-            creating.plan_places(study, pairs)
+            create.plan_places(study, pairs)
             Pair.objects.bulk_update(pairs, ["needed", "free", "planned"], batch_size=200)
             study.raters.update(cursor=0)
             places.settle(study, study.pairs.filter(pk__in=study.assignments.values("pair")))
@@ -46,7 +45,7 @@ def admit_within_cap(study: Study) -> None:
         room = len(own) if study.rater_cap is None else max(study.rater_cap - (rater.rated - len(own)), 0)
         Rating.objects.filter(pk__in=own[:room]).update(over_cap=False)
         places.settle(study, study.pairs.filter(assignments__rating__in=own[:room]))
-    deciding.stop_if_decided(study)
+    stopping.stop_if_decided(study)
 
 
 def change_rubric(pk: int, rubric: Rubric) -> Study:
@@ -85,7 +84,7 @@ def set_state(study: Study, state: str) -> None:
         waiting.update(after_close=False)
         corrections.apply_waiting(study)
         places.settle(study, pairs)
-        deciding.stop_if_decided(study)
+        stopping.stop_if_decided(study)
 
 
 def delete_study(pk: int, typed_name: str) -> None:

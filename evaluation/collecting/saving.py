@@ -2,8 +2,8 @@
 
 from django.utils import timezone
 
-from evaluation import assigning, corrections, deciding, places
-from evaluation.corrections import Judgement
+from evaluation.collecting import assign, corrections, places, stopping
+from evaluation.collecting.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Rating, Study
 from groundhog_common.web import sql
 
@@ -19,14 +19,14 @@ def submit(study: Study, rater: Rater, assignment: Assignment, judgement: Judgem
     else:
         rate(study, rater, assignment, judgement)
         version = 1
-    deciding.stop_if_decided(study)
+    stopping.stop_if_decided(study)
     return version
 
 
 def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgement) -> None:
     now, pair = timezone.now(), assignment.pair
     main, late = pair.kind == PairKind.MAIN, assignment.state != AssignmentState.HELD
-    over_cap = pair.kind != PairKind.PRACTICE and assigning.capped(study, rater)
+    over_cap = pair.kind != PairKind.PRACTICE and assign.capped(study, rater)
     takes_its_place = main and pair.filled < pair.needed and not (late or over_cap or study.ended or rater.exclusion)
     rating = Rating(
         assignment=assignment,
@@ -45,7 +45,7 @@ def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgemen
     if not main:
         return
     rater.rated += 1
-    assigning.record_sides(rater, assignment)
+    assign.record_sides(rater, assignment)
     if takes_its_place:
         pair.filled += 1
         sql.update(pair, "filled")
@@ -62,5 +62,5 @@ def skip(study: Study, rater: Rater, assignment: Assignment, category: str, reas
     assignment.state, assignment.skip_category, assignment.skip_reason = AssignmentState.SKIPPED, category, reason
     assignment.save(update_fields=["state", "skip_category", "skip_reason"])
     places.settle(study, [assignment.pair])
-    deciding.stop_if_decided(study)
+    stopping.stop_if_decided(study)
     rater.refresh_from_db(fields=["cursor"])

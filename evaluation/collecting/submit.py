@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evaluation import assigning, cards, corrections, notices, rating
-from evaluation.corrections import Judgement
+from evaluation.collecting import assign, cards, corrections, notices, saving
+from evaluation.collecting.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, Rater, Study
-from evaluation.reasons import SkipCategory
+from evaluation.models.reasons import SkipCategory
 from groundhog_common.text import storable
 
 Values = Mapping[str, Any]
@@ -29,7 +29,7 @@ def store(study: Study, rater: Rater, assignment: Assignment, values: Values) ->
     if "skip" in values:
         store_skip(study, rater, assignment, values)
         return 0
-    if assignment.state == AssignmentState.SKIPPED and assigning.capped(study, rater):
+    if assignment.state == AssignmentState.SKIPPED and assign.capped(study, rater):
         raise NotSaved(notices.CAPPED)
     if values.get("rubric") != str(study.rubric_version):
         raise NotSaved("The questions were changed just now. Read them, and answer again.")
@@ -41,7 +41,7 @@ def store(study: Study, rater: Rater, assignment: Assignment, values: Values) ->
     if assignment.state == AssignmentState.RATED and "corrects" not in values and differs(judgement, assignment):
         raise NotSaved("This pair already has another answer from you. To replace that with this one, save again.")
     corrects = whole_number(values.get("replace") or values.get("corrects", ""))
-    return rating.submit(study, rater, assignment, judgement, corrects)
+    return saving.submit(study, rater, assignment, judgement, corrects)
 
 
 def differs(judgement: Judgement, assignment: Assignment) -> bool:
@@ -57,7 +57,7 @@ def store_skip(study: Study, rater: Rater, assignment: Assignment, values: Value
     category = values["skip_category"] if values.get("skip_category") in SkipCategory.values else SkipCategory.OTHER
     if not reason and category == SkipCategory.OTHER:
         raise NotSaved("Say why you are skipping this pair.")
-    rating.skip(study, rater, assignment, category, f"{reason}\n{comment}".strip())
+    saving.skip(study, rater, assignment, category, f"{reason}\n{comment}".strip())
 
 
 def shown_again(study: Study, assignment: Assignment, values: Values) -> Values | None:

@@ -9,11 +9,11 @@ from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from evaluation.corrections import Judgement
+from evaluation.collecting.corrections import Judgement
 from evaluation.display.markdown import markdown_html
 from evaluation.display.texts import Scene
-from evaluation.reasons import SkipCategory
-from evaluation.rubric import Criterion, Rubric
+from evaluation.models.reasons import SkipCategory
+from evaluation.questions.rubric import Criterion, Rubric
 from evaluation.stats.records import EQUAL, A
 from groundhog_common.text import storable
 from groundhog_common.threads import ShownTurn, shown_turns, speaker_colour

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from evaluation import checks, deciding, lookups, places
+from evaluation.collecting import checks, places, queries, stopping
 from evaluation.models import DONE, Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
 from evaluation.stats.records import A, B
 from groundhog_common.web import sql
@@ -29,9 +29,9 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
     if not may_rate(study, rater):
         return None
     now = timezone.now()
-    urgent = lookups.own_and_stale_holds(rater, now - HOLD)
+    urgent = queries.own_and_stale_holds(rater, now - HOLD)
     for _, holder, number in urgent:
-        if holder == rater.pk and (held := lookups.assignment_numbered(rater, number)):
+        if holder == rater.pk and (held := queries.assignment_numbered(rater, number)):
             return hold_again(held, now)
     if urgent:
         take_back(study, rater, [pk for pk, _, _ in urgent])
@@ -60,13 +60,13 @@ def expire_holds(study: Study) -> None:
     if not study.ended and stale.exists():
         with places.locked(pk=study.pk) as current:
             places.release(current, stale)
-            deciding.stop_if_decided(current)
+            stopping.stop_if_decided(current)
         study.refresh_from_db()
 
 
 def take_back(study: Study, rater: Rater, holds: list[int]) -> None:
     places.release(study, Assignment.objects.filter(pk__in=holds))
-    deciding.stop_if_decided(study)
+    stopping.stop_if_decided(study)
     rater.refresh_from_db(fields=["cursor"])
 
 
@@ -81,7 +81,7 @@ def takeable(holds: QuerySet[Assignment], rater: Rater) -> QuerySet[Assignment]:
 
 
 def free_pair(study: Study, rater: Rater) -> Pair | None:
-    pair = lookups.first_free_pair(rater)
+    pair = queries.first_free_pair(rater)
     rater.cursor = pair.position if pair else study.pair_count
     return pair
 
@@ -97,7 +97,7 @@ def assign(study: Study, rater: Rater, pair: Pair, now: datetime) -> Assignment:
     if pair.kind == PairKind.MAIN:
         pair.free -= 1
         sql.update(pair, "free")
-    if lapsed := lookups.assignment_of(pair, rater):
+    if lapsed := queries.assignment_of(pair, rater):
         lapsed.pair = pair
         return hold_again(lapsed, now)
     rater.served += 1

@@ -8,17 +8,17 @@ from django.core.cache import cache
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from evaluation import ending
-from evaluation.assigning import expire_holds
+from evaluation.collecting.assign import expire_holds
 from evaluation.models import Rating, Study
+from evaluation.results import completion
 from evaluation.stats import records
 from evaluation.stats.analysis import Results, analyze
 
 
 def design_of(study: Study) -> records.Design:
     scales = tuple(criterion.scale for criterion in study.rubric.criteria)
-    status = ending.status_of(study)
-    return records.Design(scales, status, study.stop_when_decided, ending.excluded_after_the_end(study, status))
+    status = completion.status_of(study)
+    return records.Design(scales, status, study.stop_when_decided, completion.excluded_after_the_end(study, status))
 
 
 def counted_ratings(study: Study) -> Iterator[records.Rating]:

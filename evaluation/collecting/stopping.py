@@ -3,7 +3,7 @@
 import numpy as np
 from django.db.models import Avg, Count, F, Max
 
-from evaluation import places
+from evaluation.collecting import places
 from evaluation.models import Rating, Study, StudyState
 from evaluation.stats import anytime
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.urls import reverse
 
-from evaluation import assigning, cards, corrections, notices, raters
-from evaluation.corrections import Judgement
+from evaluation.collecting import assign, cards, corrections, notices
+from evaluation.collecting.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Study
+from evaluation.raters import invitations
 from evaluation.stats.records import A
 
 Screen = dict[str, Any]
@@ -19,10 +20,10 @@ def has_feedback(assignment: Assignment) -> bool:
 
 
 def frame(study: Study, rater: Rater) -> Screen:
-    left = 0 if study.ended or rater.exclusion else assigning.pairs_left(study, rater)
+    left = 0 if study.ended or rater.exclusion else assign.pairs_left(study, rater)
     return {
         "base": reverse("rate", args=[rater.handle]),
-        "ticket": raters.credential(rater, "ticket"),
+        "ticket": invitations.credential(rater, "ticket"),
         "rubric": study.rubric,
         "rubric_version": study.rubric_version,
         "answered": rater.answered,

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from evaluation import runs
 from evaluation.importing.items import Outputs
 from evaluation.importing.outputs import add_sheet, chosen_roles, read_outputs_sheet
 from evaluation.importing.sheets import Sheet
+from evaluation.studies import runs
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from groundhog_common.web.lookup import named

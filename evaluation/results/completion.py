@@ -2,7 +2,7 @@
 
 from django.db.models import Count, F, Max, Q, QuerySet
 
-from evaluation import assigning
+from evaluation.collecting import assign
 from evaluation.models import DONE, Assignment, AssignmentState, ExclusionEvent, PairKind, Study, StudyState
 from evaluation.stats import records
 
@@ -58,7 +58,7 @@ def needs_more_raters(study: Study) -> bool:
     """Whether the raters who may still rate cannot finish the study, since a pair needs different ones."""
     if study.ended or study.complete:
         return False
-    active = [rater for rater in study.raters.filter(exclusion="", revoked=False) if not assigning.capped(study, rater)]
+    active = [rater for rater in study.raters.filter(exclusion="", revoked=False) if not assign.capped(study, rater)]
     if study.rater_cap and sum(study.rater_cap - rater.rated for rater in active) < study.places - study.places_filled:
         return True
     unfilled = study.pairs.filter(filled__lt=F("needed"))

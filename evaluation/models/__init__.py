@@ -8,8 +8,8 @@ from django.db import models
 from django.db.models import Q
 
 from evaluation.display.texts import Scene
-from evaluation.reasons import ExclusionCategory, SkipCategory
-from evaluation.rubric import Rubric, paper_rubric
+from evaluation.models.reasons import ExclusionCategory, SkipCategory
+from evaluation.questions.rubric import Rubric, paper_rubric
 from groundhog_common import limits
 
 

@@ -1,0 +1,1 @@
+"""Gives tasks to raters, and stores what they send."""

@@ -1,0 +1,1 @@
+"""Who rates, and how well."""

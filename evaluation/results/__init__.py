@@ -1,0 +1,1 @@
+"""What a study has collected, read back for the analysis and the admin."""

@@ -1,0 +1,1 @@
+"""Makes, copies and changes studies."""
