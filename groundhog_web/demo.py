@@ -13,12 +13,13 @@ from evaluation.studies import create, sampling, sources
 from groundhog_common.files import File
 from groundhog_common.web.addresses import public_link
 from groundhog_web.accounts.admins import admin_named, sign_in_link
-from modelzoo import coverage, generating, importing, stored, training
+from modelzoo import coverage, stored
 from modelzoo.dialogue import Dialogue
 from modelzoo.jobs import queue
 from modelzoo.jobs.follow import TerminalProgress, follow_one
 from modelzoo.models import STOPPED, Corpus, Job, Run, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting
+from modelzoo.workflows import generate, import_corpus, train
 
 SAMPLES = Path(__file__).parent / "samples"
 SAMPLE_CORPUS = SAMPLES / "film_threads.jsonl"
@@ -33,12 +34,12 @@ def prepare_corpus(path: Path | None, note: Say) -> Corpus:
     with closing(TerminalProgress()) as progress:
         wanted = None
         while corpus := Corpus.objects.filter(name=name, ready=True).first():
-            wanted = wanted or fingerprint(importing.read(paths, progress, None)[0])
+            wanted = wanted or fingerprint(import_corpus.read(paths, progress, None)[0])
             if fingerprint(stored.dialogues_of(corpus)) == wanted:
                 return corpus
             number += 1
             name = f"{stem}-{number}"
-        corpus = importing.import_corpus(name, paths, progress)
+        corpus = import_corpus.import_corpus(name, paths, progress)
     note("\n".join(corpus.report))
     return corpus
 
@@ -72,10 +73,10 @@ def queue_work(corpus: Corpus, rival: Setting) -> list[Run]:
     settings = {f"{corpus.name}-{setting.name}": setting for setting in (SETTINGS["B"], rival)}
     for name, setting in settings.items():
         if not TrainedModel.objects.filter(name=name).exists():
-            training.start_training(corpus, name, setting, RECIPES["quick"])
+            train.start_training(corpus, name, setting, RECIPES["quick"])
     for name in settings:
         if not Run.objects.filter(name=name).exists():
-            generating.start_generation(TrainedModel.objects.get(name=name), corpus, name, Decoding(), limit=limit)
+            generate.start_generation(TrainedModel.objects.get(name=name), corpus, name, Decoding(), limit=limit)
     runs = [Run.objects.get(name=name) for name in settings]
     for job in jobs_for(runs):
         if job.status in STOPPED:

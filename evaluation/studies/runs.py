@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 
 from evaluation.importing.items import Context, Entry, Outputs, ThreadTurn
 from groundhog_common.errors import InputError
-from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example
 from modelzoo.models import Run
 from modelzoo.stored import raw_replies_of
 from modelzoo.systems.applied import ENDPOINT, HUB, as_applied
+from modelzoo.text.cleaning import clean
 
 TRUE_REPLY = "true reply"
 

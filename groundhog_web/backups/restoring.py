@@ -20,9 +20,9 @@ from groundhog_web.backups.reading import Backup, open_backup
 from groundhog_web.backups.writing import write_backup
 from groundhog_web.models import ApiToken
 from groundhog_web.server import server_is_running
-from modelzoo.artifacts import flush_to_disk
 from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Parser, TrainedModel
+from modelzoo.workflows.artifacts import flush_to_disk
 
 STILL_RUNNING = "Stop the server and the workers first."
 REPLACED = (*FOLDERS, "jobs", environment.SECRET_FILE)

@@ -8,14 +8,14 @@ from pathlib import Path
 import penman
 
 from groundhog_common.errors import InputError
-from modelzoo import amr
 from modelzoo.annotation.layers import DEFAULT_AMR, lacks
-from modelzoo.cleaning import clean
 from modelzoo.dialogue import Dialogue, Turn
 from modelzoo.network import download
 from modelzoo.nn.hub import check_tokenizer, loading
 from modelzoo.progress import Progress
-from modelzoo.sentences import sentences
+from modelzoo.text import amr
+from modelzoo.text.cleaning import clean
+from modelzoo.text.sentences import sentences
 
 RELEASE = f"{DEFAULT_AMR}-v0_1_0"
 URL = f"https://github.com/bjascob/amrlib-models/releases/download/{RELEASE}/model_{RELEASE}.tar.gz"

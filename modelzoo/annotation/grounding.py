@@ -17,7 +17,7 @@ from groundhog_common.text import storable
 from modelzoo.dialogue import FIRST_TARGET, Dialogue
 from modelzoo.network import BUSY, with_retries
 from modelzoo.progress import Progress
-from modelzoo.sentences import sentences
+from modelzoo.text.sentences import sentences
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 PAGES = SENTENCES = 5

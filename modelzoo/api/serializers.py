@@ -3,7 +3,6 @@ from typing import Any
 from rest_framework import serializers
 
 from groundhog_common.web.api import Upload
-from modelzoo import amr
 from modelzoo.annotation.layers import DEFAULT_ENCODER, LAYERS
 from modelzoo.corpora.jsonl import turn_records
 from modelzoo.corpora.public import PUBLIC
@@ -11,6 +10,7 @@ from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Experiment, Job, LogLine, Parser, Run, StoredDialogue, TrainedModel
 from modelzoo.nn.options import INPUTS, PRECISIONS, RECIPES, SETTINGS, STRATEGIES
 from modelzoo.systems.applied import ENDPOINT, HUB, TRAINED
+from modelzoo.text import amr
 
 
 def ready(table: Any, **options: Any) -> serializers.SlugRelatedField:

@@ -9,14 +9,17 @@ from rest_framework.response import Response
 from groundhog_common.web.api import FILE_RESPONSE, NamedViewSet, validated
 from groundhog_common.web.api_policy import BoundedJSONParser
 from groundhog_common.web.downloads import download, zipped_folder
-from modelzoo import annotating, artifacts, experiments, forms, generating, importing, sources, stored, training
+from modelzoo import sources, stored
 from modelzoo.api import serializers as shapes
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.threads import Filters
 from modelzoo.dialogue import SPLITS
 from modelzoo.jobs import groups, queue
 from modelzoo.models import Corpus, Experiment, Job, Parser, Run, TrainedModel
+from modelzoo.views import forms
 from modelzoo.views.experiments import experiment_file
+from modelzoo.workflows import annotate as annotating
+from modelzoo.workflows import artifacts, experiment, generate, import_corpus, train
 
 STARTS_A_JOB = {202: shapes.JobSerializer}
 STARTS_JOBS = {202: shapes.JobSerializer(many=True)}
@@ -48,7 +51,7 @@ class Corpora(Artifacts):
         """Starts an import."""
         fields = validated(shapes.ImportSerializer, request)
         filters = Filters(fields["subreddits"], fields["phrases"])
-        return accepted(importing.start_import(fields["name"], fields["files"], fields["public"], filters))
+        return accepted(import_corpus.start_import(fields["name"], fields["files"], fields["public"], filters))
 
     @extend_schema(request=shapes.AnnotateSerializer, responses=STARTS_JOBS)
     @action(["post"], detail=True, pagination_class=None)
@@ -81,7 +84,7 @@ class Models(Artifacts):
     @extend_schema(request=shapes.TrainSerializer, responses=STARTS_A_JOB)
     def create(self, request: Request) -> Response:
         """Starts training."""
-        return accepted(training.start_training(**forms.training_arguments(validated(shapes.TrainSerializer, request))))
+        return accepted(train.start_training(**forms.training_arguments(validated(shapes.TrainSerializer, request))))
 
     @extend_schema(responses=FILE_RESPONSE)
     @action(["get"], detail=True)
@@ -102,7 +105,7 @@ class Runs(Artifacts):
     def create(self, request: Request) -> Response:
         """Starts generation. With several shards this is the first job, and `started_with` has the others."""
         fields = validated(shapes.GenerateSerializer, request)
-        return accepted(generating.start_generation(**forms.generation_arguments(fields))[0])
+        return accepted(generate.start_generation(**forms.generation_arguments(fields))[0])
 
     @extend_schema(responses=FILE_RESPONSE)
     @action(["get"], detail=True)
@@ -131,7 +134,7 @@ class Experiments(Artifacts):
     def create(self, request: Request) -> Response:
         """Starts training, generation and scoring for each setting and seed."""
         fields = forms.experiment_arguments(validated(shapes.StartExperimentSerializer, request))
-        return Response(shapes.ExperimentSerializer(experiments.start_experiment(**fields)).data, 202)
+        return Response(shapes.ExperimentSerializer(experiment.start_experiment(**fields)).data, 202)
 
     @extend_schema(request=None, responses={202: shapes.ExperimentSerializer})
     @action(["post"], detail=True)
@@ -148,7 +151,7 @@ class Experiments(Artifacts):
         return Response(shapes.ExperimentSerializer(self.get_object()).data, 202)
 
     @extend_schema(
-        parameters=[OpenApiParameter("file", str, "path", enum=list(experiments.FORMATS.values()))],
+        parameters=[OpenApiParameter("file", str, "path", enum=list(experiment.FORMATS.values()))],
         responses=FILE_RESPONSE,
     )
     @action(["get"], detail=True, url_path=r"exports/(?P<file>[^/]+)")

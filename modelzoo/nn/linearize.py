@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from modelzoo import amr
-from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example, Turn
 from modelzoo.nn.markers import FIRST_ACT, MARKERS, OUTSIDE, WINDOW
 from modelzoo.nn.options import Caps, Setting
+from modelzoo.text import amr
+from modelzoo.text.cleaning import clean
 
 Ids = tuple[int, ...]
 CHARACTERS_PER_TOKEN = 16  # far above the usual 4; spares tokenizing text that a cap would cut

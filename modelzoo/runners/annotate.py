@@ -2,11 +2,11 @@ from functools import partial
 
 from groundhog_common.sampling import draw
 from groundhog_common.web.paging import in_chunks
-from modelzoo import annotating
 from modelzoo.annotation.layers import filled_in, lacks, to_do
 from modelzoo.dialogue import Dialogue
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.runners import annotators
+from modelzoo.workflows import annotate
 
 SAVE_EVERY = {"grounding": 4}  # dialogues
 USUAL_BATCH = 48
@@ -33,7 +33,7 @@ def run(attempt: Attempt) -> None:
             )
             with attempt.writing():
                 change = partial(merged, {dialogue.id: dialogue for dialogue in found}, layer)
-                annotating.rewrite(corpus, pks, change, **{layer: chosen})
+                annotate.rewrite(corpus, pks, change, **{layer: chosen})
             gaps += sum(
                 not d.grounding if layer == "grounding" else sum(lacks(t, layer) for t in d.turns) for d in found
             )

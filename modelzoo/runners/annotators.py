@@ -7,11 +7,11 @@ from typing import Any
 from django.conf import settings
 
 from groundhog_common.errors import InputError
-from modelzoo import amr
-from modelzoo.annotating import parser_named
 from modelzoo.annotation.layers import DEFAULT_AMR, Annotator
 from modelzoo.progress import Progress
 from modelzoo.sources import located
+from modelzoo.text import amr
+from modelzoo.workflows.annotate import parser_named
 
 
 def load(layer: str, annotator: dict[str, Any], progress: Progress, amr_depth: int = amr.DEPTH) -> Annotator:

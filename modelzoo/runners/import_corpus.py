@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from modelzoo.corpora.threads import Filters
-from modelzoo.importing import read, store
 from modelzoo.jobs.attempt import Attempt, still_there
+from modelzoo.workflows.import_corpus import read, store
 
 
 def run(attempt: Attempt) -> None:

@@ -1,6 +1,5 @@
 import time
 
-from modelzoo import artifacts
 from modelzoo.dialogue import examples, sample_examples
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.nn.checkpoint import Checkpoint
@@ -11,6 +10,7 @@ from modelzoo.nn.training import mean_loss, train
 from modelzoo.progress import Progress
 from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
+from modelzoo.workflows import artifacts
 
 
 def run(attempt: Attempt) -> None:

@@ -9,7 +9,7 @@ from nltk.tokenize import NLTKWordTokenizer
 from nltk.translate.bleu_score import sentence_bleu
 from rouge import Rouge
 
-from modelzoo.sentences import sentences
+from modelzoo.text.sentences import sentences
 
 ROUGE = Rouge()
 WORDS = NLTKWordTokenizer()

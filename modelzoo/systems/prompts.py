@@ -3,9 +3,9 @@
 from string import Template
 
 from groundhog_common.errors import InputError
-from modelzoo import amr
-from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example
+from modelzoo.text import amr
+from modelzoo.text.cleaning import clean
 
 DEFAULT_PROMPT = """\
 This is a discussion titled "$title".

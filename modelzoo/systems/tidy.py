@@ -3,9 +3,9 @@
 import re
 
 from groundhog_common.text import storable
-from modelzoo.cleaning import clean
 from modelzoo.dialogue import Example
 from modelzoo.nn.markers import MARKERS
+from modelzoo.text.cleaning import clean
 
 # Some chat templates open the thought themselves. An opening tag further on is only a word of the reply.
 THINKING = re.compile(r"\A(?:\s*<think>.*?|(?:(?!<think>).)*?)</think>", re.DOTALL)

@@ -7,14 +7,16 @@ from groundhog_common.text import counted, listed
 from groundhog_common.threads import shown_turns
 from groundhog_common.web.downloads import download
 from groundhog_common.web.forms import lines_of, page_of
-from modelzoo import annotating, coverage, importing, sources, stored
-from modelzoo.charts import length_chart
+from modelzoo import coverage, sources, stored
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.threads import Filters
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue
-from modelzoo.forms import AnnotateForm, ImportForm, ParserForm, annotation_arguments
 from modelzoo.models import Corpus, Job, Parser
+from modelzoo.views.charts import length_chart
+from modelzoo.views.forms import AnnotateForm, ImportForm, ParserForm, annotation_arguments
 from modelzoo.views.jobs import job_form
+from modelzoo.workflows import annotate as annotating
+from modelzoo.workflows import import_corpus as importing
 
 DEEPEST = 10  # levels of indent
 

@@ -6,11 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from groundhog_common.web.downloads import download
-from modelzoo import experiments
-from modelzoo.forms import ExperimentForm, experiment_arguments
 from modelzoo.models import Experiment, Job
 from modelzoo.scoring.tables import experiment_tables
+from modelzoo.views.forms import ExperimentForm, experiment_arguments
 from modelzoo.views.jobs import job_form, overview
+from modelzoo.workflows import experiment as experiments
 
 
 def start(request: HttpRequest) -> HttpResponse:

@@ -11,10 +11,10 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from groundhog_common.web.forms import errors_on, page_of
-from modelzoo.charts import loss_chart
 from modelzoo.errors import MissingStep
 from modelzoo.jobs import groups, queue
 from modelzoo.models import STOPPED, Job, JobStatus
+from modelzoo.views.charts import loss_chart
 
 LOG_LINES = 200
 

@@ -11,9 +11,9 @@ from groundhog_common.errors import InputError
 from groundhog_common.web.forms import errors_on
 from modelzoo.corpora.jsonl import dialogue_from, turn_records
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn
-from modelzoo.forms import choices
 from modelzoo.jobs import queue
 from modelzoo.models import Job, StoredDialogue, TrainedModel
+from modelzoo.views.forms import choices
 from modelzoo.views.jobs import details
 
 MOST_TURNS = 200

@@ -10,11 +10,12 @@ from django.views.decorators.http import require_POST
 from groundhog_common.threads import shown_turns
 from groundhog_common.web.downloads import download
 from groundhog_common.web.forms import page_of
-from modelzoo import generating, stored
+from modelzoo import stored
 from modelzoo.dialogue import Example
-from modelzoo.forms import GenerateForm, OtherSystemForm, generation_arguments
 from modelzoo.models import Reply, Run
+from modelzoo.views.forms import GenerateForm, OtherSystemForm, generation_arguments
 from modelzoo.views.jobs import job_form
+from modelzoo.workflows import generate as generating
 
 
 def generate(request: HttpRequest) -> HttpResponse:

@@ -8,18 +8,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from groundhog_common.web.downloads import download, zipped_folder
-from modelzoo import artifacts, generating, training
-from modelzoo.charts import loss_chart
-from modelzoo.forms import TrainForm, training_arguments
 from modelzoo.models import Corpus, Experiment, Parser, Run, TrainedModel
+from modelzoo.views.charts import loss_chart
+from modelzoo.views.forms import TrainForm, training_arguments
 from modelzoo.views.jobs import job_form
+from modelzoo.workflows import artifacts, generate
+from modelzoo.workflows import train as training
 
 
 def model_list(request: HttpRequest) -> HttpResponse:
     context = {
         "models": TrainedModel.objects.filter(ready=True).order_by("-pk"),
         "runs": Run.objects.filter(ready=True).select_related("corpus").order_by("-pk"),
-        "unfinished": generating.stopped_runs(),
+        "unfinished": generate.stopped_runs(),
         "experiments": Experiment.objects.select_related("corpus").order_by("-pk").defer("results"),
         "has_corpus": Corpus.objects.filter(ready=True).exists(),
     }

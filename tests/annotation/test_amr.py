@@ -5,10 +5,10 @@ import penman
 import pytest
 
 from benchmarks import stand_ins
-from modelzoo import amr
 from modelzoo.annotation import amr_parser
 from modelzoo.dialogue import Dialogue, Turn
 from modelzoo.progress import Progress
+from modelzoo.text import amr
 from tests.support import needs
 from tests.support.mock_server import mock_server
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from modelzoo import annotating
 from modelzoo.annotation.discourse.parser import DiscourseParser
 from modelzoo.models import Job, Parser
+from modelzoo.workflows import annotate
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.tiny import unlabelled_sample
 
@@ -26,7 +26,7 @@ def label_all(row, **labels):
     def labelled(dialogue):
         return replace(dialogue, turns=tuple(replace(turn, **labels) for turn in dialogue.turns))
 
-    annotating.rewrite(row.corpus, [row.pk], labelled)
+    annotate.rewrite(row.corpus, [row.pk], labelled)
 
 
 def turn_of(row):
@@ -64,7 +64,7 @@ def test_a_stale_page_does_not_bring_back_a_label_that_an_admin_cleared(admin, r
 
 def test_a_deleted_parsers_guesses_are_not_learnt_as_true_acts(admin, row, monkeypatch):
     Parser.objects.create(name="old", ready=True, spec={})
-    annotating.start_annotation(row.corpus, ["discourse"], {})
+    annotate.start_annotation(row.corpus, ["discourse"], {})
     label_all(row, act="humor", act_by="old")
     Job.objects.update(status="done")
     admin.post("/parsers/old/delete/")
@@ -75,7 +75,7 @@ def test_a_deleted_parsers_guesses_are_not_learnt_as_true_acts(admin, row, monke
 
     monkeypatch.setattr(DiscourseParser, "train", train)
     row.corpus.refresh_from_db()
-    annotating.start_parser_training(row.corpus, "new")
+    annotate.start_parser_training(row.corpus, "new")
     with pytest.raises(LookupError) as learnt:
         run_queued()
     assert learnt.value.args == ({"answer"},)

@@ -6,7 +6,7 @@ import pytest
 from groundhog_common.errors import InputError
 from modelzoo.annotation.grounding import GroundingAnnotator, queries
 from modelzoo.dialogue import Dialogue, Turn
-from modelzoo.sentences import sentences
+from modelzoo.text.sentences import sentences
 from tests.support import needs
 from tests.support.mock_server import mock_server
 from tests.support.services import free_port

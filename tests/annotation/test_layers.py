@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from groundhog_common.errors import InputError
-from modelzoo import annotating, coverage, stored, training
+from modelzoo import coverage, stored
 from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
 from modelzoo.annotation.layers import tally
 from modelzoo.annotation.sentiment import SentimentAnnotator, label_names
@@ -13,6 +13,7 @@ from modelzoo.dialogue import SENTIMENTS
 from modelzoo.models import Job, Parser
 from modelzoo.nn.options import RECIPES, SETTINGS
 from modelzoo.progress import Progress
+from modelzoo.workflows import annotate, train
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.tiny import SAMPLE, unlabelled_sample
 
@@ -65,21 +66,21 @@ def test_a_classifiers_labels_go_by_name_and_an_unfit_model_is_refused(tiny_enco
 
 def test_a_missing_layer_or_parser_is_named_before_anything_is_queued(bare):
     with pytest.raises(InputError, match="G4 needs the discourse and amr layers"):
-        training.start_training(bare, "m", SETTINGS["G4"], RECIPES["quick"])
+        train.start_training(bare, "m", SETTINGS["G4"], RECIPES["quick"])
     with pytest.raises(InputError, match="groundhog train-parser"):
-        annotating.start_annotation(bare, ["sentiment", "discourse"], {})
+        annotate.start_annotation(bare, ["sentiment", "discourse"], {})
     assert not Job.objects.exists()
-    assert training.start_training(bare, "m", SETTINGS["G2"], RECIPES["quick"]).active
+    assert train.start_training(bare, "m", SETTINGS["G2"], RECIPES["quick"]).active
 
 
 def test_layers_keep_labels_skip_what_is_done_and_record_their_maker(admin, bare, tiny_classifier, tiny_encoder):
-    annotating.start_parser_training(sample_corpus(), "mine", tiny_encoder)
+    annotate.start_parser_training(sample_corpus(), "mine", tiny_encoder)
     run_queued()
     assert 0 < Parser.objects.get().facts["valid_accuracy"] <= 1
     row = bare.dialogues.first()
     admin.post(f"/corpora/bare/dialogues/{row.pk}/", {"turn": 1, "act": "humor", "sentiment": "Negative", "amr": ""})
     for expected in (96, 0):
-        jobs = annotating.start_annotation(bare, ["sentiment", "discourse"], {"sentiment": tiny_classifier})
+        jobs = annotate.start_annotation(bare, ["sentiment", "discourse"], {"sentiment": tiny_classifier})
         run_queued()
         assert [Job.objects.get(pk=job.pk).result["dialogues"] for job in jobs] == [expected] * 2
     bare.refresh_from_db()
@@ -100,7 +101,7 @@ def test_shards_give_the_labels_of_one_job(db, tmp_path, tiny_classifier):
     for shards in (1, 3):
         corpus = sample_corpus(f"in{shards}", unlabelled_sample(tmp_path / "bare.jsonl"))
         assert (
-            len(annotating.start_annotation(corpus, ["sentiment"], {"sentiment": tiny_classifier}, shards=shards))
+            len(annotate.start_annotation(corpus, ["sentiment"], {"sentiment": tiny_classifier}, shards=shards))
             == shards
         )
         run_queued()

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from modelzoo import generating
 from modelzoo.models import Run
 from modelzoo.nn.options import Decoding
+from modelzoo.workflows import generate
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.mock_server import completion, mock_server
 
@@ -25,8 +25,8 @@ def endpoint(db, monkeypatch):
     """Gives the answers in `script` first, and then `usual`. Its runs are on the corpus `films`."""
 
     def start(name="r", limit=5, **decoding):
-        system = generating.other_system("endpoint", "m", "")
-        return generating.start_generation(system, endpoint.corpus, name, Decoding(**decoding), limit=limit)[0]
+        system = generate.other_system("endpoint", "m", "")
+        return generate.start_generation(system, endpoint.corpus, name, Decoding(**decoding), limit=limit)[0]
 
     def run(name="r", limit=5, **decoding):
         start(name, limit, **decoding)

@@ -4,10 +4,11 @@ import pytest
 from django.core.management import call_command
 
 from groundhog_common.errors import InputError
-from modelzoo import experiments, generating
 from modelzoo.jobs import groups, queue
 from modelzoo.models import Job, Reply, Run
 from modelzoo.nn.options import RECIPES, Decoding
+from modelzoo.workflows import experiment as experiments
+from modelzoo.workflows import generate
 from tests.experiments.conftest import FILTERED, FINE, TOO_LONG
 from tests.support.jobs import run_queued, run_until_failure
 from tests.support.mock_server import completion
@@ -50,8 +51,8 @@ def test_an_outage_that_ends_after_the_last_try_leaves_no_hole(endpoint):
 
 def test_no_shard_is_done_after_an_outage(endpoint):
     endpoint.script, endpoint.usual = [PAID], DOWN
-    system = generating.other_system("endpoint", "m", "")
-    generating.start_generation(system, endpoint.corpus, "r", Decoding(), limit=6, shards=2)
+    system = generate.other_system("endpoint", "m", "")
+    generate.start_generation(system, endpoint.corpus, "r", Decoding(), limit=6, shards=2)
     while queue.startable().exists():
         run_until_failure()
     endpoint.usual = FINE

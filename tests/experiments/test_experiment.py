@@ -6,9 +6,10 @@ import pytest
 from evaluation.models import Study
 from groundhog_common.errors import InputError
 from groundhog_web import demo
-from modelzoo import annotating, experiments, generating, sources, stored, training
+from modelzoo import sources, stored
 from modelzoo.models import Experiment, Job, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting
+from modelzoo.workflows import annotate, experiment, generate, train
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.tiny import SAMPLE, unlabelled_sample
 
@@ -22,7 +23,7 @@ def test_one_action_gives_the_papers_tables_and_one_click_a_study(
     settings.BASE_MODEL = tiny_bart
     (settings.HOME / "pretrained").mkdir()
     (settings.HOME / "pretrained" / "feelings").symlink_to(tiny_classifier)
-    annotating.start_parser_training(sample_corpus(), "p", tiny_encoder)
+    annotate.start_parser_training(sample_corpus(), "p", tiny_encoder)
     run_queued()
     form = {"corpus": "films", "recipe": "quick", "steps": 2, "base_model": tiny_bart, "precision": "fp32", "limit": 20}
     form |= {"settings": ["G5", "B"], "seeds": 2, "parser": "p", "sentiment_model": "feelings"}
@@ -56,15 +57,15 @@ def test_one_action_gives_the_papers_tables_and_one_click_a_study(
 
 def test_an_experiment_with_a_missing_layer_queues_nothing(tmp_path):
     with pytest.raises(InputError, match="G3 needs the discourse layer"):
-        experiments.start_experiment(sample_corpus(path=unlabelled_sample(tmp_path / "c.jsonl")), ["B", "G3"], BRIEF)
+        experiment.start_experiment(sample_corpus(path=unlabelled_sample(tmp_path / "c.jsonl")), ["B", "G3"], BRIEF)
     assert not any(table.objects.exists() for table in (Job, TrainedModel, Experiment))
 
 
 def test_shards_give_the_replies_of_one_job_and_the_last_one_publishes(tiny_bart):
     corpus = sample_corpus()
-    model = training.start_training(corpus, "m", SETTINGS["G2"], BRIEF, base_model=tiny_bart).model
+    model = train.start_training(corpus, "m", SETTINGS["G2"], BRIEF, base_model=tiny_bart).model
     for name, shards in (("whole", 1), ("parts", 3)):
-        jobs = generating.start_generation(
+        jobs = generate.start_generation(
             model, corpus, name, Decoding("sample", max_tokens=8), limit=30, precision="fp32", shards=shards
         )
     Job.objects.filter(pk=jobs[0].pk).update(status="cancelled")
@@ -78,9 +79,7 @@ def test_shards_give_the_replies_of_one_job_and_the_last_one_publishes(tiny_bart
 
 def test_the_playground_shows_the_exact_inputs_of_a_users_own_setting(admin, tiny_bart):
     corpus = sample_corpus()
-    training.start_training(
-        corpus, "m", Setting.of(["acts", "sentiment", "addressee_amr"]), BRIEF, base_model=tiny_bart
-    )
+    train.start_training(corpus, "m", Setting.of(["acts", "sentiment", "addressee_amr"]), BRIEF, base_model=tiny_bart)
     run_queued()
     picked = admin.get("/playground/", {"dialogue": corpus.dialogues.first().pk, "turn": 2})
     assert (len(picked.context["turns"].initial), picked.context["form"].initial["addressee"]) == (3, 3)
@@ -108,14 +107,14 @@ def test_the_playground_shows_the_exact_inputs_of_a_users_own_setting(admin, tin
 
 def test_a_stopped_experiment_goes_on_and_a_deleted_ones_name_is_not_reused():
     arguments = sample_corpus(), ["B", "G1"], RECIPES["quick"]
-    first = experiments.start_experiment(*arguments)
+    first = experiment.start_experiment(*arguments)
     for _ in range(2):
-        assert experiments.start_experiment(*arguments, limit=1) != first
+        assert experiment.start_experiment(*arguments, limit=1) != first
     first.jobs.update(status="cancelled")
-    assert experiments.start_experiment(*arguments) == first
+    assert experiment.start_experiment(*arguments) == first
     assert [job.status for job in first.jobs.all()] == ["queued"] * 5
     first.delete()
-    assert experiments.start_experiment(*arguments).name == "films-4"
+    assert experiment.start_experiment(*arguments).name == "films-4"
 
 
 def test_the_demo_reuses_a_corpus_only_for_the_same_texts_and_picks_the_richest_setting(tmp_path):
@@ -128,7 +127,7 @@ def test_the_demo_reuses_a_corpus_only_for_the_same_texts_and_picks_the_richest_
 
 def test_a_model_in_the_homes_pretrained_folder_is_found_after_the_home_moves(settings, tiny_bart, tmp_path):
     shutil.copytree(tiny_bart, settings.HOME / "pretrained" / "tiny")
-    training.start_training(sample_corpus(), "m", SETTINGS["B"], BRIEF, base_model=sources.from_web("tiny"))
+    train.start_training(sample_corpus(), "m", SETTINGS["B"], BRIEF, base_model=sources.from_web("tiny"))
     settings.HOME = settings.HOME.rename(tmp_path / "moved")
     run_queued()
     assert stored.model_named("m").spec["base_model"] == "tiny"

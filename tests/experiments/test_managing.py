@@ -5,12 +5,14 @@ import json
 import pytest
 
 from groundhog_common.errors import InputError
-from modelzoo import annotating, artifacts, experiments, training
 from modelzoo.jobs import queue
 from modelzoo.models import Experiment, Job, Parser, Run
 from modelzoo.nn.options import RECIPES, SETTINGS
 from modelzoo.runners import annotators, playground
 from modelzoo.systems.answers import Answer, Outcome
+from modelzoo.workflows import annotate as annotating
+from modelzoo.workflows import artifacts, train
+from modelzoo.workflows import experiment as experiments
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.mock_server import completion
 
@@ -75,7 +77,7 @@ def test_a_true_reply_loses_its_speakers_label_as_a_runs_reply_does(endpoint, mo
 
 
 def test_the_playground_drops_the_speakers_label_and_marks_a_cut(admin, tiny_bart, monkeypatch):
-    training.start_training(sample_corpus(), "m", SETTINGS["B"], QUICK.changed(1), base_model=tiny_bart)
+    train.start_training(sample_corpus(), "m", SETTINGS["B"], QUICK.changed(1), base_model=tiny_bart)
     run_queued()
     monkeypatch.setattr(
         playground, "generate_answers", lambda *arguments: [Answer("bob: It was fine", Outcome.CUT_OFF)]

@@ -5,7 +5,7 @@ import torch
 from django.core import serializers
 
 from groundhog_common.errors import InputError
-from modelzoo import generating, stored
+from modelzoo import stored
 from modelzoo.dialogue import Example, Turn
 from modelzoo.jobs import queue
 from modelzoo.models import Job, Reply, Run
@@ -15,6 +15,7 @@ from modelzoo.systems import prompts
 from modelzoo.systems.endpoint import Endpoint
 from modelzoo.systems.hub_model import HubModel
 from modelzoo.systems.tidy import tidy
+from modelzoo.workflows import generate
 from tests.experiments.conftest import KEY
 from tests.models.test_linearize import DIALOGUE, TURNS
 from tests.support import needs
@@ -88,13 +89,13 @@ def test_the_key_goes_only_to_its_own_address_is_never_stored_and_a_run_resumes(
         monkeypatch.setenv("GROUNDHOG_ENDPOINT_URL", own.url)
         monkeypatch.setenv("GROUNDHOG_ENDPOINT_KEY", KEY)
         ask(other.url)
-        system = generating.other_system("endpoint", "m", "")
+        system = generate.other_system("endpoint", "m", "")
         arguments = system, sample_corpus(), "r", Decoding()
-        (job,) = generating.start_generation(*arguments, limit=5)
+        (job,) = generate.start_generation(*arguments, limit=5)
         with pytest.raises(InputError, match="404"):
             run_queued()
         queue.cancel(job)
-        generating.start_generation(*arguments, limit=5)
+        generate.start_generation(*arguments, limit=5)
         run_queued()
     assert sorted(text for _, text in stored.replies_of(stored.run_named("r"))) == ["Again."] * 2 + ["Hello."] * 3
     assert {request.headers["Authorization"] for request in own.requests} == {f"Bearer {KEY}"}
@@ -103,8 +104,8 @@ def test_the_key_goes_only_to_its_own_address_is_never_stored_and_a_run_resumes(
 
 
 def test_a_seq2seq_model_from_a_folder(db, tiny_bart):
-    system = generating.other_system("hub", tiny_bart, "$addressee")
-    generating.start_generation(system, sample_corpus(), "r", Decoding(max_tokens=6), limit=3)
+    system = generate.other_system("hub", tiny_bart, "$addressee")
+    generate.start_generation(system, sample_corpus(), "r", Decoding(max_tokens=6), limit=3)
     run_queued()
     assert all(text for _, text in stored.replies_of(stored.run_named("r")))
 

@@ -6,11 +6,12 @@ import time
 import pytest
 
 from groundhog_common.errors import InputError
-from modelzoo import generating, stored, training
+from modelzoo import stored
 from modelzoo.dialogue import sample_examples
 from modelzoo.jobs import queue
 from modelzoo.models import Job, Reply, Run
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
+from modelzoo.workflows import generate, train
 from tests.experiments.conftest import FILTERED, FINE, KEY, TOO_LONG
 from tests.support.jobs import run_queued, run_until_failure, sample_corpus
 from tests.support.mock_server import completion
@@ -94,9 +95,9 @@ def test_a_reply_that_is_cut_off_is_kept_and_marked(admin, api, endpoint, ending
 @pytest.mark.parametrize("strategy", ["greedy", "beam"])
 def test_a_local_models_reply_that_reaches_the_limit_is_marked(db, tiny_bart, strategy):
     corpus = sample_corpus()
-    job = training.start_training(corpus, "m", SETTINGS["B"], RECIPES["quick"].changed(1), base_model=tiny_bart)
-    for name, system in (("trained", job.model), ("hub", generating.other_system("hub", tiny_bart, "$addressee"))):
-        generating.start_generation(system, corpus, name, Decoding(strategy, max_tokens=4), limit=2)
+    job = train.start_training(corpus, "m", SETTINGS["B"], RECIPES["quick"].changed(1), base_model=tiny_bart)
+    for name, system in (("trained", job.model), ("hub", generate.other_system("hub", tiny_bart, "$addressee"))):
+        generate.start_generation(system, corpus, name, Decoding(strategy, max_tokens=4), limit=2)
     run_queued()
     assert [run.reported_settings["cut_off"] for run in Run.objects.all()] == [2, 2]
 

@@ -5,11 +5,12 @@ from django.utils import timezone
 
 from evaluation.studies import create, sources
 from groundhog_common.errors import InputError
-from modelzoo import artifacts, generating, stored, training
+from modelzoo import stored
 from modelzoo.jobs import queue
 from modelzoo.jobs.attempt import Attempt, Superseded
 from modelzoo.models import Job, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
+from modelzoo.workflows import artifacts, generate, train
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.studies import exported, join, read_outputs
 
@@ -66,33 +67,31 @@ def test_a_job_waits_for_what_it_needs_and_says_so(admin):
 
 def test_a_name_is_held_while_its_job_is_active():
     arguments = sample_corpus(), "m", SETTINGS["B"], RECIPES["quick"]
-    job = training.start_training(*arguments)
+    job = train.start_training(*arguments)
     with pytest.raises(InputError, match="already a model"):
-        training.start_training(*arguments)
+        train.start_training(*arguments)
     with pytest.raises(InputError, match="Cancel that job first"):
         artifacts.delete(arguments[0])
     queue.cancel(job)
-    assert training.start_training(*arguments).model == TrainedModel.objects.get()
+    assert train.start_training(*arguments).model == TrainedModel.objects.get()
 
 
 def test_asking_again_keeps_a_stopped_jobs_progress_unless_the_options_differ():
     arguments = sample_corpus(), "m", SETTINGS["B"], RECIPES["quick"]
-    job = training.start_training(*arguments)
+    job = train.start_training(*arguments)
     queue.cancel(job)
-    again = training.start_training(*arguments)
+    again = train.start_training(*arguments)
     assert (again, again.model, again.status) == (job, job.model, "queued")
     queue.cancel(job)
-    other = training.start_training(*arguments, seed=1)
+    other = train.start_training(*arguments, seed=1)
     assert other != job and TrainedModel.objects.get().spec["seed"] == 1
 
 
 def test_runs_become_a_study_that_outlives_them(admin, tiny_bart, django_capture_on_commit_callbacks):
     corpus = sample_corpus()
-    model = training.start_training(
-        corpus, "m", SETTINGS["G1"], RECIPES["quick"].changed(2), base_model=tiny_bart
-    ).model
+    model = train.start_training(corpus, "m", SETTINGS["G1"], RECIPES["quick"].changed(2), base_model=tiny_bart).model
     for name, decoding in (("one", Decoding(max_tokens=8)), ("two", Decoding("sample", seed=5, max_tokens=8))):
-        generating.start_generation(model, corpus, name, decoding, limit=6)
+        generate.start_generation(model, corpus, name, decoding, limit=6)
     run_queued()
     for page in ("/models/", "/models/m/", "/runs/one/", "/jobs/"):
         assert admin.get(page).status_code == 200

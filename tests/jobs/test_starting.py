@@ -9,11 +9,11 @@ import pytest
 from django.core.management import call_command
 
 from groundhog_common.errors import InputError
-from modelzoo import generating, training
 from modelzoo.jobs import queue
 from modelzoo.jobs.supervisor import read_lines
 from modelzoo.models import Job, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
+from modelzoo.workflows import generate, train
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.tiny import unlabelled_sample
 
@@ -119,23 +119,23 @@ def test_work_that_is_started_again_keeps_its_page(admin):
 def test_generation_does_not_wait_for_a_training_that_another_took_over(tiny_bart):
     corpus = sample_corpus()
     arguments = corpus, "m", SETTINGS["B"], RECIPES["quick"].changed(1)
-    first = training.start_training(*arguments, base_model=tiny_bart, processes=2)
-    (early,) = generating.start_generation(first.model, corpus, "early", Decoding(max_tokens=3), limit=1)
+    first = train.start_training(*arguments, base_model=tiny_bart, processes=2)
+    (early,) = generate.start_generation(first.model, corpus, "early", Decoding(max_tokens=3), limit=1)
     queue.cancel(first)
     queue.cancel(early)
-    training.start_training(*arguments, base_model=tiny_bart)
+    train.start_training(*arguments, base_model=tiny_bart)
     run_queued()
     queue.retry(early)
-    (late,) = generating.start_generation(TrainedModel.objects.get(), corpus, "late", Decoding(), limit=1)
+    (late,) = generate.start_generation(TrainedModel.objects.get(), corpus, "late", Decoding(), limit=1)
     assert list(queue.startable()) == [early, late]
 
 
 def test_a_leftover_training_neither_holds_up_nor_overwrites_its_finished_model():
     corpus = sample_corpus()
-    leftover = training.start_training(corpus, "m", SETTINGS["B"], RECIPES["quick"], base_model="/no/such/folder")
+    leftover = train.start_training(corpus, "m", SETTINGS["B"], RECIPES["quick"], base_model="/no/such/folder")
     queue.cancel(leftover)
     TrainedModel.objects.update(ready=True, facts={"steps": 7})
-    (job,) = generating.start_generation(TrainedModel.objects.get(), corpus, "r", Decoding())
+    (job,) = generate.start_generation(TrainedModel.objects.get(), corpus, "r", Decoding())
     assert list(queue.startable()) == [job]
     queue.cancel(job)
     queue.retry(leftover)

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from modelzoo.cleaning import clean
 from modelzoo.dialogue import Dialogue, Example, Turn
 from modelzoo.nn.options import SETTINGS, Caps
+from modelzoo.text.cleaning import clean
 
 TURNS = (
     Turn("a", "ann", "Seen it?", None, "question", "Neutral", 0.9, "( see )"),

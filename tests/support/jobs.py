@@ -3,16 +3,16 @@ from importlib import import_module
 import pytest
 
 from groundhog_common.errors import InputError
-from modelzoo import importing
 from modelzoo.jobs import queue
 from modelzoo.jobs.attempt import Attempt
 from modelzoo.models import Job
 from modelzoo.progress import Progress
+from modelzoo.workflows import import_corpus
 from tests.support.tiny import SAMPLE
 
 
 def sample_corpus(name="films", path=SAMPLE):
-    return importing.import_corpus(name, [path], Progress())
+    return import_corpus.import_corpus(name, [path], Progress())
 
 
 def run_queued():

@@ -3,9 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from groundhog_common.web import commands
-from modelzoo import amr, annotating, coverage, sources, stored
+from modelzoo import coverage, sources, stored
 from modelzoo.annotation.layers import DEFAULT_SENTIMENT, LAYERS
 from modelzoo.jobs.follow import follow
+from modelzoo.text import amr
+from modelzoo.workflows import annotate
 
 
 def add_annotator_arguments(parser: CommandParser) -> None:
@@ -29,7 +31,7 @@ class Command(commands.Command):
     def handle(self, *, corpus: str, layers: str, amr_depth: int, shards: int, **options: Any) -> None:
         chosen = [layer.strip().lower() for layer in layers.split(",")]
         annotators = sources.annotators(options, sources.from_command)
-        follow(annotating.start_annotation(stored.corpus_named(corpus), chosen, annotators, amr_depth, shards))
+        follow(annotate.start_annotation(stored.corpus_named(corpus), chosen, annotators, amr_depth, shards))
         for layer in dict.fromkeys(chosen):
             share = coverage.share(stored.corpus_named(corpus), layer) or 0
             self.say(f"{layer}: {share:.1%} of {'dialogues' if layer == 'grounding' else 'turns'}")

@@ -3,12 +3,13 @@ from pathlib import Path
 from typing import Any
 
 from groundhog_common.web import commands
-from modelzoo import importing, stored
+from modelzoo import stored
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.public import PUBLIC
 from modelzoo.corpora.threads import Filters
 from modelzoo.jobs.follow import TerminalProgress
 from modelzoo.models import Corpus
+from modelzoo.workflows import import_corpus
 
 
 class Command(commands.CommandGroup):
@@ -29,7 +30,9 @@ class Command(commands.CommandGroup):
 
     def handle_import(self, *, name: str, paths: list[Path], **options: Any) -> None:
         with closing(TerminalProgress()) as progress:
-            corpus = importing.import_corpus(name, paths, progress, Filters(options["subreddit"], options["phrase"]))
+            corpus = import_corpus.import_corpus(
+                name, paths, progress, Filters(options["subreddit"], options["phrase"])
+            )
         self.say("\n".join([*corpus.report, self.splits(corpus)]))
 
     def handle_export(self, *, name: str, **options: Any) -> None:

@@ -3,10 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from groundhog_common.web import commands
-from modelzoo import experiments, sources, stored
+from modelzoo import sources, stored
 from modelzoo.jobs.follow import follow
 from modelzoo.management.commands.annotate import add_annotator_arguments
 from modelzoo.management.commands.train import add_recipe_arguments, recipe_arguments
+from modelzoo.workflows import experiment as experiments
 
 
 class Command(commands.Command):

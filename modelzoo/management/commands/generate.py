@@ -8,12 +8,13 @@ from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from groundhog_common.text import storable
 from groundhog_common.web import commands
-from modelzoo import generating, sources, stored
+from modelzoo import sources, stored
 from modelzoo.jobs.follow import follow
 from modelzoo.models import TrainedModel
 from modelzoo.nn.options import PRECISIONS, STRATEGIES, Decoding
 from modelzoo.systems.applied import ENDPOINT, HUB
 from modelzoo.systems.endpoint import checked_url
+from modelzoo.workflows import generate
 
 
 class Command(commands.Command):
@@ -39,17 +40,17 @@ class Command(commands.Command):
         if options["url"] and not (colon and kind == ENDPOINT):
             raise InputError("--url is for an endpoint. Write the model as endpoint:NAME.")
         if colon and kind == HUB:
-            return generating.other_system(kind, sources.from_command(name), prompt)
+            return generate.other_system(kind, sources.from_command(name), prompt)
         if colon and kind == ENDPOINT:
             url = options["url"] or os.environ.get("GROUNDHOG_ENDPOINT_URL")
-            return generating.other_system(kind, name, prompt, url and checked_url(url))
+            return generate.other_system(kind, name, prompt, url and checked_url(url))
         if prompt:
             raise InputError("A model trained here takes no --prompt.")
         return stored.model_named(model)
 
     def handle(self, *, model: str, corpus: str, name: str, **options: Any) -> None:
         decoding = Decoding.of(options)
-        jobs = generating.start_generation(
+        jobs = generate.start_generation(
             self.system(model, options),
             stored.corpus_named(corpus),
             name,

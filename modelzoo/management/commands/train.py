@@ -3,9 +3,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from groundhog_common.web import commands
-from modelzoo import sources, stored, training
+from modelzoo import sources, stored
 from modelzoo.jobs.follow import follow
 from modelzoo.nn.options import PRECISIONS, RECIPES, SETTINGS, SUPPLEMENTARY, Setting
+from modelzoo.workflows import train
 
 
 def add_recipe_arguments(parser: CommandParser) -> None:
@@ -39,7 +40,7 @@ class Command(commands.Command):
 
     def handle(self, *, corpus: str, name: str, seed: int, **options: Any) -> None:
         setting = SETTINGS[options["setting"]] if options["setting"] else Setting.of(options["inputs"].split(","))
-        job = training.start_training(
+        job = train.start_training(
             stored.corpus_named(corpus),
             name,
             setting,

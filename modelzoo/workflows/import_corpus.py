@@ -14,7 +14,6 @@ from django.db import transaction
 
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
-from modelzoo import artifacts
 from modelzoo.annotation.layers import tally
 from modelzoo.corpora.detect import read_corpus
 from modelzoo.corpora.public import PUBLIC, local_path
@@ -25,6 +24,7 @@ from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Job, StoredDialogue
 from modelzoo.progress import Progress
 from modelzoo.stored import turn_fields
+from modelzoo.workflows import artifacts
 
 BATCH = 250  # small, so that raters never wait long for SQLite's write lock
 

@@ -11,7 +11,6 @@ from django.db import transaction
 from groundhog_common import tables
 from groundhog_common.errors import InputError
 from groundhog_common.text import counted, listed
-from modelzoo import annotating, artifacts, generating, training
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs import groups, queue
 from modelzoo.jobs.attempt import still_there
@@ -20,6 +19,7 @@ from modelzoo.nn.options import SETTINGS, Decoding, Recipe
 from modelzoo.scoring.tables import experiment_tables
 from modelzoo.stored import dialogues_of, replies_of
 from modelzoo.systems.answers import MISSING
+from modelzoo.workflows import annotate, artifacts, generate, train
 
 ANALYSED = ("sentiment", "discourse")
 FORMATS = {
@@ -75,9 +75,9 @@ def start_experiment(
         for seed in range(seeds):
             label = f"{name}-{setting}" + (f"-seed{seed}" if seeds > 1 else "")
             options: dict[str, Any] = {"seed": seed, "base_model": base_model, "precision": precision}
-            job = training.start_training(corpus, label, SETTINGS[setting], recipe, **options)
+            job = train.start_training(corpus, label, SETTINGS[setting], recipe, **options)
             assert job.model is not None
-            (replying,) = generating.start_generation(
+            (replying,) = generate.start_generation(
                 job.model, corpus, label, Decoding(), limit=limit or recipe.test_examples, precision=precision
             )
             experiment.jobs.add(job, replying)
@@ -99,7 +99,7 @@ def start_experiment(
 def labelling(corpus: Corpus, sources: Mapping[str, str | None]) -> dict[str, Any]:
     """By default, replies are labelled by the annotators that labelled the corpus, where those are still there."""
     annotators = {layer: corpus.annotators[layer] for layer in ANALYSED if layer in corpus.annotators}
-    annotators |= {layer: annotating.annotator_for(layer, source) for layer, source in sources.items() if source}
+    annotators |= {layer: annotate.annotator_for(layer, source) for layer, source in sources.items() if source}
     parser = annotators.get("discourse")
     if parser and not Parser.objects.filter(ready=True, name=parser["source"]).exists():
         del annotators["discourse"]

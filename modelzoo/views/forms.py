@@ -6,13 +6,15 @@ from django.conf import settings
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 from groundhog_common.web.forms import FilesField
-from modelzoo import amr, generating, sources, stored
+from modelzoo import sources, stored
 from modelzoo.annotation.layers import DEFAULT_ENCODER, LAYERS
 from modelzoo.corpora.public import PUBLIC
 from modelzoo.models import Corpus, Run, TrainedModel
 from modelzoo.nn.options import INPUTS, PRECISIONS, RECIPES, SETTINGS, STRATEGIES, Decoding, Setting
 from modelzoo.systems import prompts
 from modelzoo.systems.applied import ENDPOINT, HUB
+from modelzoo.text import amr
+from modelzoo.workflows import generate
 
 SETTING_LABELS = {
     "B": "B: BART",
@@ -212,7 +214,7 @@ def generation_arguments(values: dict[str, Any]) -> dict[str, Any]:
     model, kind = values["model"], values.get("kind")
     if kind in (HUB, ENDPOINT):
         name = sources.from_web(model) if kind == HUB else model
-        model = generating.other_system(kind, name, storable(values["prompt"]))
+        model = generate.other_system(kind, name, storable(values["prompt"]))
     elif values.get("prompt"):
         raise InputError("A model trained here takes no prompt. Leave it out, or give the kind hub or endpoint.")
     elif isinstance(model, str):

@@ -11,13 +11,15 @@ from django.db import transaction
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 from groundhog_common.web.lookup import named
-from modelzoo import amr, artifacts, coverage
+from modelzoo import coverage
 from modelzoo.annotation.layers import DEFAULT_AMR, DEFAULT_ENCODER, DEFAULT_SENTIMENT, LAYERS, tally
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn
 from modelzoo.errors import MissingStep
 from modelzoo.jobs import groups, queue
 from modelzoo.models import Corpus, Job, Parser, StoredDialogue
 from modelzoo.stored import turn_fields
+from modelzoo.text import amr
+from modelzoo.workflows import artifacts
 
 CORRECTED = "an admin"
 CORRECTABLE = ("act", "sentiment", "amr")

@@ -9,12 +9,13 @@ from django.db.models import QuerySet
 
 from groundhog_common.errors import InputError
 from groundhog_common.text import counted
-from modelzoo import artifacts, coverage
+from modelzoo import coverage
 from modelzoo.jobs import groups, queue
 from modelzoo.models import ACTIVE, Corpus, Job, Reply, Run, TrainedModel
 from modelzoo.nn.options import Decoding, Setting
 from modelzoo.systems import prompts
 from modelzoo.systems.applied import ENDPOINT, TRAINED, as_applied, check_all_used
+from modelzoo.workflows import artifacts
 
 
 def other_system(kind: str, model: str, prompt: str, url: str | None = None) -> dict[str, Any]:

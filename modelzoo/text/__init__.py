@@ -1,0 +1,1 @@
+"""Plain text as the models read it."""

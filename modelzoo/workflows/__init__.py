@@ -1,0 +1,1 @@
+"""What an admin starts. Each has a runner of the same name, which does the work in a job."""
