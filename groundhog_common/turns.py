@@ -1,11 +1,19 @@
-"""The `turns` list that dialogue files and outputs files share."""
+"""A turn, and the `turns` list that dialogue files and outputs files share."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded_keys
 from groundhog_common.text import id_value, text_value
+
+
+class Turn(NamedTuple):
+    """Stored as a JSON list, in this order."""
+
+    speaker: str
+    text: str
+    parent: int | None = None  # the position of the turn that it answers
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from evaluation.display.blinding import HIDDEN_NAME, Blinder, Span, hide
 from evaluation.display.leftovers import trimmed, without_label, without_leftovers
 from evaluation.display.names import is_plain
-from evaluation.importing.items import ThreadTurn
 from groundhog_common.text import counted, listed
+from groundhog_common.turns import Turn
 
 AROUND = 50  # characters on each side of a hidden name, in the preview
 
@@ -20,13 +20,13 @@ class Scene:
 
     title: str
     grounding: str
-    turns: tuple[ThreadTurn, ...]
+    turns: tuple[Turn, ...]
     answers: int
     speaker: str
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Scene":
-        return replace(cls(**fields), turns=tuple(ThreadTurn(*turn) for turn in fields["turns"]))
+        return replace(cls(**fields), turns=tuple(Turn(*turn) for turn in fields["turns"]))
 
 
 class Passage(NamedTuple):
@@ -57,11 +57,11 @@ class Display:
         def without_words(text: str) -> str:
             return self.hide(text, self.blinder.words_in(text), where)
 
-        def shown_turn(turn: ThreadTurn) -> ThreadTurn:
+        def shown_turn(turn: Turn) -> Turn:
             if turn.speaker not in labels:
                 return turn._replace(text=without_words(turn.text))
             text = self.hide(turn.text, self.blinder.names_in(turn.text, mentions), where)
-            return ThreadTurn(labels[turn.speaker], text, turn.parent)
+            return Turn(labels[turn.speaker], text, turn.parent)
 
         shown = replace(
             scene,

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from evaluation.importing.items import Context, ThreadTurn
+from evaluation.importing.items import Context
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded_keys
 from groundhog_common.records import JSON
 from groundhog_common.text import id_value, text_value
-from groundhog_common.turns import read_turns
+from groundhog_common.turns import Turn, read_turns
 
 LABEL = re.compile(r"^([^\W\d][\w.'-]{0,24}(?: [\w.'-]{1,20})?):(?: |$)", re.MULTILINE)
 MOST_TURNS = 2000
@@ -19,14 +19,14 @@ MOST_TURNS = 2000
 
 def read_context(cells: Sequence[object], where: str, reply_to: str = "", speaker: str = "") -> Context | None:
     """Cells follow one another, as an instruction and its input do. The last turn is answered, or `reply_to`."""
-    turns: list[ThreadTurn] = []
+    turns: list[Turn] = []
     ids: list[str] = []
     for value in cells:
         if isinstance(value, str) and value.lstrip().startswith("[") and (turn_list := embedded_turns(value)):
             value = turn_list
         if isinstance(value, list):
             listed = read_turns([as_turn(entry, where) for entry in value], where)
-            more = [ThreadTurn(t.speaker, t.text, None if t.parent is None else t.parent + len(turns)) for t in listed]
+            more = [Turn(t.speaker, t.text, None if t.parent is None else t.parent + len(turns)) for t in listed]
         else:
             listed, more = [], labelled_turns(text_value(value, f"{where}: the context"))
             if len(more) > 1 and not more[-1].text:  # a prompt that ends in "Assistant:"
@@ -64,9 +64,9 @@ def as_turn(entry: object, where: str) -> object:
     return {"speaker": id_value(fields.get("role"), f"{where}: `role`").capitalize(), "text": content or ""}
 
 
-def labelled_turns(text: str) -> list[ThreadTurn]:
+def labelled_turns(text: str) -> list[Turn]:
     """Text that starts with "Name: " and has further such lines is a thread; any other text is one turn."""
     before, *parts = LABEL.split(text)
     if before.strip() or len(parts) < 4:
-        return [ThreadTurn("", text)] if text.strip() else []
-    return [ThreadTurn(speaker, words.strip("\n")) for speaker, words in zip(parts[::2], parts[1::2], strict=True)]
+        return [Turn("", text)] if text.strip() else []
+    return [Turn(speaker, words.strip("\n")) for speaker, words in zip(parts[::2], parts[1::2], strict=True)]

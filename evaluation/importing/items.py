@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import counted, listed
+from groundhog_common.turns import Turn
 
 MOST_SYSTEMS = 200
 
@@ -18,21 +19,17 @@ def check_spelling(systems: Iterable[str], where: str) -> None:
             raise InputError(f"{where}: {other!r} and {name!r} differ only in case. Use one spelling, or rename one.")
 
 
-class ThreadTurn(NamedTuple):
-    speaker: str
-    text: str
-    parent: int | None = None
-
-
 @dataclass(frozen=True)
 class Context:
-    turns: tuple[ThreadTurn, ...]
+    turns: tuple[Turn, ...]
     answers: int  # position of the turn being answered
     speaker: str = ""  # who gives the reply, where that is known
 
     def same_words(self, other: "Context") -> bool:
-        words = ([turn.text.split() for turn in context.turns] for context in (self, other))
-        return self == other or (self.answers == other.answers and next(words) == next(words))
+        return self == other or (self.answers == other.answers and self.words() == other.words())
+
+    def words(self) -> list[list[str]]:
+        return [turn.text.split() for turn in self.turns]
 
 
 @dataclass

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from evaluation.importing.items import Context, Entry, Outputs, ThreadTurn
+from evaluation.importing.items import Context, Entry, Outputs
 from groundhog_common.errors import InputError
+from groundhog_common.turns import Turn
 from modelzoo.dialogue import Example
 from modelzoo.models import Run
 from modelzoo.stored import raw_replies_of
@@ -48,6 +49,6 @@ def reported(source: dict[str, Any]) -> dict[str, Any]:
 
 def entry_for(example: Example, where: str, replies: dict[str, str]) -> Entry:
     dialogue = example.dialogue
-    turns = tuple(ThreadTurn(turn.speaker, turn.text, turn.parent) for turn in example.history)
+    turns = tuple(Turn(turn.speaker, turn.text, turn.parent) for turn in example.history)
     context = Context(turns, example.addressee, example.target.speaker)
     return Entry(example.key, where, context, dialogue.thread, dialogue.title, dialogue.grounding, replies)
