@@ -101,5 +101,5 @@ def finish(corpus: Corpus, runs: list[Run], say: Say) -> None:
     study = Study.objects.listed().filter(name=name).first() or create.create_study(
         name, sources.gather([], names, False)
     )
-    say(f"Rate the study {name} ({' against '.join(names)}, {study.pair_count} dialogues): {rater_link(study)}")
+    say(f"Rate the study {name} ({' against '.join(names)}, {study.task_count} dialogues): {rater_link(study)}")
     say(f"Its results: {public_link(reverse('study-results', args=[name]))}")

@@ -2,12 +2,13 @@ from typing import Any
 
 from rest_framework import serializers
 
-from evaluation.importing.outputs import ROLES
+from evaluation.importing.roles import ROLES
 from evaluation.models import Study, StudyState
 from evaluation.models.reasons import ExclusionCategory
-from evaluation.questions.rubric import MOST_CRITERIA, Rubric
+from evaluation.questions.base import key_for
+from evaluation.questions.rubric import MOST_QUESTIONS, Rubric, read_rubric
 from evaluation.stats.records import EQUAL, A, B
-from evaluation.studies import create
+from evaluation.studies.options import OPTIONS
 from groundhog_common.web.api import Upload
 
 PREFERENCES = {"a": A, "equal": EQUAL, "b": B}
@@ -18,19 +19,22 @@ def words_to_hide() -> serializers.ListField:
 
 
 class CriterionSerializer(serializers.Serializer):
-    key = serializers.CharField(read_only=True)
+    key = serializers.SerializerMethodField()
     name = serializers.CharField(max_length=60)
     definition = serializers.CharField(max_length=1000, allow_blank=True, default="")
     labels = serializers.ListField(child=serializers.CharField(max_length=200), min_length=2, max_length=10)
     first = serializers.IntegerField(min_value=0, max_value=1, default=0)
 
+    def get_key(self, criterion: dict[str, Any]) -> str:
+        return key_for(criterion["name"])
+
 
 class RubricSerializer(serializers.Serializer):
     instructions = serializers.CharField(max_length=20_000, allow_blank=True)
-    criteria = CriterionSerializer(many=True, max_length=MOST_CRITERIA)  # type: ignore[call-arg]
+    criteria = CriterionSerializer(many=True, max_length=MOST_QUESTIONS)  # type: ignore[call-arg]
 
     def validate(self, attrs: dict[str, Any]) -> Rubric:
-        return Rubric.from_dict(attrs)
+        return read_rubric(attrs)
 
 
 class StudySerializer(serializers.ModelSerializer):
@@ -38,13 +42,14 @@ class StudySerializer(serializers.ModelSerializer):
     rubric = RubricSerializer(read_only=True)
     report = serializers.ListField(child=serializers.CharField(), read_only=True)
     hide = serializers.ListField(child=serializers.CharField(), read_only=True)
+    pair_count = serializers.IntegerField(source="task_count", read_only=True)
     complete = serializers.BooleanField(read_only=True)
 
     class Meta:
         model = Study
         fields = (
             *("name", "state", "complete", "systems", "pair_count", "places", "places_filled", "practice_count"),
-            *(*create.OPTIONS, "seed", "hide", "rubric", "report", "created_at"),
+            *(*OPTIONS, "seed", "hide", "rubric", "report", "created_at"),
         )
 
 
@@ -61,7 +66,7 @@ class NewStudySerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = ("name", "files", "runs", "true_reply", "columns", "size", "hide", *create.OPTIONS, "seed")
+        fields = ("name", "files", "runs", "true_reply", "columns", "size", "hide", *OPTIONS, "seed")
 
 
 class StudyChangeSerializer(serializers.ModelSerializer):
@@ -69,7 +74,7 @@ class StudyChangeSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = ("state", *create.OPTIONS)
+        fields = ("state", *OPTIONS)
 
 
 class CopySerializer(serializers.Serializer):

@@ -16,10 +16,12 @@ from evaluation.api import serializers as shapes
 from evaluation.export import downloads, reports
 from evaluation.importing.ratings import read_ratings
 from evaluation.models import Rater, Study
-from evaluation.raters import invitations, quality
+from evaluation.raters import exclusion, invitations, quality
 from evaluation.results.loading import study_results
 from evaluation.stats.analysis import analyze
 from evaluation.studies import create, lifecycle, practice, sources
+from evaluation.studies.copy import copy_study
+from evaluation.studies.rubrics import change_rubric
 from groundhog_common.web.api import FILE_RESPONSE, NamedViewSet, validated
 from groundhog_common.web.api_policy import BoundedJSONParser
 from groundhog_common.web.forms import read_upload
@@ -59,19 +61,19 @@ class Studies(NamedViewSet):
     @action(["put"], detail=True, parser_classes=[BoundedJSONParser])
     def rubric(self, request: Request, name: str) -> Response:
         """Replaces the rubric, until the first rating."""
-        return self.shown(lifecycle.change_rubric(self.get_object().pk, validated(shapes.RubricSerializer, request)))
+        return self.shown(change_rubric(self.get_object().pk, validated(shapes.RubricSerializer, request)))
 
     @extend_schema(request=shapes.CopySerializer, responses={201: shapes.StudySerializer})
     @action(["post"], detail=True)
     def copy(self, request: Request, name: str) -> Response:
-        return self.shown(create.copy_study(self.get_object(), **validated(shapes.CopySerializer, request)), 201)
+        return self.shown(copy_study(self.get_object(), **validated(shapes.CopySerializer, request)), 201)
 
     @extend_schema(request=shapes.PracticeSerializer, responses={201: shapes.StudySerializer})
     @action(["post"], detail=True)
     def practice(self, request: Request, name: str) -> Response:
         """Adds a practice pair."""
         study, fields = self.get_object(), validated(shapes.PracticeSerializer, request)
-        practice.add_practice(study, **fields | {"expected": shapes.PREFERENCES[fields["expected"]]})
+        practice.add_pair(study, **fields | {"expected": shapes.PREFERENCES[fields["expected"]]})
         return self.shown(study, 201)
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
@@ -137,14 +139,14 @@ class Raters(GenericViewSet):
     @action(["post"], detail=True)
     def exclude(self, request: Request, name: str, pk: str) -> Response:
         """Takes the rater's ratings out of the results, and returns their pairs to the queue."""
-        invitations.exclude(self.rater(), by=str(request.user), **validated(shapes.ExclusionSerializer, request))
+        exclusion.exclude(self.rater(), by=str(request.user), **validated(shapes.ExclusionSerializer, request))
         return Response(self.rows([self.rater()])[0])
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def restore(self, request: Request, name: str, pk: str) -> Response:
         """Undoes an exclusion."""
-        invitations.set_exclusion(self.rater(), "", str(request.user))
+        exclusion.set_exclusion(self.rater(), "", str(request.user))
         return Response(self.rows([self.rater()])[0])
 
 

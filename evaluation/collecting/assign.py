@@ -1,19 +1,22 @@
-"""Which pair a rater gets next, and on which sides."""
+"""Which task a rater gets next, and on which sides."""
 
 import math
 import secrets
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404
 from django.utils import timezone
 
 from evaluation.collecting import checks, places, queries, stopping
-from evaluation.models import DONE, Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
+from evaluation.models import DONE, Assignment, AssignmentState, Rater, Study, StudyState, Task, TaskKind
 from evaluation.stats.records import A, B
 from groundhog_common.web import sql
 
 HOLD = timedelta(minutes=15)
 HOLD_WHILE_OTHERS_WAIT = timedelta(minutes=2)
+LOOK_AHEAD = 100  # tasks of one output, among which a rater gets the system that they are furthest behind on
 
 
 def capped(study: Study, rater: Rater) -> bool:
@@ -25,7 +28,7 @@ def may_rate(study: Study, rater: Rater) -> bool:
 
 
 def next_assignment(study: Study, rater: Rater) -> Assignment | None:
-    """The pair that the rater holds, or a new one. Call it under the study's lock, then save the rater."""
+    """The task that the rater holds, or a new one. Call it under the study's lock, then save the rater."""
     if not may_rate(study, rater):
         return None
     now = timezone.now()
@@ -35,33 +38,33 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
             return hold_again(held, now)
     if urgent:
         take_back(study, rater, [pk for pk, _, _ in urgent])
-    pair = free_pair(study, rater)
+    task = free_task(study, rater)
     idle_since = now - HOLD_WHILE_OTHERS_WAIT
-    if pair is None and (idle := takeable(study.assignments.filter(seen_at__lt=idle_since), rater).first()):
+    if task is None and (idle := takeable(study.assignments.filter(seen_at__lt=idle_since), rater).first()):
         take_back(study, rater, [idle.pk])
-        pair = free_pair(study, rater)
-    if pair is None or study.ended:
+        task = free_task(study, rater)
+    if task is None or study.ended:
         return None
-    return assign(study, rater, practice_pair(study, rater) or checks.due_check(study, rater, pair) or pair, now)
+    return assign(study, rater, practice_task(study, rater) or checks.due_check(study, rater, task) or task, now)
 
 
 def renew(study: Study, rater: Rater, on_screen: Assignment) -> None:
-    """The rater is at work. They keep their pair, or get the one on their screen back if its place is still free."""
+    """The rater is at work. They keep their task, or get the one on their screen back if its place is still free."""
     now = timezone.now()
     if held := rater.assignments.filter(state=AssignmentState.HELD).first():
         hold_again(held, now)
-    elif on_screen.state == AssignmentState.LAPSED and on_screen.pair.free and may_rate(study, rater):
-        on_screen.state = assign(study, rater, on_screen.pair, now).state
+    elif on_screen.state == AssignmentState.LAPSED and on_screen.task.free and may_rate(study, rater):
+        on_screen.state = assign(study, rater, on_screen.task, now).state
 
 
-def expire_holds(study: Study) -> None:
-    """For the admin's views. Holds otherwise lapse only when a rater asks for a pair."""
-    stale = study.assignments.filter(state=AssignmentState.HELD, seen_at__lt=timezone.now() - HOLD)
-    if not study.ended and stale.exists():
-        with places.locked(pk=study.pk) as current:
-            places.release(current, stale)
-            stopping.stop_if_decided(current)
-        study.refresh_from_db()
+def expire_holds() -> None:
+    """The server calls it now and then. A late rating may wait for a held place in a study where nobody is at work."""
+    for pk in Study.objects.filter(state__in=(StudyState.OPEN, StudyState.PAUSED)).values_list("pk", flat=True):
+        stale = Assignment.objects.filter(study=pk, state=AssignmentState.HELD, seen_at__lt=timezone.now() - HOLD)
+        if stale.exists():
+            with suppress(Http404), places.locked(pk=pk) as study:  # it may just have been deleted
+                places.release(study, stale)
+                stopping.stop_if_decided(study)
 
 
 def take_back(study: Study, rater: Rater, holds: list[int]) -> None:
@@ -70,43 +73,55 @@ def take_back(study: Study, rater: Rater, holds: list[int]) -> None:
     rater.refresh_from_db(fields=["cursor"])
 
 
-def done_by(rater: Rater, pair: str) -> Exists:
-    return Exists(Assignment.objects.filter(pair=OuterRef(pair), rater=rater, state__in=DONE))
+def done_by(rater: Rater, task: str) -> Exists:
+    return Exists(Assignment.objects.filter(task=OuterRef(task), rater=rater, state__in=DONE))
 
 
 def takeable(holds: QuerySet[Assignment], rater: Rater) -> QuerySet[Assignment]:
-    """Other raters' holds on pairs that this rater could rate."""
-    held = holds.filter(~done_by(rater, "pair"), state=AssignmentState.HELD, pair__kind=PairKind.MAIN)
+    """Other raters' holds on tasks that this rater could rate."""
+    held = holds.filter(~done_by(rater, "task"), state=AssignmentState.HELD, task__kind=TaskKind.MAIN)
     return held.order_by("seen_at")
 
 
-def free_pair(study: Study, rater: Rater) -> Pair | None:
-    pair = queries.first_free_pair(rater)
-    rater.cursor = pair.position if pair else study.pair_count
-    return pair
+def free_task(study: Study, rater: Rater) -> Task | None:
+    if study.rubric.outputs == 1:
+        return free_task_of_least_seen_system(study, rater)
+    task = queries.first_free_task(rater)
+    rater.cursor = task.position if task else study.task_count
+    return task
 
 
-def practice_pair(study: Study, rater: Rater) -> Pair | None:
+def free_task_of_least_seen_system(study: Study, rater: Rater) -> Task | None:
+    """A strict rater lowers the system that they see most. So each gets the same share of every system's tasks."""
+    ahead = queries.next_free_tasks(rater, LOOK_AHEAD)
+    rater.cursor = ahead[0].position if ahead else study.task_count
+
+    def share_seen(task: queries.FreeTask) -> float:
+        return (rater.balance.get(str(task.system), 0) + 0.5) / task.tasks_of_system
+
+    return queries.task_with_id(min(ahead, key=share_seen).pk) if ahead else None
+
+
+def practice_task(study: Study, rater: Rater) -> Task | None:
     if not study.practice_count or rater.answered:
         return None
-    undone = study.pairs.filter(~done_by(rater, "pk"), kind=PairKind.PRACTICE)
+    undone = study.tasks.filter(~done_by(rater, "pk"), kind=TaskKind.PRACTICE)
     return undone.select_related("item", "a", "b").order_by("position").first()
 
 
-def assign(study: Study, rater: Rater, pair: Pair, now: datetime) -> Assignment:
-    if pair.kind == PairKind.MAIN:
-        pair.free -= 1
-        sql.update(pair, "free")
-    if lapsed := queries.assignment_of(pair, rater):
-        lapsed.pair = pair
+def assign(study: Study, rater: Rater, task: Task, now: datetime) -> Assignment:
+    if task.kind == TaskKind.MAIN:
+        places.hold(task)
+    if lapsed := queries.assignment_of(task, rater):
+        lapsed.task = task
         return hold_again(lapsed, now)
     rater.served += 1
     assignment = Assignment(
         study=study,
-        pair=pair,
+        task=task,
         rater=rater,
         number=rater.served,
-        left=choose_left(rater, pair),
+        left=choose_left(rater, task),
         served_at=now,
         seen_at=now,
     )
@@ -122,26 +137,28 @@ def hold_again(assignment: Assignment, now: datetime) -> Assignment:
     return assignment
 
 
-def choose_left(rater: Rater, pair: Pair) -> int:
+def choose_left(rater: Rater, task: Task) -> int:
     """The system that this rater has had on the left less often; by lot where they are level."""
-    lean_a, lean_b = (rater.lean.get(str(response.system_id), 0) for response in (pair.a, pair.b))
-    if lean_a == lean_b or pair.kind != PairKind.MAIN:
+    if task.b is None:
+        return A
+    balance_a, balance_b = (rater.balance.get(str(output.system_id), 0) for output in (task.a, task.b))
+    if balance_a == balance_b or task.kind != TaskKind.MAIN:
         return secrets.choice((A, B))
-    return A if lean_a < lean_b else B
+    return A if balance_a < balance_b else B
 
 
-def record_sides(rater: Rater, assignment: Assignment) -> None:
-    """Only rated pairs of two different replies count toward the balance."""
-    pair = assignment.pair
-    if not pair.identical:
-        for response, side in ((pair.a, A), (pair.b, B)):
-            key = str(response.system_id)
-            rater.lean[key] = rater.lean.get(key, 0) + side * assignment.left
+def add_to_balance(rater: Rater, assignment: Assignment) -> None:
+    """For a rated task. Two identical outputs have no sides."""
+    task = assignment.task
+    if not task.identical:
+        for output, side in zip(task.outputs, (A, B), strict=False):
+            key = str(output.system_id)
+            rater.balance[key] = rater.balance.get(key, 0) + side * assignment.left
 
 
-def pairs_left(study: Study, rater: Rater) -> int:
+def tasks_left(study: Study, rater: Rater) -> int:
     """At most this many more, with the checks among them."""
-    left = min(study.places - study.places_filled, study.pair_count - rater.rated)
+    left = min(study.places - study.places_filled, study.task_count - rater.rated)
     if study.rater_cap is not None:
         left = min(left, study.rater_cap - rater.rated)
     left = max(left, 0)

@@ -1,4 +1,4 @@
-"""Everything that a rater's page is drawn from. A card has no system's name, and no id of a pair or reply."""
+"""Everything that a rater's page is drawn from. A card has no system's name, and no id of a task or reply."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,17 +9,14 @@ from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from evaluation.collecting.corrections import Judgement
 from evaluation.display.markdown import markdown_html
 from evaluation.display.texts import Scene
 from evaluation.models.reasons import SkipCategory
-from evaluation.questions.rubric import Criterion, Rubric
-from evaluation.stats.records import EQUAL, A
-from groundhog_common.text import storable
+from evaluation.questions.rubric import Rubric
+from evaluation.questions.scale import Scale
 from groundhog_common.threads import ShownTurn, shown_turns, speaker_colour
 
 SIDES = ("left", "right")
-COMMENT_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -56,8 +53,8 @@ def as_html(text: str, markdown: bool) -> SafeString:
 
 
 @lru_cache(maxsize=256)
-def questions_html(side: str, heading: str, questions: tuple[tuple[Criterion, int | None], ...]) -> SafeString:
-    """Cached, since every new pair of a study has the same blank scales."""
+def questions_html(side: str, heading: str, questions: tuple[tuple[Scale, int | None], ...]) -> SafeString:
+    """Cached, since every new task of a study has the same blank scales."""
     context = {"side": side, "heading": heading, "questions": questions}
     return mark_safe(render_to_string("rate/questions.html", context).strip())
 
@@ -78,7 +75,11 @@ def make_card(scene: Scene, texts: Sequence[str], rubric: Rubric, markdown: bool
     identical = texts[0] == texts[1]
     replies = []
     for side, heading, text in zip(SIDES, headings(identical), texts, strict=False):
-        questions = tuple((criterion, point_in(values, side, criterion)) for criterion in rubric.criteria)
+        questions = tuple(
+            (criterion, point_in(values, side, criterion))
+            for criterion in rubric.questions
+            if isinstance(criterion, Scale)
+        )
         replies.append(ShownReply(side, heading, as_html(text, markdown), questions_html(side, heading, questions)))
     turns = shown_turns([(s, as_html(text, markdown), parent) for s, text, parent in scene.turns], scene.answers)
     colour = speaker_colour([turn[0] for turn in scene.turns], scene.speaker)
@@ -97,42 +98,5 @@ def make_card(scene: Scene, texts: Sequence[str], rubric: Rubric, markdown: bool
     )
 
 
-def point_in(values: Mapping[str, Any], side: str, criterion: Criterion) -> int | None:
+def point_in(values: Mapping[str, Any], side: str, criterion: Scale) -> int | None:
     return {str(point): point for point, _ in criterion.points}.get(values.get(f"{side}-{criterion.key}", ""))
-
-
-def preferences(left: int) -> dict[str, int]:
-    return {"left": left, "equal": EQUAL, "right": -left}
-
-
-def read_judgement(values: Mapping[str, Any], rubric: Rubric, left: int, identical: bool) -> Judgement | None:
-    """From sides to systems. None where an answer is missing."""
-    preference = EQUAL if identical else preferences(left).get(values.get("preference", ""))
-    scores = {}
-    for criterion in rubric.criteria:
-        points = [point_in(values, side, criterion) for side in (("left", "left") if identical else SIDES)]
-        if None in points:
-            return None
-        scores[criterion.key] = [point for point in points[:: 1 if left == A else -1] if point is not None]
-    return None if preference is None else Judgement(preference, scores, storable(values.get("comment", "")).strip())
-
-
-def in_words(values: Mapping[str, Any], rubric: Rubric, identical: bool) -> dict[str, str]:
-    """A form's answers as the rater read them, by question."""
-    words = {}
-    for side, heading in zip(SIDES, headings(identical), strict=False):
-        for criterion in rubric.criteria:
-            labels = {str(point): f"{point} {label}" for point, label in criterion.points}
-            words[f"{heading}: {criterion.name}"] = labels.get(values.get(f"{side}-{criterion.key}", ""), "")
-    if not identical:
-        words["Better reply"] = dict(zip(SIDES, headings(False), strict=True)).get(values["preference"], "Equal")
-    return words | {"Comment": storable(values.get("comment", "")).strip()}
-
-
-def form_values(judgement: Judgement, left: int) -> dict[str, str]:
-    """From systems back to sides."""
-    values = {"comment": judgement.comment}
-    values["preference"] = next(side for side, value in preferences(left).items() if value == judgement.preference)
-    for key, points in judgement.scores.items():
-        values |= {f"{side}-{key}": str(p) for side, p in zip(SIDES, points[:: 1 if left == A else -1], strict=True)}
-    return values

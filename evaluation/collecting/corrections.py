@@ -1,12 +1,14 @@
-"""A rater's later answers to a pair. Call these under the study's lock."""
+"""A rater's later answers to a task. Call these under the study's lock."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from evaluation.collecting import places
-from evaluation.models import Answer, OtherAnswer, Rating, Study
+from evaluation.models import OtherAnswer, Rating, StoredAnswers, Study, Task
+from evaluation.questions.answers import Answers, agree
 
 
 class Conflict(Exception):
@@ -15,17 +17,23 @@ class Conflict(Exception):
 
 @dataclass(frozen=True)
 class Judgement:
-    preference: int
-    scores: dict[str, list[int]]
+    """What one form gave. Its fields are those of StoredAnswers."""
+
+    answers: Answers
+    preference: int | None
     comment: str = ""
+    rubric_version: int = field(default=1, compare=False)
 
     @classmethod
-    def of(cls, answer: Answer) -> "Judgement":
-        return cls(answer.preference, answer.scores, answer.comment)
+    def of(cls, stored: StoredAnswers) -> "Judgement":
+        return cls(stored.answers, stored.preference, stored.comment, stored.rubric_version)
+
+    def passes(self, task: Task, study: Study) -> bool | None:
+        return agree(self.answers, task.expected, study.rubric) if task.expected else None
 
 
 def version(rating: Rating) -> int:
-    """How many answers the rater has given to this pair. A form carries it, to say which one it corrects."""
+    """How many answers the rater has given to this task. A form carries it, to say which one it corrects."""
     return 1 + rating.history.count()
 
 
@@ -35,7 +43,7 @@ def waiting() -> QuerySet[OtherAnswer]:
     return OtherAnswer.objects.filter(~Exists(later), after_close=True, rated_at__gte=F("rating__rated_at"))
 
 
-def latest_answer(rating: Rating) -> Answer:
+def latest_answer(rating: Rating) -> StoredAnswers:
     return waiting().filter(rating=rating).first() or rating
 
 
@@ -50,14 +58,19 @@ def correct(study: Study, rating: Rating, judgement: Judgement, corrects: int) -
             rating.history.create(rated_at=now, after_close=True, **asdict(judgement))
     elif not repeated or judgement != Judgement.of(rating):
         rating.history.create(rated_at=rating.rated_at, **asdict(Judgement.of(rating)))
-        Rating.objects.filter(pk=rating.pk).update(rated_at=now, **asdict(judgement))
+        replace_answers(study, rating, judgement, now)
         places.save_changes(study)
+
+
+def replace_answers(study: Study, rating: Rating, judgement: Judgement, at: datetime) -> None:
+    passed = judgement.passes(rating.assignment.task, study)
+    Rating.objects.filter(pk=rating.pk).update(rated_at=at, passed=passed, **asdict(judgement))
 
 
 def apply_waiting(study: Study) -> None:
     """Each correction changes places with its rating, so the history stays as long and open forms stay current."""
-    for correction in waiting().filter(rating__assignment__study=study).select_related("rating"):
+    for correction in waiting().filter(rating__assignment__study=study).select_related("rating__assignment__task"):
         rating = correction.rating
-        Rating.objects.filter(pk=rating.pk).update(rated_at=correction.rated_at, **asdict(Judgement.of(correction)))
+        replace_answers(study, rating, Judgement.of(correction), correction.rated_at)
         rating.history.filter(pk=correction.pk).update(rated_at=rating.rated_at, **asdict(Judgement.of(rating)))
         rating.history.update(after_close=False)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from evaluation.collecting import assign, corrections
-from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rater, Study, StudyState
+from evaluation.models import Assignment, AssignmentState, Rater, Study, StudyState, Task, TaskKind
 
 CLOSED = "The study is closed. Answers sent now are kept, and count only if it is opened again."
 DECIDED = "The study is closed. Answers sent now are kept, but do not count."
@@ -29,14 +29,14 @@ def closed_notice(study: Study) -> str:
     return DECIDED if study.state == StudyState.DECIDED else CLOSED
 
 
-def lost_place_notice(pair: Pair) -> str:
-    return GIVEN_AWAY if pair.filled < pair.needed else FILLED
+def lost_place_notice(task: Task) -> str:
+    return GIVEN_AWAY if task.filled < task.needed else FILLED
 
 
 def why_not_counted(study: Study, rater: Rater, assignment: Assignment) -> str:
-    """Of a rated pair. Empty where it counts; and for an attention check, which must pass for a pair that does."""
-    rating, pair = assignment.rating, assignment.pair
-    if pair.kind == PairKind.PRACTICE:
+    """Of a rated task. Empty where it counts; and for an attention check, which must pass for a task that does."""
+    rating, task = assignment.rating, assignment.task
+    if task.kind == TaskKind.PRACTICE:
         return ""
     if rater.exclusion:
         return EXCLUDED
@@ -44,14 +44,14 @@ def why_not_counted(study: Study, rater: Rater, assignment: Assignment) -> str:
         return CAPPED
     if study.ended and (rating.after_close or corrections.latest_answer(rating) is not rating):
         return closed_notice(study)
-    if rating.counted or pair.kind == PairKind.CHECK:
+    if rating.counted or task.kind == TaskKind.CHECK:
         return ""
-    return lost_place_notice(pair)
+    return lost_place_notice(task)
 
 
 def warning(study: Study, rater: Rater, assignment: Assignment) -> str:
-    """Why an answer to the pair on the screen would not count."""
-    pair = assignment.pair
+    """Why an answer to the task on the screen would not count."""
+    task = assignment.task
     if rater.exclusion:
         return EXCLUDED
     if study.ended:
@@ -60,13 +60,13 @@ def warning(study: Study, rater: Rater, assignment: Assignment) -> str:
         return why_not_counted(study, rater, assignment)
     if assign.capped(study, rater):
         return CAPPED
-    if pair.kind == PairKind.MAIN and assignment.state != AssignmentState.HELD and not pair.free:
-        return lost_place_notice(pair)
+    if task.kind == TaskKind.MAIN and assignment.state != AssignmentState.HELD and not task.free:
+        return lost_place_notice(task)
     return ""
 
 
 def no_work(study: Study, rater: Rater) -> Idle | None:
-    """Where the state of the study or of the rater rules out a next pair."""
+    """Where the state of the study or of the rater rules out a next task."""
     if study.ended:
         return Idle("The study is closed", "Thank you. There is nothing more to rate, and you can close this page.")
     if rater.exclusion:
@@ -79,7 +79,7 @@ def no_work(study: Study, rater: Rater) -> Idle | None:
 
 
 def idle(study: Study, rater: Rater) -> Idle:
-    """For a rater who asked for a pair and got none."""
+    """For a rater who asked for a task and got none."""
     if found := no_work(study, rater):
         return found
     return OTHERS_AT_WORK if assign.takeable(study.assignments.all(), rater).exists() else FINISHED

@@ -1,13 +1,16 @@
-"""A pair's places, each free, held by a rater, or filled. Every change happens under the study's lock."""
+"""A task's places, each free, held by a rater, or filled. Only this module counts them, under the study's lock."""
 
-from collections.abc import Iterable, Iterator
+import math
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from evaluation.models import Assignment, AssignmentState, Pair, PairKind, Rating, Study
+from evaluation.models import Assignment, AssignmentState, Rating, Study, Task, TaskKind
 from groundhog_common.web import sql
 
 
@@ -23,26 +26,64 @@ def save_changes(study: Study, *fields: str) -> None:
     sql.update(study, "revision", "places_filled", *fields)
 
 
-def settle(study: Study, pairs: Iterable[Pair]) -> None:
+def plan(study: Study, tasks: Sequence[Task]) -> None:
+    """Sets how many ratings each task needs, and saves nothing."""
+    twice = set(random.Random(study.seed).sample(range(len(tasks)), math.ceil(len(tasks) * study.percent_twice / 100)))
+    planned: Counter[tuple[object, ...]] = Counter()
+
+    def dialogue_and_systems(task: Task) -> tuple[object, ...]:
+        return task.item.dialogue, *(output.system and output.system.name for output in task.outputs)
+
+    for task in tasks:
+        task.needed = task.free = study.ratings_per_pair + (task.position in twice)
+        planned[dialogue_and_systems(task)] += task.needed
+    for task in tasks:
+        task.planned = planned[dialogue_and_systems(task)]
+    study.places = planned.total()
+
+
+def plan_again(study: Study) -> None:
+    tasks = list(study.tasks.filter(kind=TaskKind.MAIN).select_related("item", "a__system", "b__system"))
+    plan(study, tasks)
+    Task.objects.bulk_update(tasks, ["needed", "free", "planned"], batch_size=200)
+    study.raters.update(cursor=0)
+    save_changes(study, "places")
+    settle(study, study.tasks.filter(pk__in=study.assignments.values("task")))
+
+
+def hold(task: Task) -> None:
+    task.free -= 1
+    sql.update(task, "free")
+
+
+def fill_held(study: Study, task: Task) -> None:
+    """The usual end of a hold, which needs none of `settle`'s reading."""
+    task.filled += 1
+    sql.update(task, "filled")
+    study.places_filled += 1
+    save_changes(study)
+
+
+def settle(study: Study, tasks: Iterable[Task]) -> None:
     """Decides which ratings count: the earliest that came in time, then late ones where a place is still free."""
     earliest_free = None
-    for pair in pairs:
-        if pair.kind != PairKind.MAIN:
+    for task in tasks:
+        if task.kind != TaskKind.MAIN:
             continue
-        ratings = Rating.objects.filter(assignment__pair=pair)
+        ratings = Rating.objects.filter(assignment__task=task)
         eligible = list(
             ratings.filter(after_close=False, over_cap=False, assignment__rater__exclusion="").order_by("pk")
         )
-        held = pair.assignments.filter(state=AssignmentState.HELD).count()
-        counting = [rating.pk for rating in eligible if not rating.late][: pair.needed]
-        counting += [rating.pk for rating in eligible if rating.late][: max(pair.needed - len(counting) - held, 0)]
+        held = task.assignments.filter(state=AssignmentState.HELD).count()
+        counting = [rating.pk for rating in eligible if not rating.late][: task.needed]
+        counting += [rating.pk for rating in eligible if rating.late][: max(task.needed - len(counting) - held, 0)]
         ratings.filter(counted=True).exclude(pk__in=counting).update(counted=False)
         ratings.filter(counted=False, pk__in=counting).update(counted=True)
-        study.places_filled += len(counting) - pair.filled
-        pair.filled, pair.free = len(counting), max(pair.needed - len(counting) - held, 0)
-        pair.save(update_fields=["filled", "free"])
-        if pair.free and (earliest_free is None or pair.position < earliest_free):
-            earliest_free = pair.position
+        study.places_filled += len(counting) - task.filled
+        task.filled, task.free = len(counting), max(task.needed - len(counting) - held, 0)
+        task.save(update_fields=["filled", "free"])
+        if task.free and (earliest_free is None or task.position < earliest_free):
+            earliest_free = task.position
     if earliest_free is not None:
         study.raters.filter(cursor__gt=earliest_free).update(cursor=earliest_free)
     save_changes(study)
@@ -50,6 +91,6 @@ def settle(study: Study, pairs: Iterable[Pair]) -> None:
 
 def release(study: Study, holds: QuerySet[Assignment]) -> None:
     """Gives held places out again. Their raters can still send a late rating."""
-    found = dict(holds.filter(state=AssignmentState.HELD).values_list("pk", "pair"))
+    found = dict(holds.filter(state=AssignmentState.HELD).values_list("pk", "task"))
     Assignment.objects.filter(pk__in=found).update(state=AssignmentState.LAPSED)
-    settle(study, Pair.objects.filter(pk__in=found.values()))
+    settle(study, Task.objects.filter(pk__in=found.values()))

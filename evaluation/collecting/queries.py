@@ -1,17 +1,31 @@
 """The reads behind every rating, as SQL. Each follows an index, so its cost does not grow with the study."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import connection
 
-from evaluation.models import Assignment, Item, Pair, Rater, Response, Study
+from evaluation.models import Assignment, Item, Output, Rater, Study, Task
 from groundhog_common.web import sql
 
-TEXTS = {"i": Item, "a": Response, "b": Response}
+TEXTS = {"i": Item, "a": Output, "b": Output}
 JOIN_TEXTS = """
-    JOIN evaluation_item i ON i.id = p.item_id
-    JOIN evaluation_response a ON a.id = p.a_id
-    JOIN evaluation_response b ON b.id = p.b_id"""
+    JOIN evaluation_item i ON i.id = t.item_id
+    JOIN evaluation_output a ON a.id = t.a_id
+    LEFT JOIN evaluation_output b ON b.id = t.b_id"""
+# From the rater's cursor on, and not yet rated or skipped by them.
+FREE_FOR_RATER = """
+    WHERE t.study_id = %s AND t.free > 0 AND t.position >= %s AND NOT EXISTS (
+        SELECT 1 FROM evaluation_assignment
+        WHERE task_id = t.id AND rater_id = %s AND state IN ('rated', 'skipped'))
+    ORDER BY t.position"""
+
+
+class FreeTask(NamedTuple):
+    pk: int
+    position: int
+    system: int
+    tasks_of_system: int
 
 
 def lock_study_of(handle: str) -> tuple[Study, Rater] | None:
@@ -24,18 +38,18 @@ def lock_study_of(handle: str) -> tuple[Study, Rater] | None:
 
 
 def assignment_numbered(rater: Rater, number: int) -> Assignment | None:
-    clauses = f"""FROM evaluation_assignment s JOIN evaluation_pair p ON p.id = s.pair_id {JOIN_TEXTS}
+    clauses = f"""FROM evaluation_assignment s JOIN evaluation_task t ON t.id = s.task_id {JOIN_TEXTS}
         WHERE s.rater_id = %s AND s.number = %s"""
-    if not (found := sql.select({"s": Assignment, "p": Pair, **TEXTS}, clauses, rater.pk, number)):
+    if not (found := sql.select({"s": Assignment, "t": Task, **TEXTS}, clauses, rater.pk, number)):
         return None
-    assignment, pair, pair.item, pair.a, pair.b = found
-    assignment.pair = pair
+    assignment, task, task.item, task.a, task.b = found
+    assignment.task = task
     return assignment
 
 
-def assignment_of(pair: Pair, rater: Rater) -> Assignment | None:
-    clauses = "FROM evaluation_assignment s WHERE s.pair_id = %s AND s.rater_id = %s"
-    return found[0] if (found := sql.select({"s": Assignment}, clauses, pair.pk, rater.pk)) else None
+def assignment_of(task: Task, rater: Rater) -> Assignment | None:
+    clauses = "FROM evaluation_assignment s WHERE s.task_id = %s AND s.rater_id = %s"
+    return found[0] if (found := sql.select({"s": Assignment}, clauses, task.pk, rater.pk)) else None
 
 
 def own_and_stale_holds(rater: Rater, stale_before: datetime) -> list[tuple[int, int, int]]:
@@ -45,14 +59,24 @@ def own_and_stale_holds(rater: Rater, stale_before: datetime) -> list[tuple[int,
     return sql.fetch(statement, rater.study_id, rater.pk, connection.ops.adapt_datetimefield_value(stale_before))
 
 
-def first_free_pair(rater: Rater) -> Pair | None:
-    """From the rater's cursor on, and not yet rated or skipped by them."""
-    clauses = f"""FROM evaluation_pair p {JOIN_TEXTS}
-        WHERE p.study_id = %s AND p.free > 0 AND p.position >= %s AND NOT EXISTS (
-            SELECT 1 FROM evaluation_assignment
-            WHERE pair_id = p.id AND rater_id = %s AND state IN ('rated', 'skipped'))
-        ORDER BY p.position LIMIT 1"""
-    if not (found := sql.select({"p": Pair, **TEXTS}, clauses, rater.study_id, rater.cursor, rater.pk)):
+def first_free_task(rater: Rater) -> Task | None:
+    return task_with_texts(f"{FREE_FOR_RATER} LIMIT 1", rater.study_id, rater.cursor, rater.pk)
+
+
+def next_free_tasks(rater: Rater, most: int) -> list[FreeTask]:
+    """For tasks of one output."""
+    statement = f"""SELECT t.id, t.position, y.id, y.task_count FROM evaluation_task t
+        JOIN evaluation_output a ON a.id = t.a_id JOIN evaluation_system y ON y.id = a.system_id
+        {FREE_FOR_RATER} LIMIT %s"""
+    return [FreeTask(*row) for row in sql.fetch(statement, rater.study_id, rater.cursor, rater.pk, most)]
+
+
+def task_with_texts(where: str, *values: int) -> Task | None:
+    if not (found := sql.select({"t": Task, **TEXTS}, f"FROM evaluation_task t {JOIN_TEXTS} {where}", *values)):
         return None
-    pair, pair.item, pair.a, pair.b = found
-    return pair
+    task, task.item, task.a, task.b = found
+    return task
+
+
+def task_with_id(pk: int) -> Task | None:
+    return task_with_texts("WHERE t.id = %s", pk)

@@ -4,13 +4,13 @@ from django.utils import timezone
 
 from evaluation.collecting import assign, corrections, places, stopping
 from evaluation.collecting.corrections import Judgement
-from evaluation.models import Assignment, AssignmentState, PairKind, Rater, Rating, Study
+from evaluation.models import Assignment, AssignmentState, Rater, Rating, Study, TaskKind
 from groundhog_common.web import sql
 
 
 def submit(study: Study, rater: Rater, assignment: Assignment, judgement: Judgement, corrects: int) -> int:
     """`corrects` is the version of the answer that the form showed. Returns the version that there is now."""
-    if assignment.state == AssignmentState.RATED and assignment.pair.kind == PairKind.PRACTICE:
+    if assignment.state == AssignmentState.RATED and assignment.task.kind == TaskKind.PRACTICE:
         return 1  # its feedback has been given, so the first answer stands
     if assignment.state == AssignmentState.RATED:
         corrections.correct(study, assignment.rating, judgement, corrects)
@@ -24,10 +24,10 @@ def submit(study: Study, rater: Rater, assignment: Assignment, judgement: Judgem
 
 
 def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgement) -> None:
-    now, pair = timezone.now(), assignment.pair
-    main, late = pair.kind == PairKind.MAIN, assignment.state != AssignmentState.HELD
-    over_cap = pair.kind != PairKind.PRACTICE and assign.capped(study, rater)
-    takes_its_place = main and pair.filled < pair.needed and not (late or over_cap or study.ended or rater.exclusion)
+    now, task = timezone.now(), assignment.task
+    main, late = task.kind == TaskKind.MAIN, assignment.state != AssignmentState.HELD
+    over_cap = task.kind != TaskKind.PRACTICE and assign.capped(study, rater)
+    takes_its_place = main and task.filled < task.needed and not (late or over_cap or study.ended or rater.exclusion)
     rating = Rating(
         assignment=assignment,
         rated_at=now,
@@ -36,23 +36,21 @@ def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgemen
         after_close=study.ended,
         over_cap=over_cap,
         counted=takes_its_place,
+        passed=judgement.passes(task, study),
         **vars(judgement),
     )
     sql.insert(rating)
     assignment.state = AssignmentState.RATED
     sql.update(assignment, "state")
-    rater.answered += pair.kind != PairKind.PRACTICE
+    rater.answered += task.kind != TaskKind.PRACTICE
     if not main:
         return
     rater.rated += 1
-    assign.record_sides(rater, assignment)
+    assign.add_to_balance(rater, assignment)
     if takes_its_place:
-        pair.filled += 1
-        sql.update(pair, "filled")
-        study.places_filled += 1
-        places.save_changes(study)
+        places.fill_held(study, task)
     else:
-        places.settle(study, [pair])
+        places.settle(study, [task])
         rating.refresh_from_db(fields=["counted"])
         rater.refresh_from_db(fields=["cursor"])
 
@@ -61,6 +59,6 @@ def skip(study: Study, rater: Rater, assignment: Assignment, category: str, reas
     """The place goes to another rater."""
     assignment.state, assignment.skip_category, assignment.skip_reason = AssignmentState.SKIPPED, category, reason
     assignment.save(update_fields=["state", "skip_category", "skip_reason"])
-    places.settle(study, [assignment.pair])
+    places.settle(study, [assignment.task])
     stopping.stop_if_decided(study)
     rater.refresh_from_db(fields=["cursor"])

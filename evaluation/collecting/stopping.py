@@ -11,11 +11,13 @@ from evaluation.stats import anytime
 def is_decided(study: Study) -> bool:
     completed = (
         Rating.objects.filter(assignment__study=study, counted=True)
-        .values("assignment__pair__item__dialogue")
-        .annotate(mean=Avg("preference"), ratings=Count("pk"), planned=Max("assignment__pair__planned"))
+        .values("assignment__task__item__dialogue")
+        .annotate(mean=Avg("preference"), ratings=Count("pk"), planned=Max("assignment__task__planned"))
         .filter(ratings__gte=F("planned"))
     )
-    return anytime.decided(np.array(list(completed.values_list("mean", flat=True)), float))
+    preference = study.rubric.lead_preference
+    assert preference is not None  # no other study can be set to stop
+    return anytime.decided(np.array(list(completed.values_list("mean", flat=True)), float) / preference.steps)
 
 
 def stop_if_decided(study: Study) -> None:

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evaluation.collecting import assign, cards, corrections, notices, saving
+from evaluation.collecting import assign, corrections, notices, saving
 from evaluation.collecting.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, Rater, Study
 from evaluation.models.reasons import SkipCategory
+from evaluation.questions.answers import Layout, lead_margin, read_answers
+from evaluation.questions.base import Unanswered
+from evaluation.questions.text import MOST_CHARACTERS
 from groundhog_common.text import storable
 
 Values = Mapping[str, Any]
@@ -24,24 +27,39 @@ def store(study: Study, rater: Rater, assignment: Assignment, values: Values) ->
     """Returns the version of the rater's answer, or 0 where the form gives none."""
     if "keep" in values:  # after a conflict, the rater chose the answer that was already saved
         return 0
-    if any(len(values.get(field, "")) > cards.COMMENT_CHARACTERS for field in ("comment", "skip_reason")):
-        raise NotSaved(f"A comment may have up to {cards.COMMENT_CHARACTERS:,} characters.")
+    if any(len(values.get(field, "")) > MOST_CHARACTERS for field in ("comment", "skip_reason")):
+        raise NotSaved(f"A comment may have up to {MOST_CHARACTERS:,} characters.")
     if "skip" in values:
         store_skip(study, rater, assignment, values)
         return 0
     if assignment.state == AssignmentState.SKIPPED and assign.capped(study, rater):
         raise NotSaved(notices.CAPPED)
-    if values.get("rubric") != str(study.rubric_version):
-        raise NotSaved("The questions were changed just now. Read them, and answer again.")
-    judgement = cards.read_judgement(values, study.rubric, assignment.left, assignment.pair.identical)
-    if judgement is None:
-        raise NotSaved("Answer every question, then save again.")
+    judgement = read_judgement(study, assignment.layout, values)
     if assignment.state == AssignmentState.SKIPPED and "skipped" not in values:
-        raise NotSaved("You have skipped this pair in the meantime. To rate it after all, save again.")
+        noun = study.rubric.task_noun
+        raise NotSaved(f"You have skipped this {noun} in the meantime. To rate it after all, save again.")
     if assignment.state == AssignmentState.RATED and "corrects" not in values and differs(judgement, assignment):
-        raise NotSaved("This pair already has another answer from you. To replace that with this one, save again.")
+        noun = study.rubric.task_noun
+        raise NotSaved(f"This {noun} already has another answer from you. To replace that with this one, save again.")
     corrects = whole_number(values.get("replace") or values.get("corrects", ""))
     return saving.submit(study, rater, assignment, judgement, corrects)
+
+
+def has_current_questions(study: Study, values: Values) -> bool:
+    """A form stays good when only the wording has been corrected."""
+    return study.questions_since <= whole_number(values.get("rubric", "")) <= study.rubric_version
+
+
+def read_judgement(study: Study, layout: Layout, values: Values) -> Judgement:
+    if not has_current_questions(study, values):
+        raise NotSaved("The questions were changed just now. Read them, and answer again.")
+    rubric = study.rubric
+    try:
+        answers = read_answers(values, rubric, layout)
+    except Unanswered as error:
+        raise NotSaved(str(error) or "Answer every question, then save again.") from error
+    comment = storable(values.get("comment", "")).strip()
+    return Judgement(answers, lead_margin(answers, rubric), comment, whole_number(values["rubric"]))
 
 
 def differs(judgement: Judgement, assignment: Assignment) -> bool:
@@ -49,14 +67,15 @@ def differs(judgement: Judgement, assignment: Assignment) -> bool:
 
 
 def store_skip(study: Study, rater: Rater, assignment: Assignment, values: Values) -> None:
+    noun = study.rubric.task_noun
     if assignment.state == AssignmentState.RATED:
-        raise NotSaved("You have already rated this pair, so it cannot be skipped. You can correct the rating.")
+        raise NotSaved(f"You have already rated this {noun}, so it cannot be skipped. You can correct the rating.")
     if study.ended and assignment.state != AssignmentState.SKIPPED:  # a skip could make it count as complete
-        raise NotSaved("The study is closed, so there is no need to skip this pair. You can close this page.")
+        raise NotSaved(f"The study is closed, so there is no need to skip this {noun}. You can close this page.")
     reason, comment = (storable(values.get(field, "")).strip() for field in ("skip_reason", "comment"))
     category = values["skip_category"] if values.get("skip_category") in SkipCategory.values else SkipCategory.OTHER
     if not reason and category == SkipCategory.OTHER:
-        raise NotSaved("Say why you are skipping this pair.")
+        raise NotSaved(f"Say why you are skipping this {noun}.")
     saving.skip(study, rater, assignment, category, f"{reason}\n{comment}".strip())
 
 
@@ -64,7 +83,7 @@ def shown_again(study: Study, assignment: Assignment, values: Values) -> Values 
     """What stays in a form that was not saved. None stands for the stored answer."""
     if "skip" in values and assignment.state == AssignmentState.RATED:
         return None
-    if values.get("rubric") != str(study.rubric_version):
+    if not has_current_questions(study, values):
         # A point may mean something else now, so nothing stays ticked.
         return {field: values[field] for field in ("comment", "skip_reason", "corrects") if field in values}
     return values

@@ -23,6 +23,7 @@ class Scene:
     turns: tuple[Turn, ...]
     answers: int
     speaker: str
+    reference: str = ""
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Scene":
@@ -46,7 +47,7 @@ class Display:
         self.blinder, self.flatten = Blinder(self.systems, words), flatten
         self.passages: list[Passage] = []
         self.system_speakers: dict[str, bool] = {}  # the same few speakers come again and again
-        self.cleaned_replies = self.blinded_replies = self.blinded_dialogues = 0
+        self.cleaned_replies = self.blinded_replies = self.blinded_dialogues = self.blinded_partner_turns = 0
 
     def scene(self, scene: Scene, key: str) -> Scene:
         where = f"the context of {key}"
@@ -67,11 +68,16 @@ class Display:
             scene,
             title=without_words(scene.title),
             grounding=without_words(scene.grounding),
+            reference=self.hide(scene.reference, self.names_in_reference(scene), where),
             turns=tuple(map(shown_turn, scene.turns)),
             speaker=labels.get(scene.speaker, scene.speaker),
         )
         self.blinded_dialogues += shown != scene
         return shown
+
+    def names_in_reference(self, scene: Scene) -> list[Span]:
+        """A reference is often a system's answer too."""
+        return self.blinder.names_in(scene.reference, self.mentions(scene)) if scene.reference else []
 
     def reply(self, text: str, scene: Scene, where: str) -> str:
         cleaned = without_leftovers(text, scene.speaker)
@@ -84,6 +90,11 @@ class Display:
         places = self.blinder.names_in(cleaned, self.mentions(scene))
         self.blinded_replies += bool(places)
         return without_label(self.hide(cleaned, places, where), (HIDDEN_NAME,))
+
+    def partner_turn(self, text: str, mentions: str, where: str) -> str:
+        places = self.blinder.names_in(text, mentions)
+        self.blinded_partner_turns += bool(places)
+        return self.hide(text, places, where)
 
     def mentions(self, scene: Scene) -> str:
         """What the dialogue talks about. A system does not make its name a topic by saying it in a turn."""
@@ -121,8 +132,12 @@ class Display:
             replies = counted(self.cleaned_replies, "reply", "replies")
             yield f"Reasoning, a token such as </s> or a leading label such as Assistant: is not shown in {replies}."
         if self.passages:
-            places = [counted(self.blinded_replies, "reply", "replies")] if self.blinded_replies else []
-            places += [counted(self.blinded_dialogues, "context")] if self.blinded_dialogues else []
+            counts = (
+                (self.blinded_replies, "reply", "replies"),
+                (self.blinded_partner_turns, "turn of a partner", "turns of partners"),
+                (self.blinded_dialogues, "context", "contexts"),
+            )
+            places = [counted(number, one, several) for number, one, several in counts if number]
             names = listed(sorted({passage.hidden for passage in self.passages}), 20)
             yield f"Names are hidden from raters in {' and '.join(places)}: {names}."
 

@@ -1,6 +1,6 @@
 """A methods paragraph, written from a study's facts."""
 
-from evaluation.models import PairKind, Study
+from evaluation.models import Study, TaskKind
 from evaluation.results.completion import skipped
 from evaluation.stats import records
 from evaluation.stats.analysis import Results
@@ -13,21 +13,21 @@ ANY_TIME = "we report a 99% confidence sequence for the preference, which is val
 
 def methods_paragraph(study: Study, results: Results) -> str:
     systems = [system.name for system in study.systems.order_by("pk")]
-    criteria = ", ".join(f"{c.name} ({c.first} to {c.points[-1][0]})" for c in study.rubric.criteria)
+    criteria = ", ".join(f"{q.name} ({q.summary()})" for q in study.rubric.questions if q.scales())
     excluded = study.raters.exclude(exclusion="").count()
-    checks = study.assignments.filter(pair__kind=PairKind.CHECK, rating__isnull=False).count()
+    checks = study.assignments.filter(task__kind=TaskKind.CHECK, rating__isnull=False).count()
     skips = skipped(study).count()
-    twice = study.pairs.filter(needed=2).count() if study.percent_twice else 0
+    twice = study.tasks.filter(needed=2).count() if study.percent_twice else 0
     sentences = [
         f"We compared {len(systems)} systems ({listed(systems, 10)}) in a blinded pairwise evaluation with GroundHog.",
-        f"The study had {counted(study.pair_count, 'pair')} of replies, sampled and ordered with seed {study.seed}, "
+        f"The study had {counted(study.task_count, 'pair')} of replies, sampled and ordered with seed {study.seed}, "
         f"each planned for {counted(study.ratings_per_pair, 'rating')}"
         + (f", and {twice:,} of them for a second by another rater." if twice else "."),
         "Raters saw the dialogue and two replies without system names, on random sides that were balanced for each "
         "rater, and chose the better reply or called them equal.",
         f"They also scored each reply on {criteria}." if criteria else "",
         "Two identical replies were shown once and counted as equal."
-        if study.pairs.filter(identical=True).exists()
+        if study.tasks.filter(identical=True).exists()
         else "",
         f"Raters began with {counted(study.practice_count, 'practice pair')}, not analysed."
         if study.practice_count

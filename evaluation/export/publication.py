@@ -9,19 +9,19 @@ from importlib.metadata import version
 from pathlib import PurePath
 from typing import IO, Any
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from evaluation.export import figures, ratings, reports
 from evaluation.export.methods import methods_paragraph
 from evaluation.importing.ratings import Row, rating_from
-from evaluation.models import ExclusionEvent, Study
+from evaluation.models import ExclusionEvent, Study, TaskKind
 from evaluation.models.reasons import ExclusionCategory, SkipCategory
 from evaluation.results.completion import skipped
 from evaluation.results.loading import design_of
 from evaluation.stats.analysis import analyze
 from evaluation.stats.wording import headline
 from evaluation.studies import runs
-from evaluation.studies.create import OPTIONS
+from evaluation.studies.options import OPTIONS
 from groundhog_common.tables import markdown_text
 from groundhog_common.web.paging import in_chunks
 
@@ -72,7 +72,7 @@ def publication_zip(study: Study) -> IO[bytes]:
         write(archive, "items.jsonl", item_lines(study))
         results = analyze(counting, design)
         for name, content in (
-            ("rubric", study.rubric_fields),
+            ("rubric", study.rubric.as_dict() | {"criteria": study.rubric.criteria()}),
             ("study", facts(study)),
             ("exclusions", exclusions(study, aliases)),
             ("skips", skips(study, aliases)),
@@ -98,8 +98,12 @@ def write(archive: zipfile.ZipFile, name: str, lines: Iterable[str]) -> None:
 
 def item_lines(study: Study) -> Iterator[str]:
     """In the layout of an outputs file, so that the study can be run again."""
-    for item in in_chunks(study.items.prefetch_related("responses__system")):
-        responses = {response.system.name: response for response in item.responses.all() if response.system}
+    main = Prefetch("tasks", study.tasks.filter(kind=TaskKind.MAIN))
+    for item in in_chunks(study.items.prefetch_related("outputs__system", main)):
+        rated = {pk for task in item.tasks.all() for pk in (task.a_id, task.b_id)}
+        responses = {
+            output.system.name: output for output in item.outputs.all() if output.system and output.pk in rated
+        }
         turns = [
             {"id": str(n), "speaker": speaker, "text": text, "reply_to": None if parent is None else str(parent + 1)}
             for n, (speaker, text, parent) in enumerate(item.turns, 1)
@@ -125,7 +129,7 @@ def facts(study: Study) -> dict[str, Any]:
     return {
         "name": study.name,
         "groundhog_version": version("groundhog-eval"),
-        "pairs": study.pair_count,
+        "pairs": study.task_count,
         **{option: getattr(study, option) for option in ("seed", *OPTIONS, "hide")},
         "systems": {name: without_places(runs.reported(source)) for name, source in study.sources().items()},
     }
@@ -156,7 +160,7 @@ def exclusions(study: Study, aliases: Mapping[str, str]) -> list[dict[str, Any]]
 
 
 def skips(study: Study, aliases: Mapping[str, str]) -> list[dict[str, Any]]:
-    rows = skipped(study).order_by("pk").values_list("rater__name", "pair__item__key", "skip_category")
+    rows = skipped(study).order_by("pk").values_list("rater__name", "task__item__key", "skip_category")
     return [
         {"rater": aliases.get(rater, NEWCOMER), "item": item, "reason": SkipCategory(category).label}
         for rater, item, category in rows

@@ -8,10 +8,12 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from evaluation.collecting import corrections
-from evaluation.models import Item, PairKind, Rating, Study
+from evaluation.importing.content import transcript
+from evaluation.models import Rating, Study, TaskKind
 from evaluation.results.loading import design_of
 from evaluation.stats.records import EQUAL, A, B
 from groundhog_common.spreadsheet import BOM, csv_line, inert
+from groundhog_common.turns import Turn
 from groundhog_common.web.paging import in_chunks
 
 FORMATS = {"csv": "ratings.csv", "raw-csv": "ratings-raw.csv", "jsonl": "ratings.jsonl"}
@@ -21,9 +23,9 @@ TRAILING = (
     *("late", "identical", "order", "planned", "study_status", "stop_when_decided"),
 )
 LAST = ("longer_system", "excluded_after_end")
-ANSWER = ("preference", "scores", "comment", "rated_at")
+ANSWER = ("preference", "answers", "comment", "rated_at")
 RATER_EXCLUDED = "rater excluded: "
-FROM_PAIR = {
+FROM_TASK = {
     "dialogue": "item__dialogue",
     "item": "item__key",
     "turns": "item__turns",
@@ -39,7 +41,7 @@ FROM_PAIR = {
 
 
 def columns_of(study: Study) -> list[str]:
-    keys = [criterion.key for criterion in study.rubric.criteria]
+    keys = [scale.key for scale in design_of(study).scales]
     scores = [f"{key}_{side}" for key in keys for side in "ab"]
     return [*LEADING, *scores, *TRAILING, *(f"{key}_range" for key in keys), *LAST]
 
@@ -62,25 +64,25 @@ def rows_of(study: Study) -> Iterator[dict[str, Any]]:
         yield {column: row[column] for column in columns}
 
 
-def with_their_pairs(ratings: QuerySet[Rating]) -> QuerySet[Rating, dict[str, Any]]:
-    return ratings.filter(assignment__pair__kind=PairKind.MAIN).values(
+def with_their_tasks(ratings: QuerySet[Rating]) -> QuerySet[Rating, dict[str, Any]]:
+    return ratings.filter(assignment__task__kind=TaskKind.MAIN).values(
         *("pk", *ANSWER, "seconds", "late", "after_close", "over_cap", "counted"),
         rater=F("assignment__rater__name"),
         exclusion=F("assignment__rater__exclusion"),
         left=F("assignment__left"),
-        **{name: F(f"assignment__pair__{path}") for name, path in FROM_PAIR.items()},
+        **{name: F(f"assignment__task__{path}") for name, path in FROM_TASK.items()},
     )
 
 
 def stored_ratings(study: Study) -> Iterator[dict[str, Any]]:
     # `+ 0` keeps the database off the study's index: it then walks the primary key and never sorts.
     ratings = Rating.objects.alias(study=F("assignment__study") + 0).filter(study=study.pk)
-    return in_chunks(with_their_pairs(ratings))
+    return in_chunks(with_their_tasks(ratings))
 
 
 def waiting_corrections(study: Study) -> Iterator[dict[str, Any]]:
     for correction in corrections.waiting().filter(rating__assignment__study=study).order_by("pk"):
-        for row in with_their_pairs(Rating.objects.filter(pk=correction.rating_id)):
+        for row in with_their_tasks(Rating.objects.filter(pk=correction.rating_id)):
             yield row | {field: getattr(correction, field) for field in ANSWER} | {"counted": False, "corrects": True}
 
 
@@ -90,13 +92,18 @@ def worked_out(row: dict[str, Any]) -> dict[str, Any]:
         "winner": names[row["preference"]],
         "left_system": "" if row["identical"] else names[row["left"]],
         "longer_system": names[row["longer"]],
-        "context": Item(turns=row["turns"]).context,
+        "context": transcript(Turn(*turn) for turn in row["turns"]),
         "seconds": round(row["seconds"], 2),
         "rated_at": row["rated_at"].isoformat(timespec="seconds"),
         "excluded": not row["counted"],
         "excluded_reason": "" if row["counted"] else why_not_counted(row),
         "order": row["position"] + 1,
-        **{f"{key}_{side}": s for key, both in row["scores"].items() for side, s in zip("ab", both, strict=True)},
+        **{
+            f"{key}_{side}": s
+            for key, both in row["answers"].items()
+            if key != "preference"
+            for side, s in zip("ab", both, strict=True)
+        },
     }
 
 

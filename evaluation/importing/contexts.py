@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from evaluation.importing.items import Context
+from evaluation.importing.content import Context
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded_keys
 from groundhog_common.records import JSON

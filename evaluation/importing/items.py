@@ -1,13 +1,13 @@
 """Things to be answered, and each system's reply, from whatever source."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from evaluation.importing.content import Content, Context
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import counted, listed
-from groundhog_common.turns import Turn
 
 MOST_SYSTEMS = 200
 
@@ -19,19 +19,6 @@ def check_spelling(systems: Iterable[str], where: str) -> None:
             raise InputError(f"{where}: {other!r} and {name!r} differ only in case. Use one spelling, or rename one.")
 
 
-@dataclass(frozen=True)
-class Context:
-    turns: tuple[Turn, ...]
-    answers: int  # position of the turn being answered
-    speaker: str = ""  # who gives the reply, where that is known
-
-    def same_words(self, other: "Context") -> bool:
-        return self == other or (self.answers == other.answers and self.words() == other.words())
-
-    def words(self) -> list[list[str]]:
-        return [turn.text.split() for turn in self.turns]
-
-
 @dataclass
 class Entry:
     key: str
@@ -40,35 +27,58 @@ class Entry:
     dialogue: str = ""  # the unit of the statistics; by default the entry itself
     title: str = ""
     grounding: str = ""
-    replies: dict[str, str] = field(default_factory=dict)
+    replies: dict[str, Content] = field(default_factory=dict)
+    reference: str = ""
+    own_histories: bool = False  # `context` is then only the first system's, and each reply has its own before it
 
     @property
     def thread(self) -> str:
         return self.dialogue or self.key
+
+    def as_conversations(self) -> dict[str, Content]:
+        assert self.context is not None
+        context = self.context
+        return {
+            system: context.continued(reply) if isinstance(reply, str) else reply
+            for system, reply in self.replies.items()
+        }
 
 
 @dataclass
 class Outputs:
     """Replies are joined by id, never by their order in a file."""
 
+    per_task: int = 2  # outputs that a rater sees at a time
     entries: dict[str, Entry] = field(default_factory=dict)
     systems: dict[str, dict[str, Any]] = field(default_factory=dict)  # with what is known of each
     repeats: int = 0
+    has_contexts: bool = False
     left_out: list[str] = field(default_factory=list)  # what the files had that was not read
     context_advice: str = ""  # how to name the context, where a file seems to have one under an unknown name
 
     def add(self, new: Entry, source: dict[str, Any]) -> None:
         entry = self.entries.setdefault(new.key, Entry(new.key, new.where))
         if entry.context and new.context and not entry.context.same_words(new.context):
-            raise InputError(
-                f"{new.where}: the id {new.key!r} has another context, or answers another turn, in {entry.where}."
-            )
+            if self.per_task == 1 and new.replies and not new.replies.keys() & entry.replies.keys():
+                # Outputs that are rated one at a time need no shared context.
+                return self.add(replace(new, key=f"{new.key} ({min(new.replies)})", dialogue=new.thread), source)
+            if self.per_task == 1 or not entry.context.differs_in_own_turns(new.context):
+                raise InputError(
+                    f"{new.where}: the id {new.key!r} has another context, or answers another turn, in {entry.where}."
+                )
+            entry.replies, entry.own_histories = entry.as_conversations(), True
+        if entry.own_histories and new.replies:
+            if new.context is None:
+                raise InputError(f"{new.where}: systems have their own histories for this id, so each needs a context.")
+            new = replace(new, replies=new.as_conversations())
         if entry.dialogue and new.dialogue and entry.dialogue != new.dialogue:
             raise InputError(f"{new.where}: the id {new.key!r} belongs to another dialogue in {entry.where}.")
         entry.context = entry.context or new.context
+        self.has_contexts = self.has_contexts or new.context is not None
         entry.dialogue = entry.dialogue or new.dialogue
         entry.title = entry.title or new.title
         entry.grounding = entry.grounding or new.grounding
+        entry.reference = entry.reference or new.reference
         for system, text in new.replies.items():
             self.add_system(system, source, new.where)
             self.repeats += system in entry.replies
@@ -77,6 +87,7 @@ class Outputs:
                     f"{new.where}: {system} already has a different reply for this id (first seen in {entry.where}). "
                     "Give each item an id of its own, and each system a name of its own."
                 )
+        return None
 
     def add_system(self, name: str, source: dict[str, Any], where: str) -> None:
         if name in self.systems:
@@ -92,28 +103,61 @@ class Outputs:
         self.systems[name] = source
 
     def usable(self) -> list[Entry]:
-        """The entries that give at least one pair."""
-        if len(self.systems) < 2:
+        """The entries that give at least one task."""
+        if len(self.systems) < self.per_task:
             found = f"only {listed(list(self.systems))}" if self.systems else "none"
-            raise InputError(f"A study needs replies from two or more systems, and there is {found}.")
-        entries = [entry for entry in self.entries.values() if len(entry.replies) > 1]
+            if self.per_task == 1:
+                raise InputError("A study needs replies, and there is none.")
+            raise InputError(
+                f"A study of pairs needs replies from two or more systems, and there is {found}. "
+                "To rate outputs one at a time, choose a design that shows one."
+            )
+        entries = [entry for entry in self.entries.values() if len(entry.replies) >= self.per_task]
         if not entries:
             raise InputError("No id has replies from two systems, so there is no pair to rate. Check that ids match.")
         for entry in entries:
-            if entry.context is None:
-                problem = f"{entry.where}: no context for the id {entry.key!r}. Raters need one to judge by."
-                raise InputError(f"{problem} {self.context_advice}".strip())
+            self.check_can_be_judged(entry)
         return entries
+
+    def check_can_be_judged(self, entry: Entry) -> None:
+        kinds = {type(reply) for reply in entry.replies.values()}
+        if len(kinds) > 1:
+            raise InputError(
+                f"{entry.where}: the id {entry.key!r} has a reply and a whole conversation. Give one kind."
+            )
+        if entry.context is None and str in kinds and not self.stand_alone:
+            problem = f"{entry.where}: no context for the id {entry.key!r}. Raters need one to judge by."
+            raise InputError(f"{problem} {self.context_advice}".strip())
+
+    @property
+    def stand_alone(self) -> bool:
+        """Whether these are texts to rate one at a time, from files that have no sign of a context."""
+        return self.per_task == 1 and not self.context_advice and not self.has_contexts
 
     def report(self) -> list[str]:
         lines = list(self.left_out)
-        for system in self.systems:
-            if missing := [key for key, entry in self.entries.items() if system not in entry.replies]:
-                lines.append(f"{system} has no reply for {counted(len(missing), 'id')}: {listed(missing)}.")
-        if alone := [key for key, entry in self.entries.items() if len(entry.replies) < 2]:
-            lines.append(f"Left out, with fewer than two replies: {counted(len(alone), 'id')} ({listed(alone)}).")
-        if empty := sum(not text.strip() for entry in self.entries.values() for text in entry.replies.values()):
+        entries = self.entries.values()
+        if self.per_task == 2:
+            lines += self.unpaired()
+        if histories := sum(entry.own_histories for entry in entries):
+            lines.append(
+                f"Each system has its own history in {counted(histories, 'id')}, shown as whole conversations."
+            )
+        replies = [reply for entry in entries for reply in entry.replies.values() if isinstance(reply, str)]
+        judged = {reply.speaker for entry in entries for reply in entry.replies.values() if not isinstance(reply, str)}
+        if judged:
+            lines.append(f"In whole conversations, raters judge the turns of: {listed(sorted(judged))}.")
+        if replies and self.stand_alone:
+            lines.append("There is no context, so raters see each reply alone.")
+        if empty := sum(not reply.strip() for reply in replies):
             lines.append(f"{counted(empty, 'empty reply', 'empty replies')}, shown as empty and rated.")
         if self.repeats:
             lines.append(f"{counted(self.repeats, 'reply', 'replies')} given twice, kept once.")
         return lines
+
+    def unpaired(self) -> Iterator[str]:
+        for system in self.systems:
+            if missing := [key for key, entry in self.entries.items() if system not in entry.replies]:
+                yield f"{system} has no reply for {counted(len(missing), 'id')}: {listed(missing)}."
+        if alone := [key for key, entry in self.entries.items() if len(entry.replies) < 2]:
+            yield f"Left out, with fewer than two replies: {counted(len(alone), 'id')} ({listed(alone)})."

@@ -3,7 +3,6 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 import evaluation.models
-import evaluation.questions.rubric
 
 
 class Migration(migrations.Migration):
@@ -63,7 +62,7 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("report", models.JSONField(blank=True, default=list)),
-                ("rubric_fields", models.JSONField(default=evaluation.questions.rubric.paper_rubric)),
+                ("rubric_fields", models.JSONField(default=dict)),
                 ("rubric_version", models.PositiveIntegerField(default=1)),
                 (
                     "seed",

@@ -1,34 +1,18 @@
-"""Inviting, renaming, removing, revoking and excluding raters."""
+"""Inviting, renaming, removing and revoking raters."""
 
 from collections.abc import Sequence
 
-from django.core import signing
 from django.urls import reverse
 
 from evaluation.collecting import places, stopping
-from evaluation.models import DONE, ExclusionEvent, PairKind, Rater, Study, StudyState
-from evaluation.models.reasons import ExclusionCategory
-from evaluation.studies import lifecycle
+from evaluation.collecting.credentials import credential
+from evaluation.models import DONE, Rater, Study, TaskKind
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 from groundhog_common.web.addresses import public_link
 
 MOST_AT_ONCE = 1000
-
-
-def credential(rater: Rater, purpose: str) -> str:
-    """Signed, not stored, so that a link can be shown again. Revoking raises the version."""
-    return signing.Signer(salt=purpose, sep=".").sign(f"{rater.handle}-{rater.link_version}")
-
-
-def holder_of(token: str, purpose: str) -> tuple[str, int] | None:
-    """The handle and link version that a credential was made for."""
-    try:
-        handle, version = signing.Signer(salt=purpose, sep=".").unsign(token).split("-")
-    except signing.BadSignature:
-        return None
-    return handle, int(version)
 
 
 def link(rater: Rater) -> str:
@@ -64,7 +48,7 @@ def rename(rater: Rater, name: str) -> None:
 
 def has_answered(rater: Rater) -> bool:
     answered = rater.assignments.filter(state__in=DONE)
-    return answered.exclude(pair__kind=PairKind.PRACTICE).exists()
+    return answered.exclude(task__kind=TaskKind.PRACTICE).exists()
 
 
 def remove(rater: Rater) -> None:
@@ -86,28 +70,4 @@ def revoke(rater: Rater) -> None:
         rater.link_version += 1
         rater.save()
         places.release(study, rater.assignments.all())
-        stopping.stop_if_decided(study)
-
-
-def exclude(rater: Rater, reason: str, by: str, category: str = ExclusionCategory.OTHER) -> None:
-    """The category is published. The reason, in the admin's words, is not."""
-    if category not in ExclusionCategory.values or (category == ExclusionCategory.OTHER and not reason.strip()):
-        raise InputError("Give a reason for the exclusion: choose one from the list, or write your own.")
-    set_exclusion(rater, storable(reason).strip() or ExclusionCategory(category).label, by, category)
-
-
-def set_exclusion(rater: Rater, reason: str, by: str, category: str = ExclusionCategory.OTHER) -> None:
-    """An empty reason undoes an exclusion. Ratings are never deleted."""
-    with places.locked(pk=rater.study_id) as study:
-        rater.refresh_from_db()
-        if rater.exclusion == reason:
-            return
-        rater.exclusion = reason
-        rater.save()
-        ExclusionEvent.objects.create(rater=rater, reason=reason, category=category, by=by)
-        if reason:
-            places.release(study, rater.assignments.all())
-        places.settle(study, study.pairs.filter(assignments__rater=rater))
-        if study.state == StudyState.DECIDED and not stopping.is_decided(study):
-            lifecycle.set_state(study, StudyState.OPEN)
         stopping.stop_if_decided(study)

@@ -5,9 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, F, Max, Q
+from django.db.models import Count, Max, Q
 
-from evaluation.models import AssignmentState, PairKind, Rater, Rating, Study
+from evaluation.models import AssignmentState, Rater, Rating, Study, TaskKind
+from evaluation.models.ratings import LEFT_WON, RIGHT_WON
 from evaluation.raters import invitations
 from evaluation.stats.bias import Lean
 from evaluation.stats.wording import p_text
@@ -37,21 +38,21 @@ class RaterReport:
 
 
 def rater_reports(study: Study) -> list[RaterReport]:
-    main = Q(pair__kind=PairKind.MAIN)
-    check = Q(pair__kind=PairKind.CHECK, state=AssignmentState.RATED)
+    main = Q(task__kind=TaskKind.MAIN)
+    check = Q(task__kind=TaskKind.CHECK, state=AssignmentState.RATED)
     counts = {
         row["rater"]: row
         for row in study.assignments.values("rater").annotate(
             skipped=Count("pk", filter=Q(state=AssignmentState.SKIPPED)),
             checks=Count("pk", filter=check),
-            passed=Count("pk", filter=check & Q(rating__preference=F("pair__expected"))),
-            lefts=Count("pk", filter=main & Q(rating__preference=F("left"))),
-            rights=Count("pk", filter=main & Q(rating__preference=-F("left"))),
+            passed=Count("pk", filter=check & Q(rating__passed=True)),
+            lefts=Count("pk", filter=main & LEFT_WON),
+            rights=Count("pk", filter=main & RIGHT_WON),
             last_seen=Max("seen_at"),
         )
     }
     seconds = defaultdict(list)
-    timed = Rating.objects.filter(assignment__study=study, assignment__pair__kind=PairKind.MAIN)
+    timed = Rating.objects.filter(assignment__study=study, assignment__task__kind=TaskKind.MAIN)
     for pk, taken in timed.values_list("assignment__rater", "seconds"):
         seconds[pk].append(taken)
 

@@ -1,11 +1,11 @@
-"""The pairs behind a count."""
+"""The tasks behind a count."""
 
 from collections.abc import Mapping
 
 from django.db.models import Count, F, Prefetch, Q, QuerySet
 
 from evaluation.collecting import corrections
-from evaluation.models import DONE, Assignment, AssignmentState, OtherAnswer, Pair, PairKind, Study
+from evaluation.models import DONE, Assignment, AssignmentState, OtherAnswer, Study, Task, TaskKind
 from evaluation.stats.records import EQUAL, A, B
 
 SHOW = {
@@ -30,43 +30,43 @@ CONDITIONS = {
     "uncounted": Q(rating__counted=False),
     "after-closing": Q(rating__in=corrections.waiting().values("rating")),
     "checks": Q(state=AssignmentState.RATED),
-    "identical": COUNTED & Q(pair__identical=True),
+    "identical": COUNTED & Q(task__identical=True),
     "left": COUNTED & Q(rating__preference=F("left")),
     "right": COUNTED & Q(rating__preference=-F("left")),
-    "longer": COUNTED & Q(rating__preference=F("pair__longer")) & ~Q(pair__longer=0),
-    "shorter": COUNTED & Q(rating__preference=-F("pair__longer")) & ~Q(pair__longer=0),
+    "longer": COUNTED & Q(rating__preference=F("task__longer")) & ~Q(task__longer=0),
+    "shorter": COUNTED & Q(rating__preference=-F("task__longer")) & ~Q(task__longer=0),
 }
 
 
 def outcome_for(system: str, outcome: int) -> Q:
-    return Q(pair__a__system__name=system, rating__preference=outcome * A) | Q(
-        pair__b__system__name=system, rating__preference=outcome * B
+    return Q(task__a__system__name=system, rating__preference=outcome * A) | Q(
+        task__b__system__name=system, rating__preference=outcome * B
     )
 
 
 def matching_assignments(study: Study, query: Mapping[str, str]) -> QuerySet[Assignment]:
     show = query.get("show", "")
-    kind = PairKind.CHECK if show == "checks" else PairKind.MAIN
-    rows = study.assignments.filter(CONDITIONS.get(show, COUNTED), pair__kind=kind)
+    kind = TaskKind.CHECK if show == "checks" else TaskKind.MAIN
+    rows = study.assignments.filter(CONDITIONS.get(show, COUNTED), task__kind=kind)
     if winner := query.get("winner"):
         rows = rows.filter(Q(rating__preference=EQUAL) if winner == "equal" else outcome_for(winner, 1))
     if loser := query.get("loser"):
         rows = rows.filter(outcome_for(loser, -1))
     for system in filter(None, (query.get("system"), query.get("versus"))):
-        rows = rows.filter(Q(pair__a__system__name=system) | Q(pair__b__system__name=system))
+        rows = rows.filter(Q(task__a__system__name=system) | Q(task__b__system__name=system))
     if rater := query.get("rater"):
         rows = rows.filter(rater__name=rater)
     if show in ("disagreement", "repeated"):
         answers = Count("rating__preference", distinct=show == "disagreement")
-        several = study.assignments.filter(COUNTED).values("pair").annotate(answers=answers).filter(answers__gt=1)
-        rows = rows.filter(pair__in=several.values("pair"))
+        several = study.assignments.filter(COUNTED).values("task").annotate(answers=answers).filter(answers__gt=1)
+        rows = rows.filter(task__in=several.values("task"))
     return rows
 
 
-def pairs_of(assignments: QuerySet[Assignment]) -> QuerySet[Pair]:
+def tasks_of(assignments: QuerySet[Assignment]) -> QuerySet[Task]:
     answered = Assignment.objects.filter(state__in=DONE).order_by("pk")
     return (
-        Pair.objects.filter(pk__in=assignments.values("pair"))
+        Task.objects.filter(pk__in=assignments.values("task"))
         .order_by("position")
         .prefetch_related("item", "a__system", "b__system")
         .prefetch_related(Prefetch("assignments", answered.select_related("rater", "rating")))

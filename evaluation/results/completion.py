@@ -3,7 +3,7 @@
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from evaluation.collecting import assign
-from evaluation.models import DONE, Assignment, AssignmentState, ExclusionEvent, PairKind, Study, StudyState
+from evaluation.models import DONE, Assignment, AssignmentState, ExclusionEvent, Study, StudyState, TaskKind
 from evaluation.stats import records
 
 
@@ -18,17 +18,17 @@ def status_of(study: Study) -> str:
 
 
 def skipped(study: Study) -> QuerySet[Assignment]:
-    return study.assignments.filter(state=AssignmentState.SKIPPED, pair__kind=PairKind.MAIN)
+    return study.assignments.filter(state=AssignmentState.SKIPPED, task__kind=TaskKind.MAIN)
 
 
 def in_time(study: Study) -> QuerySet[Assignment]:
-    return study.assignments.filter(pair__kind=PairKind.MAIN, rating__after_close=False, rating__over_cap=False)
+    return study.assignments.filter(task__kind=TaskKind.MAIN, rating__after_close=False, rating__over_cap=False)
 
 
 def excluded_since_last_rating(study: Study) -> list[int]:
     """The raters who are excluded now, but were not when the last rating came."""
     excluded = list(study.raters.exclude(exclusion="").filter(rated__gt=0).values_list("pk", flat=True))
-    # A correction moves a rating's own time, but not the time at which its pair was last held.
+    # A correction moves a rating's own time, but not the time at which its task was last held.
     last = in_time(study).aggregate(last=Max("seen_at"))["last"] if excluded else None
     if last is None:
         return []
@@ -46,7 +46,7 @@ def reached_its_size(study: Study) -> bool:
     if skipped(study).count() + emptied.count() < study.places - study.places_filled:
         return False
     tried = Count("assignments", filter=Q(assignments__state=AssignmentState.SKIPPED) | Q(assignments__in=emptied))
-    unfilled = study.pairs.filter(filled__lt=F("needed"))
+    unfilled = study.tasks.filter(filled__lt=F("needed"))
     return not unfilled.alias(tried=tried).filter(needed__gt=F("filled") + F("tried")).exists()
 
 
@@ -55,15 +55,15 @@ def excluded_after_the_end(study: Study, status: str) -> int:
 
 
 def needs_more_raters(study: Study) -> bool:
-    """Whether the raters who may still rate cannot finish the study, since a pair needs different ones."""
+    """Whether the raters who may still rate cannot finish the study, since a task needs different ones."""
     if study.ended or study.complete:
         return False
     active = [rater for rater in study.raters.filter(exclusion="", revoked=False) if not assign.capped(study, rater)]
     if study.rater_cap and sum(study.rater_cap - rater.rated for rater in active) < study.places - study.places_filled:
         return True
-    unfilled = study.pairs.filter(filled__lt=F("needed"))
+    unfilled = study.tasks.filter(filled__lt=F("needed"))
     if unfilled.filter(needed__gt=F("filled") + len(active)).exists():
         return True
-    done = study.assignments.filter(rater__in=active, state__in=DONE, pair__filled__lt=F("pair__needed"))
-    by_pair = done.values("pair").annotate(wanted=Max(F("pair__needed") - F("pair__filled")) + Count("pk"))
-    return by_pair.filter(wanted__gt=len(active)).exists()
+    done = study.assignments.filter(rater__in=active, state__in=DONE, task__filled__lt=F("task__needed"))
+    by_task = done.values("task").annotate(wanted=Max(F("task__needed") - F("task__filled")) + Count("pk"))
+    return by_task.filter(wanted__gt=len(active)).exists()

@@ -8,7 +8,6 @@ from django.core.cache import cache
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from evaluation.collecting.assign import expire_holds
 from evaluation.models import Rating, Study
 from evaluation.results import completion
 from evaluation.stats import records
@@ -16,18 +15,18 @@ from evaluation.stats.analysis import Results, analyze
 
 
 def design_of(study: Study) -> records.Design:
-    scales = tuple(criterion.scale for criterion in study.rubric.criteria)
+    scales = tuple(scale for question in study.rubric.questions for scale in question.scales())
     status = completion.status_of(study)
     return records.Design(scales, status, study.stop_when_decided, completion.excluded_after_the_end(study, status))
 
 
 def counted_ratings(study: Study) -> Iterator[records.Rating]:
     systems, raters = dict(study.systems.values_list("pk", "name")), dict(study.raters.values_list("pk", "name"))
-    keys = [criterion.key for criterion in study.rubric.criteria]
+    keys = [scale.key for scale in design_of(study).scales]
     rows = study.assignments.filter(rating__counted=True).values_list(
-        *("pair__item__dialogue", "rater", "pair__a__system", "pair__b__system", "rating__preference"),
-        Cast("rating__scores", TextField()),
-        *("pair__item__key", "left", "pair__identical", "pair__longer", "pair__planned"),
+        *("task__item__dialogue", "rater", "task__a__system", "task__b__system", "rating__preference"),
+        Cast("rating__answers", TextField()),
+        *("task__item__key", "left", "task__identical", "task__longer", "task__planned"),
     )
 
     @lru_cache(maxsize=4096)  # the same few sets of scores recur, and parsing each anew takes most of the time
@@ -41,7 +40,6 @@ def counted_ratings(study: Study) -> Iterator[records.Rating]:
 
 def study_results(study: Study) -> Results:
     """Cached, since a results page asks again for each of its figures."""
-    expire_holds(study)
     key = f"results:{study.pk}:{study.created_at.timestamp()}:{study.revision}"
     results = cache.get(key)
     if results is None:
@@ -51,4 +49,4 @@ def study_results(study: Study) -> Results:
 
 
 def uncounted(study: Study) -> int:
-    return Rating.objects.filter(assignment__study=study, assignment__pair__needed__gt=0, counted=False).count()
+    return Rating.objects.filter(assignment__study=study, assignment__task__needed__gt=0, counted=False).count()

@@ -3,63 +3,44 @@
 from typing import Any
 
 from evaluation.collecting import corrections, places, stopping
-from evaluation.models import Pair, PairKind, Rating, Study, StudyState
-from evaluation.questions.rubric import Rubric
-from evaluation.studies import create
+from evaluation.models import Rating, Study, StudyState, Task, TaskKind
+from evaluation.studies.options import FIXED_BY_RATINGS, check_options
 from groundhog_common.errors import InputError
 
 LOCKED = "cannot change once there is a rating. Copy the study to try another design."
 
 
 def has_ratings(study: Study) -> bool:
-    """Answers to practice pairs enter no result, so they fix nothing."""
-    return Rating.objects.filter(assignment__study=study).exclude(assignment__pair__kind=PairKind.PRACTICE).exists()
+    """Answers to practice tasks enter no result, so they fix nothing."""
+    return Rating.objects.filter(assignment__study=study).exclude(assignment__task__kind=TaskKind.PRACTICE).exists()
 
 
 def change_options(pk: int, **options: Any) -> Study:
     with places.locked(pk=pk) as study:
         changed = [name for name, value in options.items() if getattr(study, name) != value]
-        fixed = [name for name in changed if name in create.FIXED_BY_RATINGS]
+        fixed = [name for name in changed if name in FIXED_BY_RATINGS]
         if fixed and has_ratings(study):
             raise InputError(f"Nothing was saved: {fixed[0].replace('_', ' ')} {LOCKED}")
         for name in changed:
             setattr(study, name, options[name])
-        create.check_options(study, study.systems.count(), has_checks=study.pairs.filter(kind=PairKind.CHECK).exists())
+        check_options(study, study.systems.count(), has_checks=study.tasks.filter(kind=TaskKind.CHECK).exists())
         if {"ratings_per_pair", "percent_twice"} & set(changed):
-            pairs = list(study.pairs.filter(kind=PairKind.MAIN).select_related("item", "a__system", "b__system"))
-            create.plan_places(study, pairs)
-            Pair.objects.bulk_update(pairs, ["needed", "free", "planned"], batch_size=200)
-            study.raters.update(cursor=0)
-            places.settle(study, study.pairs.filter(pk__in=study.assignments.values("pair")))
+            places.plan_again(study)
         if "rater_cap" in changed:
             admit_within_cap(study)
-        places.save_changes(study, "places", *changed)
+        places.save_changes(study, *changed)
         return study
 
 
 def admit_within_cap(study: Study) -> None:
     """Ratings that passed the old cap count as far as the new one has room for them."""
-    over = Rating.objects.filter(assignment__study=study, assignment__pair__kind=PairKind.MAIN, over_cap=True)
+    over = Rating.objects.filter(assignment__study=study, assignment__task__kind=TaskKind.MAIN, over_cap=True)
     for rater in study.raters.filter(pk__in=over.values("assignment__rater")):
         own = list(over.filter(assignment__rater=rater).order_by("pk").values_list("pk", flat=True))
         room = len(own) if study.rater_cap is None else max(study.rater_cap - (rater.rated - len(own)), 0)
         Rating.objects.filter(pk__in=own[:room]).update(over_cap=False)
-        places.settle(study, study.pairs.filter(assignments__rating__in=own[:room]))
+        places.settle(study, study.tasks.filter(assignments__rating__in=own[:room]))
     stopping.stop_if_decided(study)
-
-
-def change_rubric(pk: int, rubric: Rubric) -> Study:
-    rubric.check()
-    with places.locked(pk=pk) as study:
-        if rubric != study.rubric:
-            if has_ratings(study):
-                raise InputError(f"Nothing was saved: the rubric {LOCKED}")
-            study.rubric_fields = rubric.as_dict()
-            study.rubric_version += 1
-            # Practice scores would be shown again under labels that they were not given for.
-            Rating.objects.filter(assignment__study=study).update(scores={})
-            places.save_changes(study, "rubric_fields", "rubric_version")
-        return study
 
 
 def change_state(pk: int, state: str) -> Study:
@@ -80,10 +61,10 @@ def set_state(study: Study, state: str) -> None:
     places.save_changes(study, "state")
     if not study.ended:
         waiting = Rating.objects.filter(assignment__study=study, after_close=True)
-        pairs = list(Pair.objects.filter(pk__in=waiting.values("assignment__pair")))
+        tasks = list(Task.objects.filter(pk__in=waiting.values("assignment__task")))
         waiting.update(after_close=False)
         corrections.apply_waiting(study)
-        places.settle(study, pairs)
+        places.settle(study, tasks)
         stopping.stop_if_decided(study)
 
 

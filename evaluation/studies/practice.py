@@ -1,57 +1,90 @@
-"""Practice pairs: a rater's first pairs, each followed by the admin's own answer."""
+"""Practice tasks: a rater's first tasks, each followed by the admin's own answer."""
+
+from collections.abc import Sequence
 
 from django.db.models import Max
 
 from evaluation.collecting import places
 from evaluation.display.texts import Scene
+from evaluation.importing.content import Content
 from evaluation.importing.contexts import read_context
-from evaluation.models import Item, Pair, PairKind, Study
+from evaluation.models import Item, Output, Study, Task, TaskKind
+from evaluation.questions.answers import Answers
+from evaluation.questions.base import EACH
+from evaluation.questions.rubric import Rubric
 from evaluation.studies import shown_texts
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 
 MOST_PRACTICE = 20
 PRACTICE = "practice"  # in place of an item's id
-INCOMPLETE = "A practice pair needs a context and two different replies."
 
 
-def add_practice(study: Study, context: str, reply_a: str, reply_b: str, expected: int, feedback: str) -> None:
+def add_pair(study: Study, context: str, reply_a: str, reply_b: str, expected: int, feedback: str) -> None:
     thread = read_context([context], "The practice pair")
     if thread is None:
-        raise InputError(INCOMPLETE)
+        raise InputError("A practice pair needs a context and two different replies.")
     scene = Scene("", "", thread.turns, thread.answers, thread.speaker)
-    display, replies = shown_texts.display_for(study.sources(), study.hide), [storable(reply_a), storable(reply_b)]
-    if len({display.reply(text, scene, PRACTICE) for text in replies}) < 2:
-        raise InputError(INCOMPLETE)
-    store(study, scene, replies, expected, storable(feedback))
+    add_practice(study, scene, [storable(reply_a), storable(reply_b)], {"preference": expected}, feedback)
 
 
-def store(study: Study, scene: Scene, replies: list[str], expected: int | None, feedback: str) -> None:
-    display = shown_texts.display_for(study.sources(), study.hide)
-    with places.locked(pk=study.pk) as study:
+def add_practice(study: Study, scene: Scene, contents: Sequence[Content], expected: Answers, feedback: str) -> None:
+    """`expected` has the admin's answers to some of the questions, in the order of `contents`."""
+    task = draft_practice(study, scene, contents, expected, storable(feedback))
+    if task.identical:
+        raise InputError("A practice pair needs a context and two different replies.")
+    store(task)
+
+
+def draft_practice(
+    study: Study, scene: Scene, contents: Sequence[Content], expected: Answers | None, feedback: str
+) -> Task:
+    if len(contents) != study.rubric.outputs:
+        raise InputError(f"This study's practice needs {'one output' if study.rubric.outputs == 1 else 'two outputs'}.")
+    item = Item(study=study, key=PRACTICE, dialogue=PRACTICE, practice=True, **vars(scene))
+    outputs = [Output.of(content, item) for content in contents]
+    task = Task(study=study, kind=TaskKind.PRACTICE, item=item, a=outputs[0], expected=expected, feedback=feedback)
+    task.b = outputs[1] if len(outputs) == 2 else None
+    shown_texts.show_tasks([task], outputs, shown_texts.display_for(study.sources(), study.hide))
+    return task
+
+
+def check_expected(expected: Answers, rubric: Rubric) -> None:
+    questions = {question.key: question for question in rubric.questions}
+    for key, answer in expected.items():
+        if key not in questions:
+            raise InputError(f"The rubric has no question with the key {key!r}.")
+        question = questions[key]
+        if question.about == EACH and not (isinstance(answer, list) and len(answer) == rubric.outputs):
+            raise InputError(f"{question.name} needs a list with an answer for each output.")
+        if not all(map(question.accepts, answer if question.about == EACH else [answer])):
+            raise InputError(f"{answer!r} is not an answer to {question.name}.")
+
+
+def store(task: Task) -> None:
+    with places.locked(pk=task.study_id) as study:
         if study.practice_count >= MOST_PRACTICE:
-            raise InputError(f"A study may have up to {MOST_PRACTICE} practice pairs.")
-        item = Item.of(scene, display.scene(scene, PRACTICE), study=study, key=PRACTICE, dialogue=PRACTICE)
-        item.save()
-        a, b = (item.responses.create(text=text, shown=display.reply(text, scene, PRACTICE)) for text in replies)
-        last = study.pairs.filter(kind=PairKind.PRACTICE).aggregate(last=Max("position"))["last"] or 0
-        study.pairs.create(
-            kind=PairKind.PRACTICE, position=last + 1, item=item, a=a, b=b, expected=expected, feedback=feedback
-        )
+            raise InputError(f"A study may have up to {MOST_PRACTICE} practice {study.rubric.task_noun}s.")
+        check_expected(task.expected or {}, study.rubric)
+        last = study.tasks.filter(kind=TaskKind.PRACTICE).aggregate(last=Max("position"))["last"] or 0
+        task.position = last + 1
+        for row in (task.item, *task.outputs, task):
+            row.save()
         study.practice_count += 1
         study.save(update_fields=["practice_count"])
 
 
-def remove_practice(pair: Pair) -> None:
-    with places.locked(pk=pair.study_id) as study:
-        if pair.assignments.exists():
-            raise InputError("A rater has already seen this practice pair, so it stays.")
-        if Item.objects.filter(pk=pair.item_id).delete()[0]:
+def remove_practice(task: Task) -> None:
+    with places.locked(pk=task.study_id) as study:
+        if task.assignments.exists():
+            raise InputError(f"A rater has already seen this practice {study.rubric.task_noun}, so it stays.")
+        if Item.objects.filter(pk=task.item_id).delete()[0]:
             study.practice_count -= 1
             study.save(update_fields=["practice_count"])
 
 
 def copy_practice(original: Study, copy: Study) -> None:
-    for pair in original.pairs.filter(kind=PairKind.PRACTICE).order_by("position"):
-        store(copy, pair.item.exact, [pair.a.text, pair.b.text], pair.expected, pair.feedback)
+    for task in original.tasks.filter(kind=TaskKind.PRACTICE).order_by("position"):
+        contents = [output.content for output in task.outputs]
+        store(draft_practice(copy, task.item.exact, contents, task.expected, task.feedback))
     copy.refresh_from_db()

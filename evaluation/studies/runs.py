@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from evaluation.importing.items import Context, Entry, Outputs
+from evaluation.importing.content import Content, Context
+from evaluation.importing.items import Entry, Outputs
 from groundhog_common.errors import InputError
 from groundhog_common.turns import Turn
 from modelzoo.dialogue import Example
@@ -47,7 +48,7 @@ def reported(source: dict[str, Any]) -> dict[str, Any]:
     return as_applied(source)
 
 
-def entry_for(example: Example, where: str, replies: dict[str, str]) -> Entry:
+def entry_for(example: Example, where: str, replies: dict[str, Content]) -> Entry:
     dialogue = example.dialogue
     turns = tuple(Turn(turn.speaker, turn.text, turn.parent) for turn in example.history)
     context = Context(turns, example.addressee, example.target.speaker)

@@ -1,48 +1,78 @@
-"""Which pairs a study has, and in which order."""
+"""Which tasks a study has, and in which order."""
 
 import random
-from collections import Counter, OrderedDict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import comb
 from typing import NamedTuple
 
-from evaluation.importing.items import Entry
+from evaluation.importing.items import Entry, Outputs
 from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw, spread_over_threads
 
 FROM_RUNS = 250
 FOR_SEVERAL_SYSTEMS = 2000
-MOST_PAIRS = 250_000
+MOST_TASKS = 250_000
 
 
 class Match(NamedTuple):
     entry: Entry
     system_a: str  # the earlier name by code point
-    system_b: str
+    system_b: str | None = None
+
+    @property
+    def systems(self) -> list[str]:
+        return [self.system_a] if self.system_b is None else [self.system_a, self.system_b]
 
 
-def possible_pairs(entries: Sequence[Entry]) -> int:
-    return sum(comb(len(entry.replies), 2) for entry in entries)
+def choose_tasks(outputs: Outputs, size: int | None, seed: int) -> list[Match]:
+    entries = outputs.usable()
+    size = default_size(outputs) if size is None else size
+    if not 1 <= size <= MOST_TASKS:
+        raise InputError(f"A study has from 1 to {MOST_TASKS:,} {'pairs' if outputs.per_task == 2 else 'tasks'}.")
+    return choose_pairs(entries, size, seed) if outputs.per_task == 2 else choose_outputs(entries, size, seed)
 
 
-def default_size(entries: Sequence[Entry], *, from_runs: bool) -> int:
-    possible = possible_pairs(entries)
-    if from_runs:
-        return min(possible, FROM_RUNS)
-    if len({system for entry in entries for system in entry.replies}) > 2:
+def possible_tasks(outputs: Outputs) -> int:
+    return sum(comb(len(entry.replies), outputs.per_task) for entry in outputs.entries.values())
+
+
+def default_size(outputs: Outputs) -> int:
+    possible = possible_tasks(outputs)
+    systems = len({system for entry in outputs.usable() for system in entry.replies})
+    if any(source["source"] == "run" for source in outputs.systems.values()):
+        return min(possible, FROM_RUNS if outputs.per_task == 2 else FROM_RUNS * systems)
+    if outputs.per_task == 2 and systems > 2:
         return min(possible, FOR_SEVERAL_SYSTEMS)
-    if possible > MOST_PAIRS:
+    if possible > MOST_TASKS:
+        noun = "pairs" if outputs.per_task == 2 else "tasks"
         raise InputError(
-            f"These replies give {possible:,} pairs, and a study may have up to {MOST_PAIRS:,}. To rate a random "
-            "sample, give its size (Pairs in the preview, --size, or `size` in the API); or split the file."
+            f"These replies give {possible:,} {noun}, and a study may have up to {MOST_TASKS:,}. To rate a random "
+            "sample, give its size (in the preview, with --size, or as `size` in the API); or split the file."
         )
     return possible
 
 
+def choose_outputs(entries: Sequence[Entry], size: int, seed: int) -> list[Match]:
+    """Equally many of each system, on the same items where they share them, and spread evenly over the order."""
+    by_system: defaultdict[str, list[Match]] = defaultdict(list)
+    for entry in spread_over_threads(entries, lambda entry: (entry.thread, entry.key), seed):
+        for system in entry.replies:
+            by_system[system].append(Match(entry, system))
+    # Each has its place among its system's outputs, and a lot, so that the systems take their turns in no fixed order.
+    drawn = [
+        (place, draw(seed, system, match.entry.key), match)
+        for system, matches in by_system.items()
+        for place, match in enumerate(matches)
+    ]
+    chosen = sorted(drawn, key=lambda one: one[:2])[:size]
+    counts = Counter(match.system_a for _, _, match in chosen)
+    spread = [((place + 0.5) / counts[match.system_a], lot, match) for place, lot, match in chosen]
+    return [match for _, _, match in sorted(spread, key=lambda one: one[:2])]
+
+
 def choose_pairs(entries: Sequence[Entry], size: int, seed: int) -> list[Match]:
-    if not 1 <= size <= MOST_PAIRS:
-        raise InputError(f"A study has from 1 to {MOST_PAIRS:,} pairs.")
     shuffled = spread_over_threads(entries, lambda entry: (entry.thread, entry.key), seed)
     systems = sorted({system for entry in entries for system in entry.replies})
     random.Random(seed).shuffle(systems)

@@ -1,12 +1,15 @@
 """A study's texts as its raters will see them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evaluation.display.texts import Display, Scene, identical_note
-from evaluation.importing.items import Entry
+from evaluation.display.conversations import common_turns, shown_conversation
+from evaluation.display.texts import Display, Scene
+from evaluation.importing.content import Content, Conversation, own_words
+from evaluation.models import Output, Task
+from evaluation.stats.bias import longer_of
 from evaluation.studies import runs
-from evaluation.studies.sampling import Match
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
@@ -27,27 +30,28 @@ def display_for(sources: Mapping[str, Mapping[str, Any]], words: Sequence[str]) 
     return Display([*sources, *models], words, runs.flattening(sources.values()))
 
 
-def scene_of(entry: Entry) -> Scene:
-    assert entry.context is not None
-    return Scene(entry.title, entry.grounding, entry.context.turns, entry.context.answers, entry.context.speaker)
+def show_tasks(tasks: Sequence[Task], outputs: Sequence[Output], display: Display) -> None:
+    """Fills in what raters see of unsaved tasks. `outputs` are all that their items have, in a task or not."""
+    conversations = defaultdict(list)
+    for output in outputs:
+        if isinstance(content := output.content, Conversation):
+            conversations[output.item.key].append(content)
+    done: set[int] = set()  # by identity, since unsaved rows have no id
+    for task in tasks:
+        item, scene = task.item, task.item.exact
+        if id(item) not in done:
+            item.show_as(display.scene(scene, item.key))
+        for output in task.outputs:
+            if id(output) not in done:
+                output.show_as(shown_content(output, scene, conversations[item.key], display))
+        done.update(map(id, [item, *task.outputs]))
+        if task.b is not None:
+            task.identical = task.a.shown == task.b.shown
+            task.longer = longer_of(own_words(task.a.shown_content), own_words(task.b.shown_content))
 
 
-class ShownTexts:
-    """For the preview and the study alike."""
-
-    def __init__(self, matches: Sequence[Match], sources: Mapping[str, Any], words: Sequence[str]) -> None:
-        self.display = display_for(sources, words)
-        self.scenes: dict[str, Scene] = {}  # by item
-        self.replies: dict[tuple[str, str], str] = {}  # by item and system
-        for entry, *systems in matches:
-            scene = scene_of(entry)
-            if entry.key not in self.scenes:
-                self.scenes[entry.key] = self.display.scene(scene, entry.key)
-            for system in systems:
-                if (entry.key, system) not in self.replies:
-                    where = f"{system} on {entry.key}"
-                    self.replies[entry.key, system] = self.display.reply(entry.replies[system], scene, where)
-        self.identical = sum(self.replies[entry.key, a] == self.replies[entry.key, b] for entry, a, b in matches)
-
-    def notes(self) -> list[str]:
-        return [*identical_note(self.identical), *self.display.notes()]
+def shown_content(output: Output, scene: Scene, conversations: Sequence[Conversation], display: Display) -> Content:
+    where = f"{output.system.name} on {output.item.key}" if output.system else output.item.key
+    if isinstance(content := output.content, Conversation):
+        return shown_conversation(display, content, scene, common_turns(conversations), where)
+    return display.reply(content, scene, where)

@@ -4,10 +4,10 @@ from typing import Any
 from django import forms
 
 from evaluation.models import Study
-from evaluation.questions.rubric import MOST_CRITERIA, Criterion, Rubric
+from evaluation.questions.rubric import MOST_QUESTIONS, Rubric, read_rubric
 from evaluation.stats.records import EQUAL, A, B
-from evaluation.studies import create, runs
-from groundhog_common.text import storable
+from evaluation.studies import runs
+from evaluation.studies.options import OPTIONS
 from groundhog_common.web.forms import FilesField, lines_of
 
 
@@ -35,7 +35,7 @@ class SourcesForm(forms.Form):
 class OptionsForm(forms.ModelForm):
     class Meta:
         model = Study
-        fields = create.OPTIONS
+        fields = OPTIONS
 
 
 class ListField(forms.CharField):
@@ -57,7 +57,7 @@ class NewStudyForm(forms.ModelForm):
 
     class Meta:
         model = Study
-        fields = (*create.OPTIONS, "seed")
+        fields = (*OPTIONS, "seed")
 
 
 class CopyForm(forms.Form):
@@ -100,16 +100,13 @@ class CriterionForm(forms.Form):
 
 
 CriteriaForms = forms.formset_factory(
-    CriterionForm, extra=1, can_delete=True, can_delete_extra=False, max_num=MOST_CRITERIA, absolute_max=MOST_CRITERIA
+    CriterionForm, extra=1, can_delete=True, can_delete_extra=False, max_num=MOST_QUESTIONS, absolute_max=MOST_QUESTIONS
 )
 
 
 class RubricForms:
     def __init__(self, rubric: Rubric, data: Any = None) -> None:
-        rows = [
-            {"name": c.name, "definition": c.definition, "labels": "\n".join(c.labels), "first": c.first}
-            for c in rubric.criteria
-        ]
+        rows = [criterion | {"labels": "\n".join(criterion["labels"])} for criterion in rubric.criteria()]
         self.head = InstructionsForm(data, initial={"instructions": rubric.instructions})
         self.criteria = CriteriaForms(data, initial=rows)
 
@@ -117,8 +114,5 @@ class RubricForms:
         if not (self.head.is_valid() and self.criteria.is_valid()):
             return None
         rows = [row for form in self.criteria if (row := form.cleaned_data) and not row.get("DELETE")]
-        criteria = (
-            Criterion(row["name"], storable(row["definition"]), tuple(lines_of(row["labels"])), row["first"])
-            for row in rows
-        )
-        return Rubric(storable(self.head.cleaned_data["instructions"]), tuple(criteria))
+        criteria = [row | {"labels": lines_of(row["labels"])} for row in rows]
+        return read_rubric({"instructions": self.head.cleaned_data["instructions"], "criteria": criteria})

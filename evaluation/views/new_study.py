@@ -13,12 +13,12 @@ from django.views.decorators.http import require_POST
 
 from evaluation.collecting import cards
 from evaluation.importing.items import Outputs
-from evaluation.importing.outputs import ROLES, guess_roles, read_outputs_sheet
+from evaluation.importing.outputs import read_outputs_sheet
+from evaluation.importing.roles import ROLES, guess_roles
 from evaluation.importing.sheets import Sheet
 from evaluation.models import Study
-from evaluation.questions.rubric import PAPER_RUBRIC
 from evaluation.stats.planning import USUAL_TIE_RATE, detectable_gap
-from evaluation.studies import create, sampling, shown_texts, sources, uploads
+from evaluation.studies import create, sampling, sources, uploads
 from evaluation.views.forms import NewStudyForm, SourcesForm
 from groundhog_common.errors import InputError
 from groundhog_common.text import check_name
@@ -100,20 +100,19 @@ def column_tables(sheets: Sequence[tuple[Sheet, dict[str, str]]]) -> list[dict[s
 
 
 def summary(outputs: Outputs, values: dict[str, Any]) -> dict[str, Any]:
-    matches = create.plan(outputs, values.get("size"), values.get("seed", 0))
-    entry, *names = matches[0]
-    shown = shown_texts.ShownTexts(matches, outputs.systems, shown_texts.checked_words(values.get("hide", [])))
-    texts = [shown.replies[entry.key, name] for name in names]
-    compared = {match[1:] for match in matches}
-    dialogues = max(len({(match.entry.thread, *match[1:]) for match in matches}) // len(compared), 1)
+    draft = create.draft_study("", outputs, **{field: value for field, value in values.items() if field != "name"})
+    study, first = draft.study, draft.tasks[0]
+    texts = [output.shown for output in first.outputs]
+    met = {(task.item.dialogue, *(o.system.name for o in task.outputs if o.system)) for task in draft.tasks}
+    dialogues = max(len(met) // len({meeting[1:] for meeting in met}), 1)
     return {
-        "card": cards.make_card(shown.scenes[entry.key], texts, PAPER_RUBRIC, values.get("markdown", False), {}),
+        "card": cards.make_card(first.item.shown, texts, study.rubric, study.markdown, {}),
         "systems": sorted(outputs.systems),
-        "pairs": len(matches),
-        "possible": sampling.possible_pairs(outputs.usable()),
+        "pairs": len(draft.tasks),
+        "possible": sampling.possible_tasks(outputs),
         "dialogues": dialogues,
         "detectable": 100 * detectable_gap(dialogues),
         "tie_rate": USUAL_TIE_RATE,
-        "report": [*outputs.report(), *shown.notes()],
-        "passages": shown.display.passages,
+        "report": study.report,
+        "passages": draft.display.passages,
     }

@@ -11,16 +11,15 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from evaluation.collecting import assign, corrections, notices, queries, screens, submit
+from evaluation.collecting import assign, corrections, credentials, notices, queries, screens, submit
 from evaluation.collecting.screens import Screen
 from evaluation.models import Assignment, AssignmentState, Rater, Study
-from evaluation.raters import invitations
 from groundhog_common.web import error_pages, sql
 from groundhog_common.web.pace import too_fast
 
 COOKIE = "rater"
 SIGNED_IN_FOR = timedelta(days=30)
-PROGRESS = ("served", "rated", "answered", "checks_served", "cursor", "lean")  # what rating changes in a Rater
+PROGRESS = ("served", "rated", "answered", "checks_served", "cursor", "balance")  # what rating changes in a Rater
 
 
 def shut_out(request: HttpRequest, title: str, text: str) -> HttpResponse:
@@ -39,7 +38,7 @@ def signed_in(response: HttpResponse, rater: Rater) -> HttpResponse:
     """The cookie is for this rater's pages only, so one browser can hold several raters."""
     response.set_cookie(
         COOKIE,
-        invitations.credential(rater, "cookie"),
+        credentials.credential(rater, "cookie"),
         max_age=SIGNED_IN_FOR,
         path=reverse("rate", args=[rater.handle]),
         secure=settings.HTTPS,
@@ -54,7 +53,7 @@ def signed_in(response: HttpResponse, rater: Rater) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def invite(request: HttpRequest, token: str) -> HttpResponse:
     """A GET changes nothing, because mail scanners open links."""
-    handle, version = invitations.holder_of(token, "invite") or ("", 0)
+    handle, version = credentials.holder_of(token, "invite") or ("", 0)
     rater = Rater.objects.filter(handle=handle, link_version=version, revoked=False).select_related("study").first()
     if rater is None:
         response = dead_link(request)
@@ -78,7 +77,7 @@ def invite(request: HttpRequest, token: str) -> HttpResponse:
 def rate(request: HttpRequest, handle: str, number: int | None = None) -> HttpResponse:
     posted = request.method == "POST"
     token = request.POST.get("ticket", "") if posted else request.COOKIES.get(COOKIE, "")
-    holder = invitations.holder_of(token, "ticket" if posted else "cookie")
+    holder = credentials.holder_of(token, "ticket" if posted else "cookie")
     if holder is None or holder[0] != handle:
         return shut_out(request, "Open your link to go on", "Use the link that you were sent. Your work is kept.")
     if too_fast(handle):
@@ -107,7 +106,7 @@ def look(request: HttpRequest, study: Study, rater: Rater, number: int | None) -
     shown = assignment_numbered(rater, str(number)) if number else None
     just_saved = request.GET.get("saved", "")  # without a script, a save ends in a redirect
     outcome = outcome_of(study, rater, assignment_numbered(rater, just_saved)) if just_saved else {}
-    return outcome | (screens.pair_screen(study, rater, shown) if shown else next_screen(study, rater))
+    return outcome | (screens.task_screen(study, rater, shown) if shown else next_screen(study, rater))
 
 
 def receive(request: HttpRequest, study: Study, rater: Rater) -> Screen:
@@ -116,7 +115,7 @@ def receive(request: HttpRequest, study: Study, rater: Rater) -> Screen:
         version = submit.store(study, rater, assignment, request.POST)
     except submit.NotSaved as refusal:
         values = submit.shown_again(study, assignment, request.POST)
-        return screens.pair_screen(study, rater, assignment, values) | {"problem": str(refusal)}
+        return screens.task_screen(study, rater, assignment, values) | {"problem": str(refusal)}
     except corrections.Conflict:
         problem = "This pair already has another answer from you, perhaps from another tab or device."
         return screens.conflict_screen(study, rater, assignment, request.POST) | {"problem": problem}
@@ -125,7 +124,7 @@ def receive(request: HttpRequest, study: Study, rater: Rater) -> Screen:
         address = reverse("rate", args=[rater.handle, assignment.number] if stays else [rater.handle])
         return {"go_to": f"{address}?saved={assignment.number}"}
     outcome = outcome_of(study, rater, assignment) | {"version": version}
-    return outcome | (screens.pair_screen(study, rater, assignment) if stays else next_screen(study, rater))
+    return outcome | (screens.task_screen(study, rater, assignment) if stays else next_screen(study, rater))
 
 
 def outcome_of(study: Study, rater: Rater, assignment: Assignment) -> Screen:
@@ -137,7 +136,7 @@ def outcome_of(study: Study, rater: Rater, assignment: Assignment) -> Screen:
 
 def next_screen(study: Study, rater: Rater) -> Screen:
     assignment = assign.next_assignment(study, rater)
-    return screens.pair_screen(study, rater, assignment) if assignment else screens.idle_screen(study, rater)
+    return screens.task_screen(study, rater, assignment) if assignment else screens.idle_screen(study, rater)
 
 
 def drawn(request: HttpRequest, screen: Screen) -> HttpResponse:

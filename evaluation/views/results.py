@@ -58,7 +58,7 @@ def pairs(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "study": study,
         "tab": "pairs",
-        "page": page_of(request, browsing.pairs_of(assignments), 20),
+        "page": page_of(request, browsing.tasks_of(assignments), 20),
         "matches": assignments.count(),
         "shows": browsing.SHOW,
         "systems": list(study.systems.order_by("pk").values_list("name", flat=True)),

@@ -5,10 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation.collecting import assign
 from evaluation.models import Rater, Study, StudyState
 from evaluation.models.reasons import ExclusionCategory
-from evaluation.raters import invitations, quality
+from evaluation.raters import exclusion, invitations, quality
 from evaluation.results import completion
 from evaluation.studies import lifecycle
 from evaluation.views.forms import InviteForm
@@ -17,9 +16,7 @@ from groundhog_common.web.forms import errors_on, page_of
 
 
 def study_named(name: str) -> Study:
-    study = get_object_or_404(Study.objects.listed(), name=name)
-    assign.expire_holds(study)
-    return study
+    return get_object_or_404(Study.objects.listed(), name=name)
 
 
 def study_list(request: HttpRequest) -> HttpResponse:
@@ -66,7 +63,7 @@ def rater_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
         match request.POST.get("action"):
             case "exclude":
                 category = request.POST.get("category", ExclusionCategory.OTHER)
-                invitations.exclude(rater, request.POST.get("reason", ""), request.user.get_username(), category)
+                exclusion.exclude(rater, request.POST.get("reason", ""), request.user.get_username(), category)
             case "rename":
                 invitations.rename(rater, request.POST.get("name", ""))
             case "remove":
@@ -74,7 +71,7 @@ def rater_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
                 messages.success(request, f"{rater.name} is removed, and their link no longer works.")
                 return redirect("study", name)
             case "restore":
-                invitations.set_exclusion(rater, "", request.user.get_username())
+                exclusion.set_exclusion(rater, "", request.user.get_username())
             case "revoke":
                 invitations.revoke(rater)
             case "invite":

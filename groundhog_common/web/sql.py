@@ -1,6 +1,6 @@
 """Model rows through SQL that is written once. For a simple query, the ORM spends ten times the database's time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,21 +9,30 @@ from django.db.models import Model
 
 
 def select(models: dict[str, type[Model]], clauses: str, *values: object) -> list[Any] | None:
-    """The first row, as an instance of each model. The keys of `models` are their aliases in `clauses`."""
-    connection = connections["default"]
+    """The first row, as an instance of each model. The keys of `models` are their aliases in `clauses`.
+
+    A model that an outer join did not find is None.
+    """
     rows = fetch(f"SELECT {', '.join(columns(*entry) for entry in models.items())} {clauses}", *values)
     if not rows:
         return None
-    cells, instances = iter(rows[0]), []
-    for model in models.values():
-        fields = []
-        for (column, converters), value in zip(conversions(model), cells, strict=False):
+    cells, connection = iter(rows[0]), connections["default"]
+    return [instance_from(cells, model, connection) for model in models.values()]
+
+
+def instance_from(cells: Iterator[Any], model: type[Model], connection: Any) -> Model | None:
+    """Takes a cell for each of the model's fields, of which the first is its id."""
+    fields = []
+    for (column, converters), value in zip(conversions(model), cells, strict=False):
+        if value is not None:
             for convert in converters:
                 value = convert(value, column, connection)
-            fields.append(value)
-        instances.append(model(*fields))
-        instances[-1]._state.adding, instances[-1]._state.db = False, connection.alias
-    return instances
+        fields.append(value)
+    if fields[0] is None:
+        return None
+    instance = model(*fields)
+    instance._state.adding, instance._state.db = False, connection.alias
+    return instance
 
 
 def fetch(statement: str, *values: Any) -> list[tuple[Any, ...]]:

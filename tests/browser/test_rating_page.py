@@ -39,7 +39,6 @@ def test_the_first_page_is_small(begin, page):
 
 
 def test_a_double_click_and_a_held_enter_save_once(begin, page):
-    """Scenario 3."""
     begin()
     page.keyboard.type(KEYS)
     page.dblclick("#save", delay=30)
@@ -53,7 +52,6 @@ def test_a_double_click_and_a_held_enter_save_once(begin, page):
 
 
 def test_answers_survive_an_expired_sign_in_another_tab_a_reload_and_a_restart(begin, server, page, context):
-    """Scenario 1."""
     begin()
 
     def restart():
@@ -72,7 +70,6 @@ def test_answers_survive_an_expired_sign_in_another_tab_a_reload_and_a_restart(b
 
 
 def test_offline_or_with_the_reply_lost_a_retry_leaves_one_row(begin, page, context):
-    """Scenario 2."""
     begin()
     context.set_offline(True)
     page.keyboard.type(KEYS + "\n")
@@ -99,7 +96,6 @@ def test_offline_or_with_the_reply_lost_a_retry_leaves_one_row(begin, page, cont
 
 @pytest.mark.parametrize("markdown", [False, True])
 def test_odd_replies_neither_vanish_nor_run(begin, page, markdown):
-    """Scenario 17."""
     url = "https://example.org/" + "x" * 2000
     odd = "    def f():\n        return 1\n\n<b>x</b> <eos> <script>document.title=1</script>\n"
     odd += f"![i](https://example.org/i.png) **bold** {url}"

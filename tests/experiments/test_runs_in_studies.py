@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from evaluation.models import Response
+from evaluation.models import Output
 from evaluation.studies import create, sources
 from groundhog_common.files import File
 from modelzoo.models import Reply
@@ -31,13 +31,13 @@ def study_beside_a_file(run):
 
 def test_the_same_text_looks_the_same_from_a_run_and_from_a_file(run):
     study_beside_a_file(run)
-    assert set(Response.objects.values_list("text", "shown")) == {(WRITTEN, "I'm [name hidden] 🙂\n\n- **one**\n- two")}
+    assert set(Output.objects.values_list("text", "shown")) == {(WRITTEN, "I'm [name hidden] 🙂\n\n- **one**\n- two")}
 
 
 def test_beside_a_run_that_was_stored_without_its_form_every_reply_loses_it(run):
     Reply.objects.update(raw=None)
     assert any("shown without them" in line for line in study_beside_a_file(run).report)
-    assert set(Response.objects.values_list("shown", flat=True)) == {"I'm [name hidden] - one - two"}
+    assert set(Output.objects.values_list("shown", flat=True)) == {"I'm [name hidden] - one - two"}
 
 
 def test_the_zip_has_only_the_decoding_settings_that_were_applied(run, admin):

@@ -11,7 +11,7 @@ from django.core.management import call_command
 from evaluation.export import reports
 from evaluation.importing.outputs import read_outputs_sheet
 from evaluation.models import Study
-from evaluation.studies import create, sampling
+from evaluation.studies import sampling
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from tests.files.test_outputs import ROWS, workbook
@@ -54,7 +54,7 @@ def test_unknown_names_lead_to_a_command_that_keeps_every_row(db, case, items, s
     study = Study.objects.get()
     assert sorted(system.name for system in study.systems.all()) == systems
     assert [item.turns[0][1][:10] for item in study.items.all()] == ["Question Q"] * items
-    assert {item.responses.count() for item in study.items.all()} == {len(systems)}
+    assert {item.outputs.count() for item in study.items.all()} == {len(systems)}
 
 
 @pytest.mark.parametrize(
@@ -173,11 +173,11 @@ def test_rows_left_out_are_counted_by_the_preview_the_api_and_the_command(admin,
 
 
 def test_more_items_than_a_study_holds_need_an_explicit_size(monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_PAIRS", 5)
-    assert len(create.plan(read_outputs(outputs_csv(5)), None, 0)) == 5
+    monkeypatch.setattr(sampling, "MOST_TASKS", 5)
+    assert len(sampling.choose_tasks(read_outputs(outputs_csv(5)), None, 0)) == 5
     with pytest.raises(InputError, match=r"6 pairs.*up to 5.*--size"):
-        create.plan(read_outputs(outputs_csv(6)), None, 0)
-    assert len(create.plan(read_outputs(outputs_csv(6)), 5, 0)) == 5
+        sampling.choose_tasks(read_outputs(outputs_csv(6)), None, 0)
+    assert len(sampling.choose_tasks(read_outputs(outputs_csv(6)), 5, 0)) == 5
 
 
 def test_analyze_counts_the_rows_that_it_leaves_out(admin, api, tmp_path):

@@ -55,7 +55,6 @@ SAVED_AS = {
 
 
 def test_ids_and_replies_come_back_unchanged(db):
-    """Scenario 14."""
     study = make_study(content=as_csv(ROWS))
     assert "1 empty reply, shown as empty and rated." in study.report
     rater = join(study)
@@ -67,7 +66,6 @@ def test_ids_and_replies_come_back_unchanged(db):
 
 @pytest.mark.parametrize("name", SAVED_AS)
 def test_files_as_people_save_them(name):
-    """Scenario 13."""
     assert essence(read_outputs(SAVED_AS[name], name)) == essence(read_outputs(as_csv(ROWS)))
 
 
@@ -112,7 +110,6 @@ def test_an_ambiguous_file_names_the_line_and_the_cause(content, message):
 
 
 def test_replies_are_paired_by_id_and_a_mismatch_is_reported():
-    """Scenario 12."""
     files = [
         File(
             f"{name}.csv", as_csv([["id", "context", "response"], *([n, f"q{n}", f"{name}{n}"] for n in ids)]).encode()

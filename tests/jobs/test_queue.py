@@ -101,7 +101,7 @@ def test_runs_become_a_study_that_outlives_them(admin, tiny_bart, django_capture
     from_file = read_outputs("".join(stored.run_lines(stored.run_named("one"))), "one.jsonl")
     assert {k: e.context for k, e in from_file.entries.items()} == {k: e.context for k, e in outputs.entries.items()}
     study = create.create_study("s", outputs)
-    assert (study.pair_count, study.systems.get(name="two").source["decoding"]["seed"]) == (18, 5)
+    assert (study.task_count, study.systems.get(name="two").source["decoding"]["seed"]) == (18, 5)
     rater = join(study).rate()
     before = exported(study)
     with django_capture_on_commit_callbacks(execute=True):

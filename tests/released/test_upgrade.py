@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import sqlite3
 import zipfile
 from contextlib import closing
 from fnmatch import fnmatchcase
@@ -101,6 +102,16 @@ def test_the_released_data_has_the_same_values_and_its_links_work(site, request,
     before = len(site.ratings(held["study"]))
     rater.rate()
     assert len(site.ratings(held["study"])) == before + 1
+
+
+def test_the_upgrade_drops_a_check_whose_replies_it_empties(site):
+    checks = "FROM evaluation_{} t JOIN evaluation_study s ON s.id = study_id WHERE kind = 'check' AND name = 'unrated'"
+    open_home(site)
+    with closing(sqlite3.connect(site.home / "groundhog.sqlite3", isolation_level=None)) as database:
+        check, reply = database.execute(f"SELECT t.id, a_id {checks.format('pair')}").fetchone()
+        database.execute("UPDATE evaluation_response SET text = '<think>Never finished' WHERE id = ?", [reply])
+        site.run("study", "list")
+        assert (check,) not in database.execute(f"SELECT t.id {checks.format('task')}").fetchall()
 
 
 def test_the_comparison_notices_a_changed_number_a_lost_key_and_a_lost_row():

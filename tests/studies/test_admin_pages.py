@@ -10,8 +10,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from evaluation.models import Study
-from evaluation.raters import invitations
-from evaluation.studies import create, lifecycle, practice
+from evaluation.raters import exclusion
+from evaluation.studies import drafts, lifecycle, practice
 from groundhog_common.errors import InputError
 from tests.support.studies import SYSTEMS, join, make_study, outputs_csv, results_of
 
@@ -31,7 +31,7 @@ def rated_by_three():
 @pytest.mark.parametrize("closed_first", [True, False])
 def test_an_exclusion_after_the_end_leaves_the_ordinary_test_on_what_remains(admin, closed_first):
     study, cy = rated_by_three()
-    steps = [lambda: lifecycle.change_state(study.pk, "closed"), lambda: invitations.exclude(cy, "A test", "admin")]
+    steps = [lambda: lifecycle.change_state(study.pk, "closed"), lambda: exclusion.exclude(cy, "A test", "admin")]
     for step in steps if closed_first else reversed(steps):
         step()
     found = results_of(study)
@@ -46,14 +46,14 @@ def test_an_exclusion_after_the_end_leaves_the_ordinary_test_on_what_remains(adm
 
 def test_an_open_study_says_that_it_needs_another_rater_and_a_half_refill_is_an_early_close(admin):
     study, cy = rated_by_three()
-    invitations.exclude(cy, "A test", "admin")
+    exclusion.exclude(cy, "A test", "admin")
     assert all("needs another rater" in admin.get(f"/studies/s/{page}").text for page in ("", "results/"))
     join(study, "dee").rate()
     assert "needs another rater" not in admin.get("/studies/s/").text
     lifecycle.change_state(study.pk, "closed")
     assert results_of(study)["status"] == "closed-early"
-    invitations.set_exclusion(cy, "", "admin")
-    invitations.exclude(cy, "The same again", "admin")
+    exclusion.set_exclusion(cy, "", "admin")
+    exclusion.exclude(cy, "The same again", "admin")
     assert results_of(study)["status"] == "closed-early"
 
 
@@ -95,7 +95,7 @@ def test_a_change_from_before_the_first_rating_is_refused_and_stays_in_the_form(
 
 def test_a_practice_answer_fixes_neither_the_settings_nor_the_rubric(admin):
     study = make_study()
-    practice.add_practice(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     join(study).rate()
     admin.post("/studies/s/settings/", SETTINGS | {"ratings_per_pair": 2})
     admin.post("/studies/s/rubric/", RUBRIC)
@@ -138,7 +138,7 @@ def test_filtering_pairs_by_rater_keeps_the_chosen_systems(admin):
 def test_an_excluded_raters_page_says_one_thing_and_no_p_of_zero(admin):
     rater = join(make_study(14))
     rater.rate_all(lambda _: "left")
-    invitations.exclude(rater.row, "A test", "admin")
+    exclusion.exclude(rater.row, "A test", "admin")
     page = admin.get(f"/studies/s/raters/{rater.row.pk}/").text
     assert "still count" not in page and "(p &lt; 0.001)" in page
 
@@ -154,7 +154,7 @@ def test_a_build_that_was_killed_does_not_hold_its_name(monkeypatch):
         raise SystemExit
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(create, "insert", killed)
+        patch.setattr(drafts, "insert", killed)
         patch.setattr(Study, "delete", killed)  # a killed process cleans nothing up
         make_study()
     assert Study.objects.get().state == "building"

@@ -4,15 +4,13 @@ import json
 import re
 import time
 import zipfile
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from evaluation.collecting import cards
-from evaluation.models import Assignment, Response, Study
+from evaluation.models import Assignment, Output, Study
 from evaluation.studies import create, practice
 from tests.support.needs import ROOT
 from tests.support.studies import MARKER, SYSTEMS, as_csv, exported, join, make_study, read_outputs, results_of
@@ -24,7 +22,7 @@ X = "[name hidden]"
 
 def shown(text, system="tern-7b", context="Hello?", other="wren-2b"):
     make_study(content=as_csv([["id", "context", system, other], [1, context, text, "Something else."]]))
-    return Response.objects.get(system__name=system).shown
+    return Output.objects.get(system__name=system).shown
 
 
 def pages_of(case):
@@ -154,7 +152,7 @@ def test_length_bias_goes_by_what_raters_saw_in_the_study_and_in_its_export(admi
 def test_the_admins_words_are_hidden_everywhere_and_go_with_a_copy(admin, tmp_path):
     (tmp_path / "o.csv").write_text("id,title,context,a,b\n1,Acme,Is acme good?,Acme is. Zed too.,No.\n")
     call_command("study", "create", "s", "--from", tmp_path / "o.csv", "--hide", "Acme")
-    practice.add_practice(Study.objects.get(), "Acme?", "ACME.", "No.", 1, "Yes.")
+    practice.add_pair(Study.objects.get(), "Acme?", "ACME.", "No.", 1, "Yes.")
     admin.post("/studies/s/settings/", {"copy": 1, "name": "pilot", "hide": "Zed"})
     rater = join(Study.objects.get(name="pilot")).rate().reload()
     assert f"{X} is. {X} too." in rater.replies
@@ -179,7 +177,7 @@ def pages_if_the_systems_had_changed_places():
     assert set(rater.replies) == {f"I am {X}, {MARKER}", "I am a bird"}
     held = Assignment.objects.get()
     before = rater.reload().seen[-1]
-    a, b = held.pair.a, held.pair.b
+    a, b = held.task.a, held.task.b
     a.shown, b.shown, held.left = b.shown, a.shown, -held.left
     for row in (a, b, held):
         row.save()
@@ -199,20 +197,9 @@ def test_that_comparison_would_notice_an_id_in_the_page(monkeypatch, leaked):
     as_html = cards.as_html
 
     def with_an_id(text, markdown):
-        reply = (
-            Response.objects.filter(shown=text).order_by("pk").filter(item__pairs__assignments__isnull=False).first()
-        )
+        reply = Output.objects.filter(shown=text).order_by("pk").filter(item__tasks__assignments__isnull=False).first()
         return cards.mark_safe(f"{as_html(text, markdown)}</div><div data-n={reply and getattr(reply, leaked)}>")
 
     monkeypatch.setattr(cards, "as_html", with_an_id)
     _, before, after = pages_if_the_systems_had_changed_places()
     assert before != after
-
-
-def test_the_upgrade_drops_a_check_whose_replies_it_empties():
-    study = make_study(6, check_every=2)
-    spoilt = study.pairs.filter(kind="check").first()
-    Response.objects.filter(pk__in=[spoilt.a_id, spoilt.b_id]).update(text="<think>Never finished")
-    import_module("evaluation.migrations.0003_show_unrated_studies_anew").show_anew(apps, None)
-    assert all(check.a.shown and check.b.shown for check in study.pairs.filter(kind="check"))
-    assert join(study).rate_all() >= 6

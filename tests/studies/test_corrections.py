@@ -5,10 +5,10 @@ import re
 import pytest
 
 from evaluation.models import Assignment, OtherAnswer, Rating
-from evaluation.questions.rubric import Criterion, Rubric
-from evaluation.raters import invitations
+from evaluation.raters import exclusion
 from evaluation.studies import lifecycle, practice
-from tests.support.studies import counts, exported, join, make_study, pass_minutes, results_of
+from evaluation.studies.rubrics import change_rubric
+from tests.support.studies import counts, exported, join, make_study, pass_minutes, results_of, short_rubric
 
 pytestmark = pytest.mark.django_db
 NOT_COUNTED = "Your last answer is kept, but does not count."
@@ -62,7 +62,7 @@ def test_a_form_that_does_not_say_what_it_corrects_is_saved_on_the_second_try():
 
 def test_the_first_answer_to_a_practice_pair_stands():
     study = make_study()
-    practice.add_practice(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     rater = join(study)
     other_tab = rater.form("left")
     assert "It greets back." in rater.rate("equal").send(other_tab).html
@@ -140,7 +140,7 @@ def test_a_rater_is_told_when_a_rating_does_not_count(event, cause):
     elif event == "closed":
         lifecycle.change_state(study.pk, "closed")
     else:
-        invitations.exclude(ann.row, "A test", "admin")
+        exclusion.exclude(ann.row, "A test", "admin")
     ann.rate()
     assert status(ann) == "Kept, not counted"
     assert re.search(f"{NOT_COUNTED}.*{cause}", ann.html)
@@ -170,9 +170,9 @@ def test_a_late_rating_does_not_pass_the_cap_until_the_cap_is_raised():
 
 def test_no_tick_outlives_a_change_of_the_rubric():
     study = make_study()
-    practice.add_practice(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     rater = join(study).rate().reload()
-    lifecycle.change_rubric(study.pk, Rubric("", (Criterion("Coherence", "", ("Good", "Fair", "Poor")),)))
+    change_rubric(study.pk, short_rubric(("Coherence", ["Good", "Fair", "Poor"])))
     rater.send(rater.form(comment="my words"))
     assert (rater.status, " checked" in rater.html, "my words" in rater.html) == (422, False, True)
     assert not re.search(r'-coherence" value="\d"[^>]* checked', rater.reload(1).html)
@@ -195,16 +195,16 @@ def test_a_check_is_never_first_nor_beside_a_pair_of_its_thread(dialogues):
     for name in "abcdefgh":
         join(study, name).rate_all()
     for rater in study.raters.all():
-        served = list(rater.assignments.order_by("number").values_list("pair__kind", "pair__item__dialogue"))
+        served = list(rater.assignments.order_by("number").values_list("task__kind", "task__item__dialogue"))
         assert served[0][0] == "main"
         assert all(served[n][1] != served[n + 1][1] for n in range(len(served) - 1))
-    assert study.assignments.filter(pair__kind="check").count() >= 8
+    assert study.assignments.filter(task__kind="check").count() >= 8
 
 
 def test_a_check_comes_from_a_thread_that_the_rater_has_not_seen_while_there_is_one():
     study = make_study(60, check_every=4, rater_cap=28)
     join(study).rate_all()
-    served = list(study.assignments.order_by("number").values_list("pair__kind", "pair__item__dialogue"))
+    served = list(study.assignments.order_by("number").values_list("task__kind", "task__item__dialogue"))
     checks = [n for n, (kind, _) in enumerate(served) if kind == "check"]
     assert len(checks) == 7
     assert not any(("main", served[n][1]) in served[:n] for n in checks)

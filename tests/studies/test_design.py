@@ -41,9 +41,9 @@ def test_several_systems_are_balanced(size):
 
 def test_59_systems_become_a_study_that_can_be_rated(db):
     study = make_study(content=needs.data("outputs/llmfao_responses.csv").read_bytes())
-    assert (study.systems.count(), study.pair_count) == (59, 2000)
+    assert (study.systems.count(), study.task_count) == (59, 2000)
     assert "52 empty replies, shown as empty and rated." in study.report
-    pairs = list(study.pairs.filter(kind="main").values_list("a__system", "b__system"))
+    pairs = list(study.tasks.filter(kind="main").values_list("a__system", "b__system"))
     assert spread(pairs) == 1
     assert spread(system for pair in pairs for system in pair) <= 4
     rater = join(study)

@@ -2,14 +2,15 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluation.models import OtherAnswer, Rating, Study
-from evaluation.questions.rubric import Criterion, Rubric
-from evaluation.raters import invitations, quality
+from evaluation.raters import exclusion, quality
 from evaluation.studies import create, lifecycle, practice
+from evaluation.studies.copy import copy_study
+from evaluation.studies.rubrics import change_rubric
 from groundhog_common.errors import InputError
-from tests.support.studies import exported, join, make_study, read_outputs, results_of
+from tests.support.studies import exported, join, make_study, read_outputs, results_of, short_rubric
 
 pytestmark = pytest.mark.django_db
-LIKERT = Rubric("Judge.", (Criterion("Tone of voice", "Is it kind?", tuple("abcde"), 1),))
+LIKERT = short_rubric(("Tone of voice", list("abcde"), 1), instructions="Judge.")
 
 
 def test_the_rubric_can_be_edited_until_the_first_rating(admin):
@@ -18,7 +19,7 @@ def test_the_rubric_can_be_edited_until_the_first_rating(admin):
     form = {"instructions": "Judge.", "form-TOTAL_FORMS": 4, "form-INITIAL_FORMS": 3, "form-3-first": 0}
     form |= {
         "form-0-name": "Tone of voice",
-        "form-0-definition": "Is it kind?",
+        "form-0-definition": "",
         "form-0-labels": "a\r\nb\r\nc\r\nd\r\ne\r\n",
     }
     admin.post("/studies/s/rubric/", form | {"form-0-first": 1, "form-1-DELETE": "on", "form-2-DELETE": "on"})
@@ -29,21 +30,21 @@ def test_the_rubric_can_be_edited_until_the_first_rating(admin):
     rater.rate("equal", **{"left-tone_of_voice": 5, "right-tone_of_voice": 5})
     assert exported(study)[0]["tone_of_voice_a"] == 5
     with pytest.raises(InputError, match="once there is a rating"):
-        lifecycle.change_rubric(study.pk, Rubric("Other.", ()))
+        change_rubric(study.pk, short_rubric())
 
 
 @pytest.mark.parametrize(
     "criteria",
     [
-        [Criterion("System", "", ("a", "b"))],
-        [Criterion("Tone", "", ("a",))],
-        [Criterion("Tone", "", tuple("abcdefghij"), 1)],
-        [Criterion("Tone", "", ("a", "b")), Criterion("tone!", "", ("a", "b"))],
+        [("System", ("a", "b"))],
+        [("Tone", ("a",))],
+        [("Tone", list("abcdefghijklmnopqrstuv"))],
+        [("Tone", ("a", "b")), ("tone!", ("a", "b"))],
     ],
 )
 def test_a_rubric_that_could_not_be_keyed_or_exported_is_refused(criteria):
     with pytest.raises(InputError):
-        Rubric("", tuple(criteria)).check()
+        short_rubric(*criteria)
 
 
 def test_the_design_can_change_until_the_first_rating_and_the_cap_always():
@@ -57,14 +58,14 @@ def test_the_design_can_change_until_the_first_rating_and_the_cap_always():
 
 
 def test_a_copy_has_the_rubric_the_practice_and_the_first_pairs_but_no_ratings():
-    study = make_study(10, rubric_fields=LIKERT.as_dict())
+    study = make_study(10, rubric=LIKERT.as_dict())
     join(study).rate()
-    practice.add_practice(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
-    copy = create.copy_study(study, "pilot", 4)
+    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    copy = copy_study(study, "pilot", 4)
 
     def texts(study):
         return list(
-            study.pairs.filter(kind="main").order_by("position").values_list("item__turns", "a__text", "b__text")
+            study.tasks.filter(kind="main").order_by("position").values_list("item__turns", "a__text", "b__text")
         )
 
     assert texts(copy) == texts(study)[:4]
@@ -73,7 +74,7 @@ def test_a_copy_has_the_rubric_the_practice_and_the_first_pairs_but_no_ratings()
 
 def test_practice_comes_first_gives_feedback_and_never_counts():
     study = make_study(2)
-    practice.add_practice(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     rater = join(study)
     assert "It greets back." not in rater.html
     good = rater.replies.index("Hi.")
@@ -104,7 +105,7 @@ def test_an_exclusion_returns_pairs_to_the_queue_and_can_be_undone(admin):
     ann.rate_all()
     bob, before = join(study, "bob"), results_of(study)
     with pytest.raises(InputError, match="reason"):
-        invitations.exclude(ann.row, " ", "admin")
+        exclusion.exclude(ann.row, " ", "admin")
     address = f"/studies/s/raters/{ann.row.pk}/"
     admin.post(address, {"action": "exclude", "reason": "Too fast"})
     assert (results_of(study)["ratings"], study.complete) == (0, False)
@@ -143,7 +144,7 @@ def test_a_study_stops_when_decided_and_reopens_if_an_exclusion_undoes_that():
     found = results_of(study)
     assert (found["status"], found["comparisons"][0]["preferred"]) == ("decided", "CANARY_7")
     assert "runs high" in found["notes"][0]
-    invitations.exclude(ann.row, "A test", "admin")
+    exclusion.exclude(ann.row, "A test", "admin")
     assert results_of(study)["status"] == "running"
 
 

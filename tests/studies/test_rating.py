@@ -1,9 +1,9 @@
 import pytest
 from django.test import Client
 
+from evaluation.collecting.assign import expire_holds
 from evaluation.models import Assignment, OtherAnswer, Rating
-from evaluation.questions.rubric import Rubric
-from evaluation.raters import invitations
+from evaluation.raters import exclusion, invitations
 from evaluation.studies import lifecycle
 from tests.support.studies import (
     MARKER,
@@ -21,7 +21,6 @@ pytestmark = pytest.mark.django_db
 
 
 def test_always_left_gives_half_each():
-    """Scenario 9."""
     study = make_study(20)
     join(study).rate_all(lambda _: "left")
     assert counts(study) == (10, 0, 10)
@@ -29,7 +28,6 @@ def test_always_left_gives_half_each():
 
 
 def test_a_marker_word_gives_all_to_its_system_and_the_export_has_the_sides_served():
-    """Scenario 9."""
     study, served = make_study(20), {}
 
     def choose(rater):
@@ -44,7 +42,6 @@ def test_a_marker_word_gives_all_to_its_system_and_the_export_has_the_sides_serv
 
 
 def test_the_same_submit_twice_is_one_row_and_leaves_the_next_pair_alone():
-    """Scenario 3."""
     rater = join(make_study())
     form = rater.form()
     following = rater.send(form).replies
@@ -53,7 +50,6 @@ def test_the_same_submit_twice_is_one_row_and_leaves_the_next_pair_alone():
 
 
 def test_a_late_rating_is_kept_marked_and_counts_only_where_a_place_is_free():
-    """Scenario 6."""
     study = make_study(1)
     ann = join(study)
     pass_minutes(20)
@@ -64,7 +60,7 @@ def test_a_late_rating_is_kept_marked_and_counts_only_where_a_place_is_free():
         ("ann", True, True),
     ]
     assert counts(study) == (0, 1, 0)
-    invitations.exclude(bob.row, "a test", "admin")
+    exclusion.exclude(bob.row, "a test", "admin")
     assert counts(study) == (1, 0, 0)
 
 
@@ -81,7 +77,6 @@ def test_a_late_rating_waits_for_the_new_holder_and_counts_if_they_leave_too():
 
 
 def test_reloads_hold_one_pair_and_a_fast_rater_can_finish():
-    """Scenario 7."""
     study = make_study(6)
     idle = join(study, "idle")
     assert len({tuple(idle.reload().replies) for _ in range(20)}) == 1
@@ -158,7 +153,7 @@ def test_identical_replies_are_shown_and_scored_once():
 
 
 def test_a_preference_only_study():
-    study = make_study(4, rubric_fields=Rubric("Choose.", ()).as_dict())
+    study = make_study(4, rubric="preference")
     assert join(study).rate_all() == 4
     assert results_of(study)["comparisons"][0]["criteria"] == {}
 
@@ -207,6 +202,8 @@ def test_an_abandoned_hold_does_not_keep_a_late_rating_from_counting(closing):
         lifecycle.change_state(study.pk, "closed")
     else:
         pass_minutes(20)
+        assert results_of(study)["ratings"] == 0  # reading changes nothing
+        expire_holds()
     assert (results_of(study)["ratings"], results_of(study)["status"]) == (1, "complete")
 
 

@@ -11,7 +11,8 @@ import pytest
 
 from evaluation.export import reports
 from evaluation.importing.ratings import read_ratings
-from evaluation.raters import invitations
+from evaluation.questions.rubric import read_rubric
+from evaluation.raters import exclusion
 from evaluation.stats.analysis import analyze
 from evaluation.studies import lifecycle
 from groundhog_common.files import File
@@ -42,7 +43,6 @@ def rated_at_random(study, names=("Ann Lee", "=bob", "cy"), most=1000):
 
 
 def test_agreement_is_by_system_not_by_side():
-    """Scenario 11."""
     study = make_study(20, ratings_per_pair=2)
 
     def by_dialogue(rater):
@@ -64,7 +64,6 @@ def test_agreement_is_by_system_not_by_side():
 
 
 def test_two_opposite_raters_give_a_tie_with_every_rating_counted():
-    """Scenario 11."""
     study = make_study(10, ratings_per_pair=2)
     join(study).rate_all()
     join(study, "bob").rate_all(lambda rater: "left" if rater.marked_side == "right" else "right")
@@ -74,7 +73,6 @@ def test_two_opposite_raters_give_a_tie_with_every_rating_counted():
 
 
 def test_comments_are_inert_in_a_spreadsheet_and_exact_in_the_raw_exports(admin):
-    """Scenario 16."""
     study = make_study(len(COMMENTS))
     rater = join(study)
     for comment in COMMENTS:
@@ -102,7 +100,7 @@ def test_an_export_analysed_again_gives_the_studys_own_results(admin, state):
     if state == "closed":
         lifecycle.change_state(study.pk, "closed")
     if state == "excluded":
-        invitations.exclude(study.raters.first(), "A test", "admin")
+        exclusion.exclude(study.raters.first(), "A test", "admin")
     own = results_of(study)
     assert own["ratings"] > 10
     for file in ("ratings.csv", "ratings-raw.csv", "ratings.jsonl"):
@@ -157,12 +155,12 @@ def test_awkward_names_compile_in_latex_and_stay_text_elsewhere(admin, tmp_path)
 
 def test_the_zip_to_publish_is_whole_and_names_no_rater(admin):
     study = rated_at_random(make_study(12, ratings_per_pair=2, seed=7), ("Ann Lee", "Bob Ross", "Cy Young"), 9)
-    invitations.exclude(study.raters.get(name="Bob Ross"), "bob ross copied from Ann Lee", "admin")
+    exclusion.exclude(study.raters.get(name="Bob Ross"), "bob ross copied from Ann Lee", "admin")
     archive = zipfile.ZipFile(io.BytesIO(get(admin, "publication.zip")))
     files = {name: archive.read(name) for name in archive.namelist()}
     assert {"figures/preference.svg", "figures/differences.pdf", "results.tex", "README.md"} <= files.keys()
     assert not re.search(rb"Ann Lee|Bob Ross|Cy Young", b"".join(files.values()), re.I)
-    assert json.loads(files["rubric.json"]) == study.rubric_fields
+    assert read_rubric(json.loads(files["rubric.json"])) == study.rubric
     assert json.loads(files["study.json"])["seed"] == 7
     assert analyzed("ratings.csv", files["ratings.csv"]) == json.loads(files["results.json"])
     assert json.loads(files["results.json"])["comparisons"] == results_of(study)["comparisons"]

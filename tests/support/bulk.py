@@ -17,13 +17,14 @@ def add_large_study(site, pairs, raters):
     with closing(sqlite3.connect(site.home / "groundhog.sqlite3")) as database:
         database.executescript(f"""
             INSERT INTO evaluation_assignment
-                (study_id, pair_id, rater_id, number, left, state, served_at, seen_at, skip_reason)
+                (study_id, task_id, rater_id, number, left, state, served_at, seen_at, skip_reason)
             SELECT s.id, p.id, r.id, p.position + 1, 1 - 2 * abs(random() % 2), 'rated', datetime(), datetime(), ''
-            FROM evaluation_study s, evaluation_pair p, evaluation_rater r
+            FROM evaluation_study s, evaluation_task p, evaluation_rater r
             WHERE s.name = 'large' AND p.study_id = s.id AND r.study_id = s.id AND p.kind = 'main';
             INSERT INTO evaluation_rating
-                (assignment_id, preference, scores, comment, rated_at, seconds, late, after_close, counted)
+                (assignment_id, preference, answers, comment, rated_at, seconds, late, after_close, counted)
             SELECT id, {point} - 1, json_object({scores}), '', datetime(), 20, 0, 0, 1 FROM evaluation_assignment
             WHERE study_id = (SELECT id FROM evaluation_study WHERE name = 'large');
+            UPDATE evaluation_rating SET answers = json_set(answers, '$.preference', preference);
             UPDATE evaluation_study SET places_filled = places WHERE name = 'large';
         """)

@@ -31,18 +31,32 @@ def as_csv(rows, **dialect):
     return text.getvalue()
 
 
-def read_outputs(content, name="outputs.csv", columns=()):
+def read_outputs(content, name="outputs.csv", columns=(), rubric=None):
     from evaluation.studies import sources
     from groundhog_common.files import File
 
     file = File(name, content if isinstance(content, bytes) else content.encode())
-    return sources.gather(sources.sheets_from([file], columns), [], False)
+    sheets = sources.sheets_from([file], columns, rubric.show if rubric else ())
+    return sources.gather(sheets, [], False, rubric.outputs if rubric else 2)
 
 
-def make_study(items=5, systems=SYSTEMS, name="s", content=None, **options):
+def make_study(items=5, systems=SYSTEMS, name="s", content=None, file="outputs.csv", rubric=None, **options):
+    """`rubric` is a preset's name, or a rubric's fields."""
+    from evaluation.questions.presets import preset
+    from evaluation.questions.rubric import read_rubric
     from evaluation.studies.create import create_study
 
-    return create_study(name, read_outputs(content or outputs_csv(items, systems)), **options)
+    rubric = read_rubric(rubric) if isinstance(rubric, dict) else preset(rubric or "groundhog")
+    outputs = read_outputs(content or outputs_csv(items, systems), file, rubric=rubric)
+    return create_study(name, outputs, rubric=rubric, **options)
+
+
+def short_rubric(*criteria, instructions=""):
+    """The paper's design with other scales. Each is a name, its labels, and perhaps its first point."""
+    from evaluation.questions.rubric import read_rubric
+
+    fields = [dict(zip(("name", "labels", "first"), criterion, strict=False)) for criterion in criteria]
+    return read_rubric({"instructions": instructions, "criteria": fields})
 
 
 def join(study, name="ann"):

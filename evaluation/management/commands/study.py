@@ -6,10 +6,11 @@ from typing import Any
 from evaluation.export import ratings, reports
 from evaluation.export.publication import publication_zip
 from evaluation.models import Study, StudyState
-from evaluation.questions.rubric import Rubric
+from evaluation.questions.presets import preset
 from evaluation.raters import invitations
 from evaluation.results.loading import study_results
 from evaluation.studies import create, lifecycle, sampling, sources
+from evaluation.studies.options import OPTIONS
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from groundhog_common.text import counted, listed
@@ -17,7 +18,6 @@ from groundhog_common.web import commands
 from groundhog_common.web.lookup import named
 
 STATES = {"pause": StudyState.PAUSED, "open": StudyState.OPEN, "close": StudyState.CLOSED}
-PREFERENCE_ONLY = Rubric("Choose the reply that continues the conversation better, or call them equal.", ())
 
 
 def names_in(argument: str) -> list[str]:
@@ -69,16 +69,16 @@ class Command(commands.CommandGroup):
         if not paths and not runs:
             raise InputError("Give the replies with --from FILE or --runs RUN RUN.")
         sheets = sources.sheets_from([File.read(path) for path in paths], options["column"])
-        settings = {option: options[option] for option in ("seed", "hide", *create.OPTIONS)}
+        settings = {option: options[option] for option in ("seed", "hide", *OPTIONS)}
         if options["preference_only"]:
-            settings["rubric_fields"] = PREFERENCE_ONLY.as_dict()
+            settings["rubric"] = preset("preference")
         outputs = sources.gather(sheets, runs, options["true_reply"])
         study = create.create_study(name, outputs, options["size"], **settings)
         systems = list(study.systems.order_by("pk").values_list("name", flat=True))
         self.say(
-            f"Opened {name}: {counted(study.pair_count, 'pair')} from {len(systems)} systems ({listed(systems, 8)})."
+            f"Opened {name}: {counted(study.task_count, 'pair')} from {len(systems)} systems ({listed(systems, 8)})."
         )
-        if study.pair_count < (possible := sampling.possible_pairs(outputs.usable())):
+        if study.task_count < (possible := sampling.possible_tasks(outputs)):
             self.note(f"These are a sample of the {possible:,} possible pairs; --size sets how many.")
         for sheet, roles in sheets:
             if ignored := [column for column, role in roles.items() if role == "ignore"]:

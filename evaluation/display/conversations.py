@@ -1,0 +1,48 @@
+"""What raters see of a whole conversation."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evaluation.display.texts import Display, Scene
+from evaluation.importing.content import Conversation
+from groundhog_common.turns import Turn
+
+JUDGED, PARTNER, PROMPT = "Speaker", "Partner", "System prompt"
+
+
+def common_turns(conversations: Sequence[Conversation]) -> tuple[Turn, ...]:
+    """What each of an item's several systems was told. It cannot give one of them away."""
+    if len(conversations) < 2:
+        return ()
+    told = [{turn.text for turn in each.turns if turn.speaker != each.speaker} for each in conversations]
+    return tuple(Turn(PARTNER, text) for text in sorted(set.intersection(*told)))
+
+
+def neutral_labels(conversation: Conversation) -> dict[str, str]:
+    """All speakers get one, since each system's logs may call them something else."""
+    labels, partners = {conversation.speaker: JUDGED}, 0
+    for speaker in dict.fromkeys(turn.speaker for turn in conversation.turns):
+        if speaker in labels:
+            continue
+        if speaker.casefold() == "system":
+            labels[speaker] = PROMPT
+        else:
+            partners += 1
+            labels[speaker] = PARTNER if partners == 1 else f"{PARTNER} {partners}"
+    return labels
+
+
+def shown_conversation(
+    display: Display, conversation: Conversation, scene: Scene, common: tuple[Turn, ...], where: str
+) -> Conversation:
+    """A partner who calls the system by its name gives it away, so names are hidden in their turns too."""
+    shared = replace(scene, turns=scene.turns + common, speaker=conversation.speaker)
+    labels, mentions = neutral_labels(conversation), display.mentions(shared)
+    turns = []
+    for turn in conversation.turns:
+        if turn.speaker == conversation.speaker:
+            text = display.reply(turn.text, shared, where)
+        else:
+            text = display.partner_turn(turn.text, mentions, where)
+        turns.append(Turn(labels[turn.speaker], text, turn.parent))
+    return Conversation(tuple(turns), JUDGED)

@@ -1,0 +1,34 @@
+"""Models and metrics. Their answers have tables of their own, so that they can never be counted as people's."""
+
+from django.db import models
+from django.db.models import Q
+
+from evaluation.models.studies import Study
+from evaluation.models.tasks import Task
+from evaluation.models.texts import Output
+
+
+class Judge(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="judges")
+    name = models.TextField()
+    source = models.JSONField(default=dict)  # a file, a model or a metric, with its settings
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_judge_per_name")]
+
+
+class JudgeAnswer(models.Model):
+    """About a task, or about one output."""
+
+    judge = models.ForeignKey(Judge, models.CASCADE, related_name="answers")
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="+")
+    output = models.ForeignKey(Output, models.CASCADE, null=True, related_name="+")
+    left = models.SmallIntegerField(default=0)  # A or B; 0 where it was shown no order
+    answers = models.JSONField(null=True)  # as a rating's; None where they could not be read
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(task=None) ^ Q(output=None), name="judged_a_task_or_an_output"),
+            models.UniqueConstraint(fields=["judge", "task", "left"], name="one_judgement_per_task_and_order"),
+            models.UniqueConstraint(fields=["judge", "output"], name="one_judgement_per_output"),
+        ]

@@ -1,0 +1,137 @@
+"""A study, with its rubric's history, its rounds and its systems."""
+
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from evaluation.questions.presets import default_rubric
+from evaluation.questions.rubric import Rubric, stored_rubric
+from groundhog_common import limits
+
+
+class StudyState(models.TextChoices):
+    BUILDING = "building"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+    DECIDED = "decided"
+
+
+class StudyQuerySet(models.QuerySet["Study"]):
+    def listed(self) -> "StudyQuerySet":
+        return self.exclude(state=StudyState.BUILDING)
+
+
+class Study(models.Model):
+    name = models.CharField(max_length=limits.NAME_CHARACTERS, unique=True)
+    state = models.CharField(max_length=10, choices=StudyState, default=StudyState.BUILDING)
+    created_at = models.DateTimeField(auto_now_add=True)
+    report = models.JSONField(default=list, blank=True)  # sentences on how its files were read
+    rubric_fields = models.JSONField(default=default_rubric)
+    rubric_version = models.PositiveIntegerField(default=1)
+    questions_since = models.PositiveIntegerField(default=1)  # later versions differ in their wording alone
+    hide = models.JSONField(default=list, blank=True)  # the admin's own words to hide from raters
+
+    seed = models.PositiveIntegerField(
+        default=0, validators=[MaxValueValidator(2**31 - 1)], help_text="Fixes the sample and its order."
+    )
+    ratings_per_pair = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
+        help_text="Each from a different rater. More dialogues tell you more than more ratings per pair.",
+    )
+    percent_twice = models.PositiveSmallIntegerField(
+        "percent of pairs rated twice",
+        default=0,
+        validators=[MaxValueValidator(100)],
+        help_text="With one rating per pair, this is what measures agreement.",
+    )
+    rater_cap = models.PositiveIntegerField(
+        "most pairs per rater",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(1_000_000)],
+        help_text="Leave it empty for no cap.",
+    )
+    check_every = models.PositiveSmallIntegerField(
+        "one attention check in every",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(2), MaxValueValidator(1000)],
+        help_text="Pairs, such as 20. A check sets a reply beside one from another dialogue. Empty for none.",
+    )
+    markdown = models.BooleanField("render Markdown", default=False, help_text="HTML, links and images stay text.")
+    stop_when_decided = models.BooleanField(
+        default=False, help_text="For two systems: the study closes itself once one is clearly preferred."
+    )
+
+    # Kept up to date, so that serving a task never counts rows.
+    task_count = models.PositiveIntegerField(default=0)
+    practice_count = models.PositiveIntegerField(default=0)
+    places = models.PositiveIntegerField(default=0)
+    places_filled = models.PositiveIntegerField(default=0)
+    revision = models.PositiveBigIntegerField(default=0)  # rises with every change to the results
+
+    objects = StudyQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def rubric(self) -> Rubric:
+        return stored_rubric(self.rubric_fields)
+
+    def sources(self) -> dict[str, dict[str, Any]]:
+        """What is known of each system, by its name."""
+        return dict(self.systems.order_by("pk").values_list("name", "source"))
+
+    @property
+    def complete(self) -> bool:
+        return self.places_filled >= self.places
+
+    @property
+    def ended(self) -> bool:
+        return self.state in (StudyState.CLOSED, StudyState.DECIDED)
+
+    @property
+    def standing(self) -> str:
+        return "complete" if self.complete and self.state == StudyState.OPEN else self.state
+
+
+class EarlierRubric(models.Model):
+    """A version of a study's rubric that another has replaced."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="earlier_rubrics")
+    version = models.PositiveIntegerField()
+    rubric_fields = models.JSONField()
+    replaced_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "version"], name="one_rubric_per_version")]
+
+    @property
+    def rubric(self) -> Rubric:
+        return stored_rubric(self.rubric_fields)
+
+
+class Round(models.Model):
+    """The tasks that were planned together. A test is made once, at its round's size."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="rounds")
+    number = models.PositiveIntegerField()
+    size = models.PositiveIntegerField()
+    seed = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_round_per_number")]
+
+
+class System(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="systems")
+    name = models.TextField()
+    source = models.JSONField(default=dict)  # a file or a run, with the run's settings
+    task_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_system_per_name")]

@@ -1,0 +1,50 @@
+"""What a rater is given: an item, with one output or two."""
+
+from django.db import models
+from django.db.models import Q
+
+from evaluation.models.studies import Round, Study
+from evaluation.models.texts import Item, Output
+
+
+class TaskKind(models.TextChoices):
+    MAIN = "main"
+    PRACTICE = "practice"
+    CHECK = "check"
+
+
+class Task(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tasks", db_index=False)
+    round = models.ForeignKey(Round, models.CASCADE, null=True, related_name="tasks")  # of a main task
+    kind = models.CharField(max_length=10, choices=TaskKind, default=TaskKind.MAIN)
+    position = models.PositiveIntegerField()
+    item = models.ForeignKey(Item, models.CASCADE, related_name="tasks")
+    a = models.ForeignKey(Output, models.CASCADE, related_name="+")
+    b = models.ForeignKey(Output, models.CASCADE, null=True, related_name="+")
+    identical = models.BooleanField(default=False)
+    longer = models.SmallIntegerField(default=0)
+
+    # Written by collecting/places.py alone.
+    needed = models.PositiveSmallIntegerField(default=0)
+    filled = models.PositiveSmallIntegerField(default=0)
+    free = models.PositiveSmallIntegerField(default=0)  # neither filled nor held
+    planned = models.PositiveIntegerField(default=0)  # `needed`, summed over this dialogue and these systems
+
+    expected = models.JSONField(null=True)  # the right answers to some questions, for practice and checks
+    feedback = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "kind", "position"], name="one_task_per_position"),
+            models.UniqueConstraint(fields=["a", "b"], condition=Q(kind="main"), name="one_task_per_pair"),
+            models.UniqueConstraint(fields=["a"], condition=Q(kind="main", b=None), name="one_task_per_output"),
+        ]
+        indexes = [models.Index(fields=["study", "position"], condition=Q(free__gt=0), name="tasks_with_a_free_place")]
+
+    @property
+    def outputs(self) -> list[Output]:
+        return [self.a] if self.b is None else [self.a, self.b]
+
+    @property
+    def output_noun(self) -> str:
+        return "conversation" if self.a.conversation else "reply"

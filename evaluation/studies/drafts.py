@@ -1,0 +1,117 @@
+"""A study's rows before they are stored, for the preview, a new study and a copy alike."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from django.db import IntegrityError, transaction
+from django.db.models import Model, Q
+from django.utils import timezone
+
+from evaluation.collecting import places
+from evaluation.display.texts import Display, identical_note
+from evaluation.models import Item, Output, Study, StudyState, System, Task
+from evaluation.studies import attention, shown_texts
+from evaluation.studies.options import check_options
+from groundhog_common.errors import InputError
+from groundhog_common.text import check_name
+
+M = TypeVar("M", bound=Model)
+BATCH = 1000  # each in its own transaction, so that other studies' raters never wait long
+ABANDONED_AFTER = timedelta(hours=1)
+
+
+class ItemRows(NamedTuple):
+    item: Item
+    outputs: dict[str, Output]  # by system
+
+
+@dataclass
+class Draft:
+    study: Study
+    systems: list[System]
+    tasks: list[Task]
+    sampled: list[ItemRows]  # the items that have a task
+    rest_of_pool: Iterable[ItemRows]  # read only when the draft is stored
+    display: Display
+    asked: int | None  # the size that the admin gave
+    checks: list[Task] = field(init=False)
+
+    def __post_init__(self) -> None:
+        """Works out all that follows from the choice of tasks, or refuses the study's options."""
+        study, tasks = self.study, self.tasks
+        check_options(study, len(self.systems), has_checks=True)
+        shown_texts.show_tasks(tasks, list(outputs_of(self.sampled)), self.display)
+        places.plan(study, tasks)
+        self.checks = attention.make_checks(study, tasks)
+        check_options(study, len(self.systems), has_checks=bool(self.checks))
+        counts = Counter(output.system.name for task in tasks for output in task.outputs if output.system)
+        for system in self.systems:
+            system.task_count = counts[system.name]
+        study.task_count = len(tasks)
+        study.report = [*study.report, *self.notes()]
+
+    def notes(self) -> Iterator[str]:
+        rubric, size = self.study.rubric, len(self.tasks)
+        yield from identical_note(sum(task.identical for task in self.tasks))
+        yield from self.display.notes()
+        if self.asked and self.asked > size:
+            yield f"{self.asked:,} {rubric.task_noun}s were asked for, but there are only {size:,}."
+
+
+def outputs_of(items: Iterable[ItemRows]) -> Iterator[Output]:
+    return (output for rows in items for output in rows.outputs.values())
+
+
+def check_name_is_free(name: str) -> None:
+    check_name(name, "study")
+    if Study.objects.listed().filter(name=name).exists():
+        raise name_taken(name)
+
+
+def name_taken(name: str) -> InputError:
+    return InputError(f"There is already a study named {name!r}. Choose another name.")
+
+
+def store(draft: Draft) -> Study:
+    """Opens the study, or leaves nothing behind."""
+    study, name = draft.study, draft.study.name
+    abandoned = Q(created_at__lt=timezone.now() - ABANDONED_AFTER) | Q(name=name)
+    Study.objects.filter(abandoned, state=StudyState.BUILDING).delete()
+    # It takes its name only once it is whole, so a build that is killed holds none. No real name has a space.
+    study.name = f"building {secrets.token_hex(8)}"
+    study.save()
+    try:
+        store_rows(draft)
+        study.name, study.state = name, StudyState.OPEN
+        try:
+            with transaction.atomic():
+                study.save(force_update=True)
+        except IntegrityError as error:
+            raise name_taken(name) from error
+    except BaseException:
+        study.delete()
+        raise
+    return study
+
+
+def store_rows(draft: Draft) -> None:
+    insert(draft.systems)
+    for items in (iter(draft.sampled), iter(draft.rest_of_pool)):
+        while batch := list(islice(items, BATCH)):
+            insert([rows.item for rows in batch])
+            insert(list(outputs_of(batch)))
+    first_round = draft.study.rounds.create(number=1, size=len(draft.tasks), seed=draft.study.seed)
+    for task in draft.tasks:
+        task.round = first_round
+    insert(draft.tasks)
+    attention.store_checks(draft.checks)
+
+
+def insert(rows: list[M]) -> None:
+    for start in range(0, len(rows), BATCH):
+        type(rows[0])._default_manager.bulk_create(rows[start : start + BATCH])

@@ -1,0 +1,27 @@
+"""A study's settings, and which of them go together."""
+
+from django.core.exceptions import ValidationError
+
+from evaluation.models import Study
+from evaluation.questions.preference import Preference
+from groundhog_common.errors import InputError
+
+FIXED_BY_RATINGS = ("ratings_per_pair", "percent_twice", "stop_when_decided", "markdown")
+OPTIONS = (*FIXED_BY_RATINGS, "rater_cap", "check_every")
+
+
+def check_options(study: Study, systems: int, *, has_checks: bool) -> None:
+    try:
+        study.clean_fields(exclude=["name"])
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise InputError(f"{field}: {messages[0]}") from error
+    rubric = study.rubric
+    if study.percent_twice and study.ratings_per_pair > 1:
+        raise InputError(f"Choose either several ratings per {rubric.task_noun} or a share rated twice, not both.")
+    if study.stop_when_decided and systems != 2:
+        raise InputError("Only a study of two systems can stop when decided.")
+    if study.stop_when_decided and not isinstance(rubric.primary_question, Preference):
+        raise InputError("Only a study whose primary question is a preference can stop when decided.")
+    if study.check_every and not has_checks:
+        raise InputError("Attention checks need two or more dialogues with different, non-empty replies.")
