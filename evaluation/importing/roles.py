@@ -102,7 +102,7 @@ def roles_by_name(sheet: Sheet) -> dict[str, str]:
         taken["id"] = taken.pop("dialogue")
     if "response" not in taken:
         # In a wide file, "model" beside "human" is a column of replies.
-        if "system" in taken and not repeats_few_values(sheet, taken["system"]):
+        if "system" in taken and not names_systems(sheet, taken["system"], taken.get("id")):
             del taken["system"]
     elif "system" not in taken and len(sheet.columns) - len(taken) > sum(
         name in NEVER_A_SYSTEM or name in NAMES["context"] for name in columns
@@ -122,6 +122,14 @@ def roles_by_name(sheet: Sheet) -> dict[str, str]:
 def is_measure(sheet: Sheet, column: str) -> bool:
     numbers = (re.fullmatch(r"[-\d.,]*", str(row.get(column) or "")) for _, row in sheet.rows)
     return bool(MEASURE.search(folded(column))) and all(numbers)
+
+
+def names_systems(sheet: Sheet, column: str, id_column: str | None) -> bool:
+    """A wide file has one row for each id."""
+    ids = {str(row.get(id_column)) for _, row in sheet.rows} if id_column else sheet.rows
+    values = [str(row.get(column)) for _, row in sheet.rows]
+    several_rows = len(ids) <= len(sheet.rows) / 2 and not advice.is_prose(values)
+    return several_rows or repeats_few_values(sheet, column)
 
 
 def repeats_few_values(sheet: Sheet, column: str) -> bool:
