@@ -8,9 +8,9 @@ from evaluation.models import Assignment, AssignmentState, Rater, Study, StudySt
 CLOSED = "The study is closed. Answers sent now are kept, and count only if it is opened again."
 DECIDED = "The study is closed. Answers sent now are kept, but do not count."
 EXCLUDED = "The study's organiser has left your ratings out of the results."
-CAPPED = "You have already rated as many pairs as this study takes from one rater."
-GIVEN_AWAY = "The pair has gone to another rater. Your answer counts only if they leave it."
-FILLED = "Another rater has rated the pair in the meantime, and it needs no more ratings."
+CAPPED = "You have already rated as many {noun}s as this study takes from one rater."
+GIVEN_AWAY = "The {noun} has gone to another rater. Your answer counts only if they leave it."
+FILLED = "Another rater has rated the {noun} in the meantime, and it needs no more ratings."
 
 
 class Idle(NamedTuple):
@@ -20,17 +20,19 @@ class Idle(NamedTuple):
 
 
 FINISHED = Idle("All done", "Thank you. There is nothing more for you to rate, and you can close this page.")
-OTHERS_AT_WORK = Idle(
-    "Nearly done", "Other raters have the last pairs open. If one is left for two minutes, it comes to you here.", True
-)
+OTHERS_AT_WORK = "Other raters have the last {noun}s open. If one is left for two minutes, it comes to you here."
 
 
 def closed_notice(study: Study) -> str:
     return DECIDED if study.state == StudyState.DECIDED else CLOSED
 
 
-def lost_place_notice(task: Task) -> str:
-    return GIVEN_AWAY if task.filled < task.needed else FILLED
+def capped_notice(study: Study) -> str:
+    return CAPPED.format(noun=study.rubric.task_noun)
+
+
+def lost_place_notice(study: Study, task: Task) -> str:
+    return (GIVEN_AWAY if task.filled < task.needed else FILLED).format(noun=study.rubric.task_noun)
 
 
 def why_not_counted(study: Study, rater: Rater, assignment: Assignment) -> str:
@@ -41,12 +43,12 @@ def why_not_counted(study: Study, rater: Rater, assignment: Assignment) -> str:
     if rater.exclusion:
         return EXCLUDED
     if rating.over_cap:
-        return CAPPED
+        return capped_notice(study)
     if study.ended and (rating.after_close or corrections.latest_answer(rating) is not rating):
         return closed_notice(study)
     if rating.counted or task.kind == TaskKind.CHECK:
         return ""
-    return lost_place_notice(task)
+    return lost_place_notice(study, task)
 
 
 def warning(study: Study, rater: Rater, assignment: Assignment) -> str:
@@ -59,9 +61,9 @@ def warning(study: Study, rater: Rater, assignment: Assignment) -> str:
     if assignment.state == AssignmentState.RATED:
         return why_not_counted(study, rater, assignment)
     if assign.capped(study, rater):
-        return CAPPED
+        return capped_notice(study)
     if task.kind == TaskKind.MAIN and assignment.state != AssignmentState.HELD and not task.free:
-        return lost_place_notice(task)
+        return lost_place_notice(study, task)
     return ""
 
 
@@ -82,4 +84,6 @@ def idle(study: Study, rater: Rater) -> Idle:
     """For a rater who asked for a task and got none."""
     if found := no_work(study, rater):
         return found
-    return OTHERS_AT_WORK if assign.takeable(study.assignments.all(), rater).exists() else FINISHED
+    if assign.takeable(study.assignments.all(), rater).exists():
+        return Idle("Nearly done", OTHERS_AT_WORK.format(noun=study.rubric.task_noun), waits=True)
+    return FINISHED

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from evaluation.collecting import assign, cards, corrections, credentials, notices
 from evaluation.collecting.corrections import Judgement
+from evaluation.collecting.feedback import feedback_on
 from evaluation.models import Assignment, AssignmentState, Rater, Study, TaskKind
 from evaluation.questions import answers
 from evaluation.stats.records import A
@@ -22,14 +23,20 @@ def has_feedback(assignment: Assignment) -> bool:
 
 def frame(study: Study, rater: Rater) -> Screen:
     left = 0 if study.ended or rater.exclusion else assign.tasks_left(study, rater)
+    addresses = {"base": reverse("rate", args=[rater.handle]), "ticket": credentials.credential(rater, "ticket")}
+    return addresses | {"onward": addresses["base"]} | study_frame(study, rater.answered, left)
+
+
+def study_frame(study: Study, answered: int, left: int) -> Screen:
+    rubric = study.rubric
     return {
-        "base": reverse("rate", args=[rater.handle]),
-        "ticket": credentials.credential(rater, "ticket"),
-        "rubric": study.rubric,
-        "rubric_version": study.rubric_version,
-        "answered": rater.answered,
-        "left": left,
-        "total": rater.answered + left,
+        "rubric": rubric,
+        "noun": rubric.task_noun,
+        "rubric_version": str(study.rubric_version),
+        "questions_since": str(study.questions_since),
+        "answered": answered,
+        "total": answered + left,
+        "progress": f"{answered} rated, up to {left} to go" if left else f"{answered} rated",
     }
 
 
@@ -46,27 +53,39 @@ def stored_values(study: Study, assignment: Assignment) -> dict[str, str]:
 
 def task_screen(study: Study, rater: Rater, assignment: Assignment, values: Mapping[str, Any] | None = None) -> Screen:
     """`values` are those of a form that was not saved; without them it shows what is stored."""
-    task, rated = assignment.task, assignment.state == AssignmentState.RATED
+    rated = assignment.state == AssignmentState.RATED
     values = stored_values(study, assignment) if values is None else values
-    outputs = task.outputs if assignment.left == A else reversed(task.outputs)
-    texts = [output.shown for output in outputs]
-    draw_card = partial(cards.make_card, task.item.shown, texts, study.rubric, study.markdown, values)
-    screen = {
-        "draw_card": draw_card,
-        "number": assignment.number,
-        "corrects": values.get("corrects") or (corrections.version(assignment.rating) if rated else 0),
+    return card_screen(study, assignment, values) | {
+        "corrects": values.get("corrects") or (corrections.version(assignment.rating) if rated else "0"),
         "previous": assignment.number - 1,
         "next": assignment.number + 1 if assignment.number < rater.served else 0,
-        "practice": task.kind == TaskKind.PRACTICE,
-        "rated": rated,
-        "skipped": assignment.state == AssignmentState.SKIPPED,
         "earlier": assignment.state != AssignmentState.HELD,
         "warning": notices.warning(study, rater, assignment),
     }
-    if has_feedback(assignment):
-        side = answers.form_values(task.expected or {}, study.rubric, assignment.layout).get("preference")
-        screen["feedback"] = {"side": side, "agrees": assignment.rating.passed, "text": task.feedback}
-    return screen
+
+
+def card_screen(study: Study, assignment: Assignment, values: Mapping[str, Any]) -> Screen:
+    """The part of a task's screen that is the same for any rater."""
+    task, rubric = assignment.task, study.rubric
+    outputs = task.outputs if assignment.left == A else reversed(task.outputs)
+    contents = [output.shown_content for output in outputs]
+    return {
+        "draw_card": partial(cards.make_card, task.item.shown, contents, rubric, study.markdown, values),
+        "heading": special_heading(assignment, rubric.task_noun),
+        "number": str(assignment.number),
+        "rated": assignment.state == AssignmentState.RATED,
+        "skipped": assignment.state == AssignmentState.SKIPPED,
+        "feedback": feedback_on(assignment, assignment.rating, rubric) if has_feedback(assignment) else None,
+    }
+
+
+def special_heading(assignment: Assignment, noun: str) -> str:
+    """Empty where the card's own will do. An attention check has none."""
+    if assignment.task.kind == TaskKind.PRACTICE:
+        return f"Practice {noun}"
+    if assignment.state == AssignmentState.RATED:
+        return "Your earlier answer"
+    return f"A {noun} that you skipped" if assignment.state == AssignmentState.SKIPPED else ""
 
 
 def conflict_screen(study: Study, rater: Rater, assignment: Assignment, values: Mapping[str, Any]) -> Screen:
@@ -77,16 +96,23 @@ def conflict_screen(study: Study, rater: Rater, assignment: Assignment, values: 
         (question, saved[question], sent[question]) for question in saved if saved[question] != sent[question]
     ]
     conflict = {"differences": differences, "version": stored["corrects"]}
-    return task_screen(study, rater, assignment, values) | {"conflict": conflict}
+    noun = study.rubric.task_noun
+    return task_screen(study, rater, assignment, values) | {
+        "conflict": conflict,
+        "heading": f"Two answers to one {noun}",
+        "problem": f"This {noun} already has another answer from you, perhaps from another tab or device.",
+    }
 
 
 def in_words(study: Study, assignment: Assignment, values: Mapping[str, Any]) -> dict[str, str]:
     """A whole form's answers as the rater read them."""
-    identical = assignment.task.identical
-    by_side = answers.read_answers(values, study.rubric, answers.Layout(A, identical))
+    task, rubric = assignment.task, study.rubric
+    by_side = answers.read_answers(values, rubric, answers.Layout(A, task.identical))
+    names = list(cards.headings(task.output_noun, rubric.outputs, task.identical))
     comment = storable(values.get("comment", "")).strip()
-    return answers.in_words(by_side, study.rubric, cards.headings(identical)) | {"Comment": comment}
+    return answers.in_words(by_side, rubric, names) | {"Comment": comment}
 
 
 def idle_screen(study: Study, rater: Rater) -> Screen:
-    return {"idle": notices.idle(study, rater), "previous": rater.served}
+    idle = notices.idle(study, rater)
+    return {"idle": idle, "heading": idle.title, "previous": rater.served}

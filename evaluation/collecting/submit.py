@@ -33,7 +33,7 @@ def store(study: Study, rater: Rater, assignment: Assignment, values: Values) ->
         store_skip(study, rater, assignment, values)
         return 0
     if assignment.state == AssignmentState.SKIPPED and assign.capped(study, rater):
-        raise NotSaved(notices.CAPPED)
+        raise NotSaved(notices.capped_notice(study))
     judgement = read_judgement(study, assignment.layout, values)
     if assignment.state == AssignmentState.SKIPPED and "skipped" not in values:
         noun = study.rubric.task_noun

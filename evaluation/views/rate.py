@@ -1,4 +1,4 @@
-"""The pages that a rater can reach. They are drawn from cards, and never given the study or a pair."""
+"""The pages that a rater can reach. They are drawn from cards, and never given the study or a task."""
 
 from datetime import timedelta
 
@@ -117,8 +117,7 @@ def receive(request: HttpRequest, study: Study, rater: Rater) -> Screen:
         values = submit.shown_again(study, assignment, request.POST)
         return screens.task_screen(study, rater, assignment, values) | {"problem": str(refusal)}
     except corrections.Conflict:
-        problem = "This pair already has another answer from you, perhaps from another tab or device."
-        return screens.conflict_screen(study, rater, assignment, request.POST) | {"problem": problem}
+        return screens.conflict_screen(study, rater, assignment, request.POST)
     stays = screens.has_feedback(assignment)
     if "X-Fragment" not in request.headers:
         address = reverse("rate", args=[rater.handle, assignment.number] if stays else [rater.handle])
@@ -144,7 +143,7 @@ def drawn(request: HttpRequest, screen: Screen) -> HttpResponse:
         screen["card"] = screen.pop("draw_card")()
     # A script asks for the screen alone, and says which version of the instructions its page has.
     if instructions := request.headers.get("X-Fragment"):
-        screen["new_instructions"] = instructions != str(screen["rubric_version"])
+        screen["new_instructions"] = instructions != screen["rubric_version"]
     html = render_to_string("rate/screen.html" if instructions else "rate/page.html", screen)
     if "problem" in screen:
         return HttpResponse(html, status=422, headers={"X-Saved": "no"})

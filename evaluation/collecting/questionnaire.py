@@ -1,0 +1,92 @@
+"""A rubric's questions as HTML, in the admin's order."""
+
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from evaluation.collecting import controls
+from evaluation.questions.answers import fields_of
+from evaluation.questions.base import EACH, FormValues, Question
+from evaluation.questions.preference import Preference
+from evaluation.questions.rubric import Rubric
+from evaluation.questions.scale import Scale
+
+
+class Arrangement(NamedTuple):
+    """How the outputs stand on the page."""
+
+    headings: tuple[str, ...]  # from left to right; one for two that are the same
+    apart: bool  # whether they stay in view by themselves, so that no question is in an output's own box
+
+
+class Questionnaire(NamedTuple):
+    under_outputs: tuple[SafeString, ...]  # for each output's box
+    rest: SafeString
+
+
+class Column(NamedTuple):
+    heading: str
+    html: SafeString
+
+
+def questionnaire(rubric: Rubric, arrangement: Arrangement, values: FormValues) -> Questionnaire:
+    return draw(rubric, arrangement, values) if values else blank(rubric, arrangement)
+
+
+@lru_cache(maxsize=128)
+def blank(rubric: Rubric, arrangement: Arrangement) -> Questionnaire:
+    """Cached, since every new task of a study has the same."""
+    return draw(rubric, arrangement, {})
+
+
+def draw(rubric: Rubric, arrangement: Arrangement, values: FormValues) -> Questionnaire:
+    headings = arrangement.headings
+    identical = len(headings) < rubric.outputs
+    asked = [question for question in rubric.questions if fields_of(question, rubric, identical)]
+
+    def run_html(run: list[Question], side: int) -> SafeString:
+        return joined([question_html(question, side, rubric, headings, values) for question in run])
+
+    under_outputs, rest = tuple(SafeString() for _ in headings), []
+    for place, (about, questions) in enumerate(groupby(asked, lambda question: question.about)):
+        run = list(questions)
+        if about != EACH:
+            rest.append(run_html(run, 0))
+        elif place == 0 and not arrangement.apart:
+            under_outputs = tuple(run_html(run, side) for side in range(len(headings)))
+        else:
+            columns = [Column(heading, run_html(run, side)) for side, heading in enumerate(headings)]
+            rest.append(render_to_string("rate/columns.html", {"columns": columns}))
+    if not asked:
+        # One answer is still needed, or a second press of Enter would save a task that nobody has seen.
+        equal = controls.radio("preference", "equal", "0", "Equal", values)
+        rest.append(render_to_string("rate/nothing_to_choose.html", {"option": equal}))
+    return Questionnaire(under_outputs, joined(rest))
+
+
+def question_html(
+    question: Question, side: int, rubric: Rubric, headings: tuple[str, ...], values: FormValues
+) -> SafeString:
+    field = fields_of(question, rubric)[side]
+    # The only preference needs no name to tell it from another.
+    named = not (isinstance(question, Preference) and len(rubric.preferences) == 1 and question.text)
+    context = {
+        "question": question,
+        "output": headings[side] if question.about == EACH else "",
+        "title": question.name if named else question.text,
+        "hint": question.text if named else "",
+        "field": field,
+        "value": values.get(field, ""),
+        "options": controls.options_of(question, field, values, headings),
+        "not_applicable": controls.not_applicable_option(question, field, values),
+        "style": controls.scale_style(question) if isinstance(question, Scale) else "",
+        "unfinished": controls.unfinished_numbers(question),
+    }
+    return render_to_string(f"rate/questions/{question.type}.html", context)
+
+
+def joined(parts: list[SafeString]) -> SafeString:
+    return mark_safe("".join(part.strip() for part in parts))
