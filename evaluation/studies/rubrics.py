@@ -1,18 +1,68 @@
 """Changes a study's rubric: freely until the first rating, and after that in its wording alone."""
 
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import Count
+
 from evaluation.collecting import places
+from evaluation.display.names import is_plain
 from evaluation.models import Rating, Study, TaskKind
 from evaluation.questions.answers import lead_margin, unchanged
 from evaluation.questions.rubric import Rubric
-from evaluation.studies import attention
+from evaluation.studies import attention, shown_texts
 from evaluation.studies.lifecycle import has_ratings
 from evaluation.studies.options import check_options
 from groundhog_common.errors import InputError
+from groundhog_common.text import listed
 
 LOCKED = (
     "Nothing was saved: the rubric cannot change once there is a rating, except in the wording of its instructions "
     "and questions. Copy the study to try another design."
 )
+
+
+class Version(NamedTuple):
+    version: int
+    rubric: Rubric
+    since: datetime
+    replaced_at: datetime | None
+    ratings: int  # of the study's own tasks, whether or not they count
+
+
+def versions(study: Study) -> list[Version]:
+    """The oldest first, and the present one last."""
+    main = Rating.objects.filter(assignment__study=study, assignment__task__kind=TaskKind.MAIN)
+    ratings = dict(main.values_list("rubric_version").annotate(Count("pk")))
+    found, since = [], study.created_at
+    for old in study.earlier_rubrics.order_by("version"):
+        found.append(Version(old.version, old.rubric, since, old.replaced_at, ratings.get(old.version, 0)))
+        since = old.replaced_at
+    return [*found, Version(study.rubric_version, study.rubric, since, None, ratings.get(study.rubric_version, 0))]
+
+
+def names_warning(rubric: Rubric, sources: Mapping[str, Mapping[str, Any]], hide: Sequence[str]) -> str:
+    """Names are hidden in the outputs, but raters read the rubric as it was written. Empty if it has none."""
+    texts = [rubric.instructions]
+    for question in rubric.questions:
+        texts += [question.name, question.text]
+        for field in ("labels", "grades", "options"):
+            if isinstance(words := getattr(question, field, None), tuple):
+                texts += words
+    text = "\n".join(texts)
+    names = [text[start:end] for start, end in shown_texts.display_for(sources, hide).blinder.names_in(text, "")]
+    # In a reply, a name such as "tern" may be an ordinary word. Here it is worth a warning.
+    names += [
+        system
+        for system in sources
+        if not is_plain(system) and re.search(rf"(?<!\w){re.escape(system)}(?!\w)", text, re.IGNORECASE)
+    ]
+    if not names:
+        return ""
+    found = listed(list({name.casefold(): name for name in names}.values()))
+    return f"The instructions or questions name {found}. Raters read them as written, so this may give a system away."
 
 
 def change_rubric(pk: int, rubric: Rubric, seen_version: int | None = None) -> Study:

@@ -6,10 +6,11 @@ from typing import Any
 from evaluation.export import ratings, reports
 from evaluation.export.publication import publication_zip
 from evaluation.models import Study, StudyState
-from evaluation.questions.presets import preset
+from evaluation.questions.files import preset_or_file, rubric_text
+from evaluation.questions.presets import DEFAULT, OWN_WORDS, PRESETS, preset
 from evaluation.raters import invitations
 from evaluation.results.loading import study_results
-from evaluation.studies import create, lifecycle, sampling, sources
+from evaluation.studies import create, lifecycle, rubrics, sampling, sources
 from evaluation.studies.options import OPTIONS
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
@@ -37,17 +38,21 @@ class Command(commands.CommandGroup):
         create.add_argument("--from", dest="paths", nargs="+", action="extend", default=[], type=Path, metavar="FILE")
         create.add_argument("--true-reply", action="store_true", help="with runs: the dialogue's own reply competes")
         create.add_argument("--column", action="append", default=[], metavar="NAME=ROLE", help="such as notes=ignore")
-        create.add_argument("--size", type=int, help="pairs")
-        create.add_argument("--ratings-per-pair", type=int, default=1, metavar="K")
-        create.add_argument("--percent-twice", type=int, default=0, help="the share of pairs that two raters get")
-        create.add_argument("--rater-cap", type=int, help="most pairs per rater")
-        create.add_argument("--check-every", type=int, metavar="N", help="one attention check in every N pairs")
+        design = create.add_mutually_exclusive_group()
+        design.add_argument("--rubric", metavar="PRESET|FILE", help=f"a rubric file, or one of {', '.join(PRESETS)}")
+        design.add_argument("--preference-only", action="store_true", help="the same as --rubric preference")
+        create.add_argument("--size", type=int, help="tasks: pairs, or single outputs")
+        create.add_argument("--ratings-per-pair", type=int, default=1, metavar="K", help="ratings of each task")
+        create.add_argument("--percent-twice", type=int, default=0, help="the share of tasks that two raters get")
+        create.add_argument("--rater-cap", type=int, help="most tasks per rater")
+        create.add_argument("--check-every", type=int, metavar="N", help="one attention check in every N tasks")
         create.add_argument("--seed", type=int, default=0)
         create.add_argument("--markdown", action="store_true")
         create.add_argument("--hide", action="append", default=[], metavar="WORD", help="also hides this from raters")
-        create.add_argument("--preference-only", action="store_true", help="ask for no scores")
         create.add_argument("--stop-when-decided", action="store_true")
         self.action("invite", "Prints a link for each rater", "name").add_argument("raters", nargs="+", metavar="RATER")
+        rubric = self.action("rubric", "Prints the rubric as a file for --rubric, or replaces it", "name")
+        rubric.add_argument("--set", metavar="PRESET|FILE", help="once there is a rating, only the wording may differ")
         results = self.action("results", "Prints the tables", "name")
         results.add_argument("--format", choices=reports.FORMATS, default="text")
         export = self.action("export", "Prints the ratings, or the zip to publish", "name")
@@ -68,24 +73,42 @@ class Command(commands.CommandGroup):
     def handle_create(self, *, name: str, paths: list[Path], runs: list[str], **options: Any) -> None:
         if not paths and not runs:
             raise InputError("Give the replies with --from FILE or --runs RUN RUN.")
-        sheets = sources.sheets_from([File.read(path) for path in paths], options["column"])
+        chosen = "preference" if options["preference_only"] else options["rubric"]
+        rubric = preset_or_file(DEFAULT if chosen is None else chosen)
+        sheets = sources.sheets_from([File.read(path) for path in paths], options["column"], rubric.show)
         settings = {option: options[option] for option in ("seed", "hide", *OPTIONS)}
-        if options["preference_only"]:
-            settings["rubric"] = preset("preference")
-        outputs = sources.gather(sheets, runs, options["true_reply"])
-        study = create.create_study(name, outputs, options["size"], **settings)
+        outputs = sources.gather(sheets, runs, options["true_reply"], rubric.outputs)
+        if rubric.outputs == 2 and outputs.entries and not sampling.possible_tasks(outputs):
+            single = [name for name in PRESETS if preset(name).outputs == 1]
+            self.note(f"These designs show one output at a time: --rubric {', '.join(single)}.")
+        study = create.create_study(name, outputs, options["size"], rubric, **settings)
         systems = list(study.systems.order_by("pk").values_list("name", flat=True))
-        self.say(
-            f"Opened {name}: {counted(study.task_count, 'pair')} from {len(systems)} systems ({listed(systems, 8)})."
-        )
+        tasks = counted(study.task_count, rubric.task_noun)
+        self.say(f"Opened {name}: {tasks} from {counted(len(systems), 'system')} ({listed(systems, 8)}).")
         if study.task_count < (possible := sampling.possible_tasks(outputs)):
-            self.note(f"These are a sample of the {possible:,} possible pairs; --size sets how many.")
+            self.note(f"These are a sample of the {possible:,} possible {rubric.task_noun}s; --size sets how many.")
         for sheet, roles in sheets:
             if ignored := [column for column, role in roles.items() if role == "ignore"]:
                 self.note(f"Columns of {sheet.name} that were not used: {listed(ignored, 10)}.")
         for line in study.report:
             self.note(line)
+        if chosen in PRESETS and rubric.based_on:
+            self.note(f"{OWN_WORDS} See groundhog study rubric --help.")
+        self.warn_of_names(study)
         self.note(f"Next: groundhog study invite {name} RATER...")
+
+    def handle_rubric(self, *, name: str, **options: Any) -> None:
+        study = self.study(name)
+        if options["set"] is None:
+            return self.emit([rubric_text(study.rubric)])
+        changed = rubrics.change_rubric(study.pk, preset_or_file(options["set"], study.rubric))
+        same = changed.rubric_version == study.rubric_version
+        self.say(f"The rubric of {name} is {'unchanged' if same else 'saved'}: version {changed.rubric_version}.")
+        return self.warn_of_names(changed)
+
+    def warn_of_names(self, study: Study) -> None:
+        if warning := rubrics.names_warning(study.rubric, study.sources(), study.hide):
+            self.note(warning)
 
     def handle_invite(self, *, name: str, **options: Any) -> None:
         for rater in invitations.invite(

@@ -21,6 +21,19 @@ PRESETS = {
     "fed-dialogue": "One conversation: eleven scales",
     "direct-assessment": "One reply or conversation: sliders from 0 to 100",
 }
+TITLES = {
+    DEFAULT: "GroundHog",
+    "preference": "Preference",
+    "graded": "Graded",
+    "arena": "Arena",
+    "mt-bench": "MT-Bench",
+    "acute-eval": "ACUTE-Eval",
+    "usr": "USR",
+    "fed-turn": "FED turn",
+    "fed-dialogue": "FED dialogue",
+    "direct-assessment": "Direct assessment",
+}
+OWN_WORDS = "Presets follow the published designs in our own words. To repeat a study, paste its exact wording."
 
 
 @cache
