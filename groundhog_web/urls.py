@@ -44,6 +44,7 @@ urlpatterns = [
     path("status/", status.status_page, name="status"),
     path("health/", login_not_required(status.health), name="health"),
     path("api/", include(router.urls)),
+    path("api/presets/", evaluation_api.Presets.as_view(), name="api-presets"),
     path("api/analyze/", evaluation_api.Analyze.as_view(), name="api-analyze"),
     path("api/schema/", schema, name="api-schema"),
     path("api/docs/", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),

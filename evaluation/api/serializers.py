@@ -1,48 +1,25 @@
-from typing import Any
-
 from rest_framework import serializers
 
+from evaluation.api.rubrics import ChosenRubric, ShortRubricSerializer
 from evaluation.importing.roles import ROLES
 from evaluation.models import Study, StudyState
 from evaluation.models.reasons import ExclusionCategory
-from evaluation.questions.base import key_for
-from evaluation.questions.rubric import MOST_QUESTIONS, Rubric, read_rubric
-from evaluation.stats.records import EQUAL, A, B
 from evaluation.studies.options import OPTIONS
 from groundhog_common.web.api import Upload
-
-PREFERENCES = {"a": A, "equal": EQUAL, "b": B}
 
 
 def words_to_hide() -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), default=list, help_text="Further words to hide.")
 
 
-class CriterionSerializer(serializers.Serializer):
-    key = serializers.SerializerMethodField()
-    name = serializers.CharField(max_length=60)
-    definition = serializers.CharField(max_length=1000, allow_blank=True, default="")
-    labels = serializers.ListField(child=serializers.CharField(max_length=200), min_length=2, max_length=10)
-    first = serializers.IntegerField(min_value=0, max_value=1, default=0)
-
-    def get_key(self, criterion: dict[str, Any]) -> str:
-        return key_for(criterion["name"])
-
-
-class RubricSerializer(serializers.Serializer):
-    instructions = serializers.CharField(max_length=20_000, allow_blank=True)
-    criteria = CriterionSerializer(many=True, max_length=MOST_QUESTIONS)  # type: ignore[call-arg]
-
-    def validate(self, attrs: dict[str, Any]) -> Rubric:
-        return read_rubric(attrs)
-
-
 class StudySerializer(serializers.ModelSerializer):
     systems: serializers.Field = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)
-    rubric = RubricSerializer(read_only=True)
+    rubric = ShortRubricSerializer(read_only=True, help_text="Its instructions and scales. `rubric/` has all of it.")
     report = serializers.ListField(child=serializers.CharField(), read_only=True)
     hide = serializers.ListField(child=serializers.CharField(), read_only=True)
-    pair_count = serializers.IntegerField(source="task_count", read_only=True)
+    pair_count = serializers.IntegerField(
+        source="task_count", read_only=True, help_text="Tasks: pairs, or single outputs."
+    )
     complete = serializers.BooleanField(read_only=True)
 
     class Meta:
@@ -61,12 +38,13 @@ class NewStudySerializer(serializers.ModelSerializer):
     columns = serializers.ListField(
         child=serializers.CharField(), default=list, help_text=f"Each is NAME=ROLE. Roles: {', '.join(ROLES)}."
     )
+    rubric = ChosenRubric(required=False)
     size = serializers.IntegerField(min_value=1, default=None, allow_null=True)
     hide = words_to_hide()
 
     class Meta:
         model = Study
-        fields = ("name", "files", "runs", "true_reply", "columns", "size", "hide", *OPTIONS, "seed")
+        fields = ("name", "files", "runs", "true_reply", "columns", "rubric", "size", "hide", *OPTIONS, "seed")
 
 
 class StudyChangeSerializer(serializers.ModelSerializer):
@@ -81,14 +59,6 @@ class CopySerializer(serializers.Serializer):
     name = serializers.CharField()
     size = serializers.IntegerField(min_value=1, max_value=1_000_000, default=None, allow_null=True)
     hide = words_to_hide()
-
-
-class PracticeSerializer(serializers.Serializer):
-    context = serializers.CharField()  # type: ignore[assignment]
-    reply_a = serializers.CharField()
-    reply_b = serializers.CharField()
-    expected = serializers.ChoiceField(list(PREFERENCES))
-    feedback = serializers.CharField()
 
 
 class InvitationSerializer(serializers.Serializer):

@@ -6,16 +6,20 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
+from rest_framework.generics import GenericAPIView
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
+from evaluation.api import rubrics
 from evaluation.api import serializers as shapes
+from evaluation.api.practice import PracticeSerializer, expected_answers
 from evaluation.export import downloads, reports
 from evaluation.importing.ratings import read_ratings
 from evaluation.models import Rater, Study
+from evaluation.questions.presets import DEFAULT, PRESETS, preset
 from evaluation.raters import exclusion, invitations, quality
 from evaluation.results.loading import study_results
 from evaluation.stats.analysis import analyze
@@ -39,9 +43,11 @@ class Studies(NamedViewSet):
     def create(self, request: Request) -> Response:
         """Opens a study from outputs files, runs or both."""
         fields = validated(shapes.NewStudySerializer, request)
-        sheets = sources.sheets_from([read_upload(upload) for upload in fields.pop("files")], fields.pop("columns"))
-        outputs = sources.gather(sheets, fields.pop("runs"), fields.pop("true_reply"))
-        return self.shown(create.create_study(outputs=outputs, **fields), 201)
+        rubric = fields.pop("rubric", preset(DEFAULT))
+        files = [read_upload(upload) for upload in fields.pop("files")]
+        sheets = sources.sheets_from(files, fields.pop("columns"), rubric.show)
+        outputs = sources.gather(sheets, fields.pop("runs"), fields.pop("true_reply"), rubric.outputs)
+        return self.shown(create.create_study(outputs=outputs, rubric=rubric, **fields), 201)
 
     @extend_schema(request=shapes.StudyChangeSerializer)
     def partial_update(self, request: Request, name: str) -> Response:
@@ -57,23 +63,32 @@ class Studies(NamedViewSet):
         lifecycle.delete_study(self.get_object().pk, request.query_params.get("confirm", ""))
         return Response(status=204)
 
-    @extend_schema(request=shapes.RubricSerializer)
-    @action(["put"], detail=True, parser_classes=[BoundedJSONParser])
+    @extend_schema(responses=rubrics.RubricHistorySerializer)
+    @action(["get"], detail=True, parser_classes=[BoundedJSONParser])
     def rubric(self, request: Request, name: str) -> Response:
-        """Replaces the rubric, until the first rating."""
-        return self.shown(change_rubric(self.get_object().pk, validated(shapes.RubricSerializer, request)))
+        """The whole rubric, and its earlier versions."""
+        return Response(rubrics.history(self.get_object()))
+
+    @extend_schema(request=rubrics.EITHER_FORM)
+    @rubric.mapping.put
+    def replace_rubric(self, request: Request, name: str) -> Response:
+        """Replaces the rubric. Once there is a rating, only the instructions and the questions' text may differ."""
+        study = self.get_object()
+        return self.shown(change_rubric(study.pk, *rubrics.replacement(request, study)))
 
     @extend_schema(request=shapes.CopySerializer, responses={201: shapes.StudySerializer})
     @action(["post"], detail=True)
     def copy(self, request: Request, name: str) -> Response:
         return self.shown(copy_study(self.get_object(), **validated(shapes.CopySerializer, request)), 201)
 
-    @extend_schema(request=shapes.PracticeSerializer, responses={201: shapes.StudySerializer})
+    @extend_schema(request=PracticeSerializer, responses={201: shapes.StudySerializer})
     @action(["post"], detail=True)
     def practice(self, request: Request, name: str) -> Response:
-        """Adds a practice pair."""
-        study, fields = self.get_object(), validated(shapes.PracticeSerializer, request)
-        practice.add_pair(study, **fields | {"expected": shapes.PREFERENCES[fields["expected"]]})
+        """Adds a practice task."""
+        study, fields = self.get_object(), validated(PracticeSerializer, request)
+        scene = practice.written_scene(fields["context"], fields["reference"], fields["grounding"])
+        expected = expected_answers(fields["expected"], study.rubric)
+        practice.add_practice(study, scene, fields["contents"], expected, fields["feedback"])
         return self.shown(study, 201)
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
@@ -118,7 +133,7 @@ class Raters(GenericViewSet):
         return Response(self.rows([self.rater()])[0])
 
     def destroy(self, request: Request, name: str, pk: str) -> Response:
-        """Removes a rater who has answered no pair."""
+        """Removes a rater who has answered no task."""
         invitations.remove(self.rater())
         return Response(status=204)
 
@@ -138,7 +153,7 @@ class Raters(GenericViewSet):
     @extend_schema(request=shapes.ExclusionSerializer)
     @action(["post"], detail=True)
     def exclude(self, request: Request, name: str, pk: str) -> Response:
-        """Takes the rater's ratings out of the results, and returns their pairs to the queue."""
+        """Takes the rater's ratings out of the results, and returns their tasks to the queue."""
         exclusion.exclude(self.rater(), by=str(request.user), **validated(shapes.ExclusionSerializer, request))
         return Response(self.rows([self.rater()])[0])
 
@@ -148,6 +163,16 @@ class Raters(GenericViewSet):
         """Undoes an exclusion."""
         exclusion.set_exclusion(self.rater(), "", str(request.user))
         return Response(self.rows([self.rater()])[0])
+
+
+class Presets(GenericAPIView):
+    serializer_class = rubrics.PresetSerializer
+
+    @extend_schema(operation_id="presets_list", responses=rubrics.PresetSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The rubrics that come with GroundHog. They follow the published designs in our own words."""
+        rows = [{"name": name, "summary": text, "rubric": preset(name).as_dict()} for name, text in PRESETS.items()]
+        return self.get_paginated_response(self.paginate_queryset(rows))
 
 
 class Analyze(APIView):

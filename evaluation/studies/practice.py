@@ -6,33 +6,51 @@ from django.db.models import Max
 
 from evaluation.collecting import places
 from evaluation.display.texts import Scene
-from evaluation.importing.content import Content
+from evaluation.importing.content import Content, Context, Conversation
 from evaluation.importing.contexts import read_context
+from evaluation.importing.conversations import judged_speaker
 from evaluation.models import Item, Output, Study, Task, TaskKind
 from evaluation.questions.answers import Answers
 from evaluation.questions.base import EACH
 from evaluation.questions.rubric import Rubric
+from evaluation.questions.text import Text
 from evaluation.studies import shown_texts
 from groundhog_common.errors import InputError
-from groundhog_common.text import storable
+from groundhog_common.text import listed, storable
 
 MOST_PRACTICE = 20
 PRACTICE = "practice"  # in place of an item's id
 
 
-def add_pair(study: Study, context: str, reply_a: str, reply_b: str, expected: int, feedback: str) -> None:
-    thread = read_context([context], "The practice pair")
-    if thread is None:
-        raise InputError("A practice pair needs a context and two different replies.")
-    scene = Scene("", "", thread.turns, thread.answers, thread.speaker)
-    add_practice(study, scene, [storable(reply_a), storable(reply_b)], {"preference": expected}, feedback)
+def written_scene(context: object, reference: str = "", grounding: str = "") -> Scene:
+    """`context` is text, turns or chat messages, as in a file. It may be empty."""
+    thread = read_context([context], "The practice") or Context((), 0)
+    return Scene("", storable(grounding), thread.turns, thread.answers, thread.speaker, storable(reference))
+
+
+def written_conversation(value: object, speaker: str = "") -> Conversation:
+    """Without `speaker`, the judged one is found as in a file."""
+    thread = read_context([value], "The conversation")
+    if thread is None or not all(turn.speaker for turn in thread.turns):
+        raise InputError("A conversation needs two or more turns, each starting a line as Name: text.")
+    speakers = [turn.speaker for turn in thread.turns]
+    try:
+        return Conversation(thread.turns, judged_speaker(speakers, "", speaker, ""))
+    except InputError as error:
+        names = listed(list(dict.fromkeys(speakers)))
+        raise InputError(f"Name the speaker who is judged. This conversation has: {names}.") from error
 
 
 def add_practice(study: Study, scene: Scene, contents: Sequence[Content], expected: Answers, feedback: str) -> None:
     """`expected` has the admin's answers to some of the questions, in the order of `contents`."""
+    contents = [storable(content) if isinstance(content, str) else content for content in contents]
     task = draft_practice(study, scene, contents, expected, storable(feedback))
+    if task.b and not (scene.turns or task.a.conversation):
+        raise InputError("A practice pair of replies needs a context.")
     if task.identical:
-        raise InputError("A practice pair needs a context and two different replies.")
+        raise InputError(
+            f"A practice pair needs two different {'conversations' if task.a.conversation else 'replies'}."
+        )
     store(task)
 
 
@@ -55,6 +73,8 @@ def check_expected(expected: Answers, rubric: Rubric) -> None:
         if key not in questions:
             raise InputError(f"The rubric has no question with the key {key!r}.")
         question = questions[key]
+        if isinstance(question, Text):
+            raise InputError(f"{question.name} is free text, which has no right answer. Put yours in the feedback.")
         if question.about == EACH and not (isinstance(answer, list) and len(answer) == rubric.outputs):
             raise InputError(f"{question.name} needs a list with an answer for each output.")
         if not all(map(question.accepts, answer if question.about == EACH else [answer])):
