@@ -1,15 +1,16 @@
 from django.urls import include, path
 
-from evaluation.views import new_study, rate, results, setup, studies
+from evaluation.views import new_study, practice, rate, results, rubric, setup, studies
 
 study_patterns = [
     path("", studies.overview, name="study"),
     path("state/", studies.set_state, name="study-state"),
     path("raters/<int:pk>/", studies.rater_page, name="rater"),
     path("settings/", setup.options, name="study-settings"),
-    path("rubric/", setup.rubric, name="study-rubric"),
-    path("practice/", setup.practice_pairs, name="study-practice"),
-    path("practice/<int:pk>/remove/", setup.remove_practice, name="study-practice-remove"),
+    path("rubric/", rubric.rubric_tab, name="study-rubric"),
+    path("rubric/<int:number>/", rubric.rubric_file, name="study-rubric-file"),
+    path("practice/", practice.practice_tab, name="study-practice"),
+    path("practice/<int:pk>/remove/", practice.remove_practice, name="study-practice-remove"),
     path("delete/", setup.delete, name="study-delete"),
     path("results/", results.results_page, name="study-results"),
     path("results/<str:file>", results.study_file, name="study-file"),

@@ -20,7 +20,8 @@ def change_options(pk: int, **options: Any) -> Study:
         changed = [name for name, value in options.items() if getattr(study, name) != value]
         fixed = [name for name in changed if name in FIXED_BY_RATINGS]
         if fixed and has_ratings(study):
-            raise InputError(f"Nothing was saved: {fixed[0].replace('_', ' ')} {LOCKED}")
+            setting = fixed[0].replace("_", " ").replace("pair", study.rubric.task_noun)
+            raise InputError(f"Nothing was saved: {setting} {LOCKED}")
         for name in changed:
             setattr(study, name, options[name])
         check_options(study, study.systems.count(), has_checks=study.tasks.filter(kind=TaskKind.CHECK).exists())

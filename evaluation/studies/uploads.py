@@ -4,7 +4,8 @@ import json
 import secrets
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,14 +33,36 @@ def keep(files: Sequence[File], **choices: Any) -> str:
     return folder.name
 
 
+def about(token: str) -> dict[str, Any]:
+    """The files' `names`, and the `choices`. `token` has passed a slug converter, so it cannot leave the folder."""
+    return json.loads(read(token, "about.json"))
+
+
 def fetch(token: str) -> tuple[list[File], dict[str, Any]]:
-    """`token` has passed a slug converter, so it cannot leave the folder."""
+    found = about(token)
+    return [File(name, read(token, str(number))) for number, name in enumerate(found["names"])], found["choices"]
+
+
+def read(token: str, name: str) -> bytes:
     try:
-        about = json.loads((root() / token / "about.json").read_text())
-        files = [File(name, (root() / token / str(n)).read_bytes()) for n, name in enumerate(about["names"])]
+        return (root() / token / name).read_bytes()
     except OSError as error:
         raise InputError("This upload has been used or is more than a day old. Upload the file again.") from error
-    return files, about["choices"]
+
+
+def keep_form(token: str, values: Mapping[str, str]) -> None:
+    """What has been typed so far, for when the page is opened again."""
+    partial = root() / token / secrets.token_hex(8)  # two requests may write at once
+    with suppress(FileNotFoundError):
+        partial.write_text(json.dumps(values))
+        partial.replace(partial.with_name("form.json"))
+
+
+def kept_form(token: str) -> dict[str, str]:
+    try:
+        return json.loads(read(token, "form.json"))
+    except InputError:
+        return {}
 
 
 def discard(token: str) -> None:

@@ -4,11 +4,22 @@ from typing import Any
 from django import forms
 
 from evaluation.models import Study
-from evaluation.questions.rubric import MOST_QUESTIONS, Rubric, read_rubric
-from evaluation.stats.records import EQUAL, A, B
 from evaluation.studies import runs
 from evaluation.studies.options import OPTIONS
 from groundhog_common.web.forms import FilesField, lines_of
+
+# The design may change while a form is open, so these say "task", which fits a pair and one output alike.
+LABELS = {
+    "ratings_per_pair": "Ratings per task",
+    "percent_twice": "Percent of tasks rated twice",
+    "rater_cap": "Most tasks per rater",
+}
+HELP = {
+    "ratings_per_pair": "Each from a different rater. More dialogues tell you more than more ratings per task.",
+    "percent_twice": "With one rating per task, this is what measures agreement.",
+    "check_every": "Tasks, such as 20. A check has one right answer. Empty for none.",
+    "stop_when_decided": "For two systems and a primary preference: closes once one is clearly preferred.",
+}
 
 
 class SourcesForm(forms.Form):
@@ -36,6 +47,7 @@ class OptionsForm(forms.ModelForm):
     class Meta:
         model = Study
         fields = OPTIONS
+        labels, help_texts = LABELS, HELP
 
 
 class ListField(forms.CharField):
@@ -46,8 +58,12 @@ class ListField(forms.CharField):
 
 
 class NewStudyForm(forms.ModelForm):
-    name = forms.CharField(help_text="Raters never see it.")
-    size = forms.IntegerField(label="Pairs", min_value=1, required=False, help_text="Empty for the usual size.")
+    name = forms.CharField(
+        label="Name of the study", help_text="Raters never see it.", widget=forms.TextInput({"form": "draft"})
+    )
+    size = forms.IntegerField(
+        label="Tasks", min_value=1, required=False, help_text="Pairs, or single outputs. Empty for the usual number."
+    )
     hide = ListField(
         label="Further words to hide",
         required=False,
@@ -58,11 +74,12 @@ class NewStudyForm(forms.ModelForm):
     class Meta:
         model = Study
         fields = (*OPTIONS, "seed")
+        labels, help_texts = LABELS, HELP
 
 
 class CopyForm(forms.Form):
     name = forms.CharField(label="Name of the copy")
-    size = forms.IntegerField(label="Pairs", min_value=1, required=False, help_text="Empty for all of them.")
+    size = forms.IntegerField(label="Tasks", min_value=1, required=False, help_text="Empty for all of them.")
     hide = ListField(label="Further words to hide", required=False, help_text="With commas between them.")
 
 
@@ -72,47 +89,3 @@ class InviteForm(forms.Form):
 
 class RatingsFileForm(forms.Form):
     file = forms.FileField(label="Ratings file", help_text="CSV, TSV, XLSX, JSON or JSONL, with a row for each rating.")
-
-
-class PracticeForm(forms.Form):
-    context = forms.CharField(widget=forms.Textarea({"rows": 3}), help_text="One turn on each line, as Name: text.")
-    reply_a = forms.CharField(label="First reply", widget=forms.Textarea({"rows": 2}))
-    reply_b = forms.CharField(label="Second reply", widget=forms.Textarea({"rows": 2}))
-    expected = forms.TypedChoiceField(
-        label="Better reply", coerce=int, choices=[(A, "The first"), (B, "The second"), (EQUAL, "Neither: equal")]
-    )
-    feedback = forms.CharField(
-        widget=forms.Textarea({"rows": 2}), help_text="Shown after the answer. Sides are random, so do not name them."
-    )
-
-
-class InstructionsForm(forms.Form):
-    instructions = forms.CharField(widget=forms.Textarea({"rows": 4}), required=False, max_length=20_000)
-
-
-class CriterionForm(forms.Form):
-    name = forms.CharField(max_length=60)
-    definition = forms.CharField(max_length=1000, required=False, widget=forms.Textarea({"rows": 3}))
-    labels = forms.CharField(
-        label="Points, lowest first, one on each line", max_length=1000, widget=forms.Textarea({"rows": 3})
-    )
-    first = forms.TypedChoiceField(label="Counted from", coerce=int, choices=[(0, "0"), (1, "1")], initial=0)
-
-
-CriteriaForms = forms.formset_factory(
-    CriterionForm, extra=1, can_delete=True, can_delete_extra=False, max_num=MOST_QUESTIONS, absolute_max=MOST_QUESTIONS
-)
-
-
-class RubricForms:
-    def __init__(self, rubric: Rubric, data: Any = None) -> None:
-        rows = [criterion | {"labels": "\n".join(criterion["labels"])} for criterion in rubric.criteria()]
-        self.head = InstructionsForm(data, initial={"instructions": rubric.instructions})
-        self.criteria = CriteriaForms(data, initial=rows)
-
-    def rubric(self) -> Rubric | None:
-        if not (self.head.is_valid() and self.criteria.is_valid()):
-            return None
-        rows = [row for form in self.criteria if (row := form.cleaned_data) and not row.get("DELETE")]
-        criteria = [row | {"labels": lines_of(row["labels"])} for row in rows]
-        return read_rubric({"instructions": self.head.cleaned_data["instructions"], "criteria": criteria})

@@ -1,27 +1,30 @@
-"""From files or runs, through a preview, to an open study."""
+"""From files or runs, through the design and its questions, to an open study."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, count
 from pathlib import PurePath
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from evaluation.collecting import cards
-from evaluation.importing.items import Outputs
 from evaluation.importing.outputs import read_outputs_sheet
-from evaluation.importing.roles import ROLES, guess_roles
-from evaluation.importing.sheets import Sheet
+from evaluation.importing.roles import ROLES
 from evaluation.models import Study
-from evaluation.stats.planning import USUAL_TIE_RATE, detectable_gap
-from evaluation.studies import create, sampling, sources, uploads
+from evaluation.questions.presets import DEFAULT, TITLES, preset
+from evaluation.questions.rubric import Rubric
+from evaluation.studies import create, sources, uploads
+from evaluation.studies.options import OPTIONS, check_options
+from evaluation.studies.outlook import Columns, Roles, Upload, better_presets, power
+from evaluation.studies.rubrics import names_warning
 from evaluation.views.forms import NewStudyForm, SourcesForm
+from evaluation.views.rubric_editor import RubricEditor
 from groundhog_common.errors import InputError
-from groundhog_common.text import check_name
+from groundhog_common.text import check_name, listed
 from groundhog_common.web.forms import errors_on, read_upload
 
 
@@ -46,73 +49,126 @@ def choose_sources(request: HttpRequest) -> HttpResponse:
 def study_of_runs(request: HttpRequest) -> HttpResponse:
     """One click, with the default design."""
     stem = request.POST.get("name", "study")[:90]
-    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     check_name(stem, "study")
-    name = next(name for name in names if not Study.objects.listed().filter(name=name).exists())
-    return redirect("study", create.create_study(name, sources.gather([], request.POST.getlist("runs"), False)).name)
+    outputs = sources.gather([], request.POST.getlist("runs"), False)
+    return redirect("study", create.create_study(free_name(stem), outputs).name)
 
 
-def preview(request: HttpRequest, token: str) -> HttpResponse:
-    files, chosen = uploads.fetch(token)
-    sheets = [(sheet, roles_from(request, n, sheet)) for n, sheet in enumerate(map(read_outputs_sheet, files))]
-    suggestion = slugify(PurePath(files[0].name).stem)[:60] if files else "-vs-".join(chosen.get("runs", []))[:60]
-    form = NewStudyForm(request.POST or None, initial={"name": suggestion})
-    context: dict[str, Any] = {"form": form, "roles": ROLES, "tables": column_tables(sheets)}
-    valid = form.is_valid()
-    values = form.cleaned_data if form.is_bound else {}
+def free_name(stem: str) -> str:
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(name for name in names if not Study.objects.listed().filter(name=name).exists())
+
+
+def preview(request: HttpRequest, token: str) -> HttpResponseBase:
+    """The design step. With scripts, a button of the editor gets the editor, and any other change the live view."""
+    live, opened = "HX-Request" in request.headers, request.session.get(f"opened:{token}")
+    if opened and not live:
+        messages.success(request, f"These files are already the study {opened}, so nothing was changed.")
+        return redirect("study", opened)
+    typed = request.POST.dict() or uploads.kept_form(token)
+    editor = RubricEditor(typed, preset(DEFAULT))
+    pressed = editor.press(request)
+    if request.method == "POST":
+        settings = {name: typed[name] for name in typed if name in NewStudyForm.base_fields or name.startswith("role-")}
+        uploads.keep_form(token, settings | editor.values() | {"undo": editor.undo, "undo_note": editor.undo_note})
+    if pressed and (answer := editor.answer(request)):
+        return answer
+
+    form = NewStudyForm(typed if "seed" in typed else None)
+    context: dict[str, Any] = {"form": form, "editor": editor, "problem": editor.problem, "roles": ROLES}
     try:
-        outputs = sources.gather(sheets, chosen.get("runs", []), chosen.get("true_reply", False))
-        if valid and "create" in request.POST:
-            with errors_on(form):
-                study = create.create_study(outputs=outputs, **values)
-                uploads.discard(token)
-                messages.success(request, f"{study.name} is open. Invite raters to get their links.")
-                return redirect("study", study.name)
-        context |= summary(outputs, values)
+        upload = Upload(token)
     except InputError as error:
-        context["problem"] = str(error)
+        if request.method != "POST":
+            raise
+        # The page stays, so that its rubric can be downloaded.
+        return design_page(request, context | {"problem": f"This is already the study {opened}." if opened else error})
+    form.initial["name"] = free_name(suggested_name(upload))
+    columns = upload.columns(editor.shown_parts)
+    roles = [roles_from(typed, number, file) for number, file in enumerate(columns)]
+    context["guessed_for"] = " ".join(editor.shown_parts)
+    if not live or context["guessed_for"] != typed.get("guessed_for"):
+        context["tables"] = column_tables(columns, roles)
+    if rubric := editor.rubric:
+        context |= summary(upload, roles, rubric, form)
+    if rubric and "create" in request.POST and not (pressed or context["problem"]) and form.is_valid():
+        with errors_on(form):
+            study = create.create_study(outputs=upload.outputs(roles, rubric), rubric=rubric, **form.cleaned_data)
+            uploads.discard(token)
+            request.session[f"opened:{token}"] = study.name
+            messages.success(request, f"{study.name} is open. Invite raters to get their links.")
+            return redirect("study", study.name)
+    return design_page(request, context)
+
+
+def design_page(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+    if "HX-Request" in request.headers:
+        return render(request, "studies/editor/refresh.html", context | {"summary": "studies/preview_summary.html"})
     return render(request, "studies/preview.html", context)
 
 
-def roles_from(request: HttpRequest, number: int, sheet: Sheet) -> dict[str, str]:
-    posted = [request.POST.get(f"role-{number}-{place}", "") for place in range(len(sheet.columns))]
-    guessed = guess_roles(sheet).items()
+def suggested_name(upload: Upload) -> str:
+    stem = slugify(PurePath(upload.file_names[0]).stem) if upload.file_names else "-vs-".join(upload.runs)
+    return stem[:60] or "study"
+
+
+def roles_from(typed: Mapping[str, str], number: int, file: Columns) -> dict[str, str]:
+    """A guess is sent as an empty value, so that it can change with the design while the admin's choices stay."""
+    posted = [typed.get(f"role-{number}-{place}", "") for place in range(len(file.guesses))]
+    guessed = file.guesses.items()
     return {column: role if role in ROLES else guess for (column, guess), role in zip(guessed, posted, strict=True)}
 
 
-def column_tables(sheets: Sequence[tuple[Sheet, dict[str, str]]]) -> list[dict[str, Any]]:
+def column_tables(columns: Sequence[Columns], roles: Roles) -> list[dict[str, Any]]:
     return [
         {
-            "name": sheet.name,
-            "rows": len(sheet.rows),
+            "name": file.file,
+            "rows": file.rows,
             "columns": [
                 {
                     "name": column,
-                    "role": role,
-                    "field": f"role-{n}-{place}",
-                    "sample": str(sheet.rows[0][1].get(column, "")),
+                    "role": roles[number][column],
+                    "guess": guess,
+                    "field": f"role-{number}-{place}",
+                    "sample": file.samples[column],
                 }
-                for place, (column, role) in enumerate(roles.items())
+                for place, (column, guess) in enumerate(file.guesses.items())
             ],
         }
-        for n, (sheet, roles) in enumerate(sheets)
+        for number, file in enumerate(columns)
     ]
 
 
-def summary(outputs: Outputs, values: dict[str, Any]) -> dict[str, Any]:
-    draft = create.draft_study("", outputs, **{field: value for field, value in values.items() if field != "name"})
-    study, first = draft.study, draft.tasks[0]
-    texts = [output.shown for output in first.outputs]
-    met = {(task.item.dialogue, *(o.system.name for o in task.outputs if o.system)) for task in draft.tasks}
-    dialogues = max(len(met) // len({meeting[1:] for meeting in met}), 1)
+def summary(upload: Upload, roles: Roles, rubric: Rubric, form: NewStudyForm) -> dict[str, Any]:
+    faults = [f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items() if name != "name"]
+    values = form.cleaned_data if form.is_bound else {}
+    sample = {name: values[name] for name in ("size", "seed", "hide") if name in values}
+    try:
+        outlook = upload.outlook(roles, rubric, **sample)
+    except InputError as error:
+        if upload.fits(roles, rubric):  # so a setting is at fault
+            return {"problem": str(error)}
+        offers = titled(upload.presets_for_one_output(roles))
+        return {"problem": str(error), "in_the_files": bool(upload.file_names), "offers": offers}
+    study = Study(rubric_fields=rubric.as_dict(), **{name: values[name] for name in OPTIONS if name in values})
+    try:
+        check_options(study, len(outlook.systems), has_checks=outlook.has_checks)
+    except InputError as error:
+        faults.append(str(error))
     return {
-        "card": cards.make_card(first.item.shown, texts, study.rubric, study.markdown, {}),
-        "systems": sorted(outputs.systems),
-        "pairs": len(draft.tasks),
-        "possible": sampling.possible_tasks(outputs),
-        "dialogues": dialogues,
-        "detectable": 100 * detectable_gap(dialogues),
-        "tie_rate": USUAL_TIE_RATE,
-        "report": study.report,
-        "passages": draft.display.passages,
+        "problem": faults[0] if faults else "",
+        "rubric": rubric,
+        "outlook": outlook,
+        "report": outlook.report,
+        "systems": sorted(outlook.systems),
+        "systems_listed": listed(sorted(outlook.systems), 8),
+        "power": power(outlook, rubric),
+        "plain_markdown": outlook.has_markdown and not study.markdown,
+        "offers": titled(better_presets(outlook, rubric)),
+        "warning": names_warning(rubric, outlook.systems, values.get("hide", [])),
+        "card": cards.make_card(outlook.scene, outlook.contents, rubric, study.markdown, {}),
     }
+
+
+def titled(presets: list[str]) -> list[tuple[str, str]]:
+    return [(name, TITLES[name]) for name in presets]

@@ -1,16 +1,14 @@
-"""A study's settings, rubric and practice pairs."""
+"""A study's Settings tab."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation.models import TaskKind
-from evaluation.studies import lifecycle, practice
+from evaluation.studies import lifecycle
 from evaluation.studies.copy import copy_study
 from evaluation.studies.options import FIXED_BY_RATINGS
-from evaluation.studies.rubrics import change_rubric
-from evaluation.views.forms import CopyForm, OptionsForm, PracticeForm, RubricForms
+from evaluation.views.forms import CopyForm, OptionsForm
 from evaluation.views.studies import study_named
 from groundhog_common.web.forms import errors_on
 
@@ -34,35 +32,6 @@ def options(request: HttpRequest, name: str) -> HttpResponse:
             return redirect("study", copy_study(study, **copy.cleaned_data).name)
     context = {"study": study, "form": form, "copy": copy, "locked": locked, "tab": "settings"}
     return render(request, "studies/settings.html", context)
-
-
-def rubric(request: HttpRequest, name: str) -> HttpResponse:
-    study = study_named(name)
-    forms = RubricForms(study.rubric, request.POST or None)
-    with errors_on(forms.head):
-        if changed := forms.rubric():
-            change_rubric(study.pk, changed)
-            messages.success(request, "The rubric is saved.")
-            return redirect("study-rubric", name)
-    context = {"study": study, "forms": forms, "locked": lifecycle.has_ratings(study), "tab": "rubric"}
-    return render(request, "studies/rubric.html", context)
-
-
-def practice_pairs(request: HttpRequest, name: str) -> HttpResponse:
-    study = study_named(name)
-    form = PracticeForm(request.POST or None)
-    if form.is_valid():
-        with errors_on(form):
-            practice.add_pair(study, **form.cleaned_data)
-            return redirect("study-practice", name)
-    pairs = study.tasks.filter(kind=TaskKind.PRACTICE).select_related("item", "a", "b").order_by("position")
-    return render(request, "studies/practice.html", {"study": study, "form": form, "pairs": pairs, "tab": "practice"})
-
-
-@require_POST
-def remove_practice(request: HttpRequest, name: str, pk: int) -> HttpResponse:
-    practice.remove_practice(get_object_or_404(study_named(name).tasks, kind=TaskKind.PRACTICE, pk=pk))
-    return redirect("study-practice", name)
 
 
 @require_POST

@@ -36,7 +36,8 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
   if (form.dataset.sent || (question && !confirm(question))) return event.preventDefault();
-  // A double click must not start a job twice.
+  // A double click must not start a job twice. A download starts none, and leaves the page in use.
+  if (event.submitter?.value === "download") return;
   form.dataset.sent = "yes";
   setTimeout(() => delete form.dataset.sent, 2000);
 });

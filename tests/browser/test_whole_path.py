@@ -54,8 +54,8 @@ def test_from_dialogues_to_the_table_and_the_csv(site, page, tiny_bart):
     for run in ("run-B", "run-G2"):
         page.get_by_label(run).check()
     page.get_by_role("button", name="Preview").click()
-    page.get_by_label("Pairs", exact=True).fill("3")
-    page.get_by_label("Name").fill("first")
+    page.get_by_label("Tasks", exact=True).fill("3")
+    page.get_by_label("Name of the study").fill("first")
     expect(page.locator("#summary")).to_contain_text("3 pairs of 4 possible")
     accessible(page)
     page.get_by_role("button", name="Open the study").click()

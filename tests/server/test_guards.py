@@ -26,6 +26,7 @@ BY_TOKEN = {"enter", "invite", "rate"}
 ADMINS = set(
     """
     home study-new study-of-runs study-preview study study-state rater study-settings study-rubric study-practice
+    study-rubric-file
     study-practice-remove study-delete study-results study-file study-pairs analyze analysis analysis-file
     corpora corpus-import corpus dialogue corpus-export corpus-delete annotate train-parser parser-delete
     experiment-cancel experiment-retry job-group job-group-cancel job-group-retry
@@ -47,7 +48,7 @@ API = {
         "rater": "list detail invite revoke exclude restore",
     }.items()
     for action in actions.split()
-} | {"api-analyze", "api-schema"}
+} | {"api-analyze", "api-presets", "api-schema"}
 
 
 def routes(resolver=None, names=()):

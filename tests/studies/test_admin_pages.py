@@ -11,13 +11,13 @@ from django.core.management import call_command
 
 from evaluation.models import Study
 from evaluation.raters import exclusion
-from evaluation.studies import drafts, lifecycle, practice
+from evaluation.studies import drafts, lifecycle
 from groundhog_common.errors import InputError
-from tests.support.studies import SYSTEMS, join, make_study, outputs_csv, results_of
+from tests.support.forms import FormPage
+from tests.support.studies import SYSTEMS, add_pair, join, make_study, outputs_csv, results_of
 
 pytestmark = pytest.mark.django_db
 SETTINGS = {"save": 1, "ratings_per_pair": 1, "percent_twice": 0}
-RUBRIC = {"instructions": "My long new text.", "form-TOTAL_FORMS": 0, "form-INITIAL_FORMS": 0}
 
 
 def rated_by_three():
@@ -83,10 +83,12 @@ def test_the_zip_has_reasons_from_a_list_and_nothing_that_was_typed(admin):
 
 
 def test_a_change_from_before_the_first_rating_is_refused_and_stays_in_the_form(admin):
-    join(make_study()).rate()
+    study = make_study()
+    editor = FormPage(admin, "/studies/s/rubric/").press(edit="remove:0")
+    join(study).rate()
     page = admin.post("/studies/s/settings/", SETTINGS | {"ratings_per_pair": 3, "rater_cap": 77}, follow=True).text
     assert "Nothing was saved: ratings per pair" in page and 'value="77"' in page and "are saved" not in page
-    page = admin.post("/studies/s/rubric/", RUBRIC).text
+    page = editor.press(save=1, instructions="My long new text.").text
     assert "Nothing was saved: the rubric" in page and "My long new text." in page
     for form in (SETTINGS | {"rater_cap": 5}, {"save": 1, "rater_cap": 6}):
         admin.post("/studies/s/settings/", form)
@@ -95,10 +97,10 @@ def test_a_change_from_before_the_first_rating_is_refused_and_stays_in_the_form(
 
 def test_a_practice_answer_fixes_neither_the_settings_nor_the_rubric(admin):
     study = make_study()
-    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     join(study).rate()
     admin.post("/studies/s/settings/", SETTINGS | {"ratings_per_pair": 2})
-    admin.post("/studies/s/rubric/", RUBRIC)
+    FormPage(admin, "/studies/s/rubric/").press(edit="remove:0").press(save=1, instructions="My long new text.")
     study.refresh_from_db()
     assert (study.ratings_per_pair, study.rubric.instructions) == (2, "My long new text.")
 

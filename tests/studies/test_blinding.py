@@ -11,9 +11,19 @@ from django.core.management import call_command
 
 from evaluation.collecting import cards
 from evaluation.models import Assignment, Output, Study
-from evaluation.studies import create, practice
+from evaluation.studies import create
 from tests.support.needs import ROOT
-from tests.support.studies import MARKER, SYSTEMS, as_csv, exported, join, make_study, read_outputs, results_of
+from tests.support.studies import (
+    MARKER,
+    SYSTEMS,
+    add_pair,
+    as_csv,
+    exported,
+    join,
+    make_study,
+    read_outputs,
+    results_of,
+)
 
 pytestmark = pytest.mark.django_db
 CASES = ROOT / "tests" / "data" / "cases"
@@ -152,7 +162,7 @@ def test_length_bias_goes_by_what_raters_saw_in_the_study_and_in_its_export(admi
 def test_the_admins_words_are_hidden_everywhere_and_go_with_a_copy(admin, tmp_path):
     (tmp_path / "o.csv").write_text("id,title,context,a,b\n1,Acme,Is acme good?,Acme is. Zed too.,No.\n")
     call_command("study", "create", "s", "--from", tmp_path / "o.csv", "--hide", "Acme")
-    practice.add_pair(Study.objects.get(), "Acme?", "ACME.", "No.", 1, "Yes.")
+    add_pair(Study.objects.get(), "Acme?", "ACME.", "No.", 1, "Yes.")
     admin.post("/studies/s/settings/", {"copy": 1, "name": "pilot", "hide": "Zed"})
     rater = join(Study.objects.get(name="pilot")).rate().reload()
     assert f"{X} is. {X} too." in rater.replies

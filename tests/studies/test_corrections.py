@@ -6,9 +6,9 @@ import pytest
 
 from evaluation.models import Assignment, OtherAnswer, Rating
 from evaluation.raters import exclusion
-from evaluation.studies import lifecycle, practice
+from evaluation.studies import lifecycle
 from evaluation.studies.rubrics import change_rubric
-from tests.support.studies import counts, exported, join, make_study, pass_minutes, results_of, short_rubric
+from tests.support.studies import add_pair, counts, exported, join, make_study, pass_minutes, results_of, short_rubric
 
 pytestmark = pytest.mark.django_db
 NOT_COUNTED = "Your last answer is kept, but does not count."
@@ -62,7 +62,7 @@ def test_a_form_that_does_not_say_what_it_corrects_is_saved_on_the_second_try():
 
 def test_the_first_answer_to_a_practice_pair_stands():
     study = make_study()
-    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     rater = join(study)
     other_tab = rater.form("left")
     assert "It greets back." in rater.rate("equal").send(other_tab).html
@@ -170,7 +170,7 @@ def test_a_late_rating_does_not_pass_the_cap_until_the_cap_is_raised():
 
 def test_no_tick_outlives_a_change_of_the_rubric():
     study = make_study()
-    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     rater = join(study).rate().reload()
     change_rubric(study.pk, short_rubric(("Coherence", ["Good", "Fair", "Poor"])))
     rater.send(rater.form(comment="my words"))

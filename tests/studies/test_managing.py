@@ -3,11 +3,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluation.models import OtherAnswer, Rating, Study
 from evaluation.raters import exclusion, quality
-from evaluation.studies import create, lifecycle, practice
+from evaluation.studies import create, lifecycle
 from evaluation.studies.copy import copy_study
 from evaluation.studies.rubrics import change_rubric
 from groundhog_common.errors import InputError
-from tests.support.studies import exported, join, make_study, read_outputs, results_of, short_rubric
+from tests.support.forms import FormPage
+from tests.support.studies import add_pair, exported, join, make_study, read_outputs, results_of, short_rubric
 
 pytestmark = pytest.mark.django_db
 LIKERT = short_rubric(("Tone of voice", list("abcde"), 1), instructions="Judge.")
@@ -16,13 +17,9 @@ LIKERT = short_rubric(("Tone of voice", list("abcde"), 1), instructions="Judge."
 def test_the_rubric_can_be_edited_until_the_first_rating(admin):
     study = make_study()
     rater = join(study)
-    form = {"instructions": "Judge.", "form-TOTAL_FORMS": 4, "form-INITIAL_FORMS": 3, "form-3-first": 0}
-    form |= {
-        "form-0-name": "Tone of voice",
-        "form-0-definition": "",
-        "form-0-labels": "a\r\nb\r\nc\r\nd\r\ne\r\n",
-    }
-    admin.post("/studies/s/rubric/", form | {"form-0-first": 1, "form-1-DELETE": "on", "form-2-DELETE": "on"})
+    page = FormPage(admin, "/studies/s/rubric/").press(edit="remove:1").press(edit="remove:1")
+    tone = {"q0-name": "Tone of voice", "q0-text": "", "q0-first": 1, "q0-last": 5}
+    page.press(save=1, instructions="Judge.", **tone, **{"q0-labels": "a\r\nb\r\nc\r\nd\r\ne\r\n"})
     study.refresh_from_db()
     assert study.rubric == LIKERT
     assert rater.send(rater.form()).status == 422
@@ -60,7 +57,7 @@ def test_the_design_can_change_until_the_first_rating_and_the_cap_always():
 def test_a_copy_has_the_rubric_the_practice_and_the_first_pairs_but_no_ratings():
     study = make_study(10, rubric=LIKERT.as_dict())
     join(study).rate()
-    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     copy = copy_study(study, "pilot", 4)
 
     def texts(study):
@@ -74,7 +71,7 @@ def test_a_copy_has_the_rubric_the_practice_and_the_first_pairs_but_no_ratings()
 
 def test_practice_comes_first_gives_feedback_and_never_counts():
     study = make_study(2)
-    practice.add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
+    add_pair(study, "Hello?", "Hi.", "Cheese.", 1, "It greets back.")
     rater = join(study)
     assert "It greets back." not in rater.html
     good = rater.replies.index("Hi.")

@@ -59,6 +59,13 @@ def short_rubric(*criteria, instructions=""):
     return read_rubric({"instructions": instructions, "criteria": fields})
 
 
+def add_pair(study, context, a, b, preference, feedback):
+    """A practice pair of replies."""
+    from evaluation.studies import practice
+
+    practice.add_practice(study, practice.written_scene(context), [a, b], {"preference": preference}, feedback)
+
+
 def join(study, name="ann"):
     from evaluation.raters import invitations
 

@@ -1,0 +1,180 @@
+"""What a study of an upload would be. The set-up page asks at every change, so what takes long is cached."""
+
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from django.core.cache import cache
+
+from evaluation.display.texts import Passage, Scene
+from evaluation.importing.content import Content
+from evaluation.importing.items import Outputs
+from evaluation.importing.outputs import read_outputs_sheet
+from evaluation.importing.roles import guess_roles
+from evaluation.importing.sheets import Sheet
+from evaluation.models import Task
+from evaluation.questions.preference import Preference
+from evaluation.questions.presets import DEFAULT, preset
+from evaluation.questions.rubric import Rubric
+from evaluation.stats.planning import POWER_FACTOR, USUAL_TIE_RATE, detectable_gap
+from evaluation.studies import create, sampling, sources, uploads
+from evaluation.studies.drafts import Draft
+from groundhog_common.errors import InputError
+
+T = TypeVar("T")
+Roles = Sequence[Mapping[str, str]]  # for each file, by column
+KEPT_SECONDS = 3600
+MOST_PASSAGES = 1000  # more would slow each refresh of the page
+TOO_FEW = 10  # dialogues
+
+
+class Columns(NamedTuple):
+    file: str
+    rows: int
+    guesses: dict[str, str]
+    samples: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    scene: Scene  # of the first task
+    contents: list[Content]
+    systems: dict[str, dict[str, Any]]
+    tasks: int
+    possible: int
+    shared_dialogues: int  # for each two systems that meet, on average
+    fewest_dialogues: list[int]  # of the two systems that have the fewest
+    has_checks: bool
+    has_conversations: bool
+    has_markdown: bool
+    has_references: bool
+    report: list[str]
+    passages: list[Passage]
+    hidden: int
+
+    @classmethod
+    def of(cls, draft: Draft, possible: int) -> "Outlook":
+        tasks = draft.tasks
+        met = {(task.item.dialogue, *systems_in(task)) for task in tasks}
+        dialogues = defaultdict(set)
+        for dialogue, *systems in met:
+            for system in systems:
+                dialogues[system].add(dialogue)
+        return cls(
+            scene=tasks[0].item.shown,
+            contents=[output.shown_content for output in tasks[0].outputs],
+            systems={system.name: system.source for system in draft.systems},
+            tasks=len(tasks),
+            possible=possible,
+            shared_dialogues=max(len(met) // len({meeting[1:] for meeting in met}), 1),
+            fewest_dialogues=sorted(map(len, dialogues.values()))[:2],
+            has_checks=bool(draft.checks),
+            has_conversations=any(task.a.conversation for task in tasks),
+            has_markdown=any(sign in o.shown for task in tasks for o in task.outputs for sign in ("**", "```")),
+            has_references=any(task.item.reference for task in tasks),
+            report=draft.study.report,
+            passages=draft.display.passages[:MOST_PASSAGES],
+            hidden=len(draft.display.passages),
+        )
+
+
+def systems_in(task: Task) -> list[str]:
+    return [output.system.name for output in task.outputs if output.system]
+
+
+class Power(NamedTuple):
+    """The difference in the primary question that a study would find four times in five."""
+
+    dialogues: int
+    gap: float | None  # None where there are too few dialogues
+    tie_rate: float | None = None  # of a preference, whose gap is in points; any other is in standard deviations
+
+
+def power(outlook: Outlook, rubric: Rubric) -> Power | None:
+    """None with one system."""
+    if len(outlook.systems) < 2:
+        return None
+    question, shared = rubric.primary_question, outlook.shared_dialogues
+    if isinstance(question, Preference):
+        ties = 0 if question.options == "forced" else USUAL_TIE_RATE
+        return Power(shared, 100 * detectable_gap(shared, ties) if shared >= TOO_FEW else None, ties)
+    sizes = [shared, shared] if rubric.outputs == 2 else outlook.fewest_dialogues
+    if sizes[0] < TOO_FEW:
+        return Power(sizes[0], None)
+    # Two independent samples, each one smaller to allow for t. Shared dialogues usually do better.
+    return Power(sizes[0], math.sqrt(POWER_FACTOR * sum(1 / (size - 1) for size in sizes)))
+
+
+class Upload:
+    """For one request. Its files are read only when an answer is not in the cache."""
+
+    def __init__(self, token: str) -> None:
+        self.token, about = token, uploads.about(token)
+        self.file_names: list[str] = about["names"]
+        self.runs: list[str] = about["choices"].get("runs", [])
+        self.true_reply: bool = about["choices"].get("true_reply", False)
+
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        return [read_outputs_sheet(file) for file in uploads.fetch(self.token)[0]]
+
+    def remembered(self, key: tuple[object, ...], work: Callable[[], T]) -> T:
+        """A refusal is remembered too, since it takes as long."""
+        name = f"upload:{self.token}:{hashlib.sha256(ascii(key).encode()).hexdigest()}"
+        if (found := cache.get(name)) is None:
+            try:
+                found = work()
+            except InputError as error:
+                found = InputError(str(error))
+            cache.set(name, found, KEPT_SECONDS)
+        if isinstance(found, InputError):
+            raise found
+        return found
+
+    def columns(self, shown: Sequence[str]) -> list[Columns]:
+        def of(sheet: Sheet) -> Columns:
+            samples = {column: str(sheet.rows[0][1].get(column, ""))[:200] for column in sheet.columns}
+            return Columns(sheet.name, len(sheet.rows), guess_roles(sheet, shown), samples)
+
+        return self.remembered(("columns", *shown), lambda: [of(sheet) for sheet in self.sheets])
+
+    def outputs(self, roles: Roles, rubric: Rubric) -> Outputs:
+        return sources.gather(list(zip(self.sheets, roles, strict=True)), self.runs, self.true_reply, rubric.outputs)
+
+    def outlook(
+        self, roles: Roles, rubric: Rubric, size: int | None = None, seed: int = 0, hide: Sequence[str] = ()
+    ) -> Outlook:
+        def work() -> Outlook:
+            outputs = self.outputs(roles, rubric)
+            draft = create.draft_study("", outputs, size, rubric, seed=seed, hide=hide)
+            return Outlook.of(draft, sampling.possible_tasks(outputs))
+
+        # All of the rubric that tasks, checks and notes depend on.
+        design = rubric.outputs, rubric.show, isinstance(rubric.primary_question, Preference)
+        return self.remembered((roles, design, size, seed, list(hide)), work)
+
+    def fits(self, roles: Roles, rubric: Rubric) -> bool:
+        """Whether there is any task for this design."""
+        try:
+            return bool(self.outlook(roles, rubric, size=1))
+        except InputError:
+            return False
+
+    def presets_for_one_output(self, roles: Roles) -> list[str]:
+        """Those that fit."""
+        single = preset("fed-turn")
+        if not self.fits(roles, single):
+            return []
+        whole = self.outlook(roles, single, size=1).has_conversations
+        return ["fed-dialogue", "direct-assessment"] if whole else ["fed-turn", "usr", "direct-assessment"]
+
+
+def better_presets(outlook: Outlook, rubric: Rubric) -> list[str]:
+    """The default design can show whole conversations, but its wording is about replies."""
+    if rubric != preset(DEFAULT) or not outlook.has_conversations:
+        return []
+    return ["mt-bench"] if outlook.has_references else ["acute-eval", "mt-bench"]
