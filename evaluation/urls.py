@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from evaluation.views import new_study, rate, results, setup, studies
+from evaluation.views import browse, new_study, rate, results, setup, studies
 
 study_patterns = [
     path("", studies.overview, name="study"),
@@ -13,7 +13,8 @@ study_patterns = [
     path("delete/", setup.delete, name="study-delete"),
     path("results/", results.results_page, name="study-results"),
     path("results/<str:file>", results.study_file, name="study-file"),
-    path("pairs/", results.pairs, name="study-pairs"),
+    path("pairs/", browse.tasks, name="study-pairs"),
+    path("comments/", browse.comments, name="study-comments"),
 ]
 urlpatterns = [
     path("rate/<slug:handle>/", rate.rate, name="rate"),

@@ -25,6 +25,14 @@ class Scene:
     speaker: str
     reference: str = ""
 
+    @property
+    def replying_speaker(self) -> str:
+        """Where the file does not say, it is known only in a dialogue of two."""
+        if self.speaker or not self.turns:
+            return self.speaker
+        others = {turn.speaker for turn in self.turns} - {self.turns[self.answers].speaker}
+        return others.pop() if len(others) == 1 else ""
+
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Scene":
         return replace(cls(**fields), turns=tuple(Turn(*turn) for turn in fields["turns"]))
@@ -80,7 +88,7 @@ class Display:
         return self.blinder.names_in(scene.reference, self.mentions(scene)) if scene.reference else []
 
     def reply(self, text: str, scene: Scene, where: str) -> str:
-        cleaned = without_leftovers(text, scene.speaker)
+        cleaned = without_leftovers(text, scene.replying_speaker)
         self.cleaned_replies += cleaned != trimmed(text)
         if self.flatten:
             cleaned = self.flatten(cleaned)

@@ -55,7 +55,8 @@ def remove(rater: Rater) -> None:
     with places.locked(pk=rater.study_id) as study:
         if has_answered(rater):
             raise InputError(
-                f"{rater.name} has answered pairs, which are never deleted. Revoke or exclude them instead."
+                f"{rater.name} has answered {study.rubric.task_noun}s, which are never deleted. "
+                "Revoke or exclude them instead."
             )
         places.release(study, rater.assignments.all())
         study.raters.filter(pk=rater.pk).delete()

@@ -19,7 +19,7 @@ from evaluation.studies import uploads
 from evaluation.views.forms import RatingsFileForm
 from evaluation.views.studies import study_named
 from groundhog_common.errors import InputError
-from groundhog_common.web.forms import errors_on, page_of, read_upload
+from groundhog_common.web.forms import errors_on, read_upload
 
 
 def report(results: Results) -> dict[str, Any]:
@@ -50,21 +50,6 @@ def results_page(request: HttpRequest, name: str) -> HttpResponse:
 
 def study_file(request: HttpRequest, name: str, file: str) -> HttpResponseBase:
     return downloads.study_file(study_named(name), file)
-
-
-def pairs(request: HttpRequest, name: str) -> HttpResponse:
-    study = study_named(name)
-    assignments = browsing.matching_assignments(study, request.GET.dict())
-    context = {
-        "study": study,
-        "tab": "pairs",
-        "page": page_of(request, browsing.tasks_of(assignments), 20),
-        "matches": assignments.count(),
-        "shows": browsing.SHOW,
-        "systems": list(study.systems.order_by("pk").values_list("name", flat=True)),
-        "raters": study.raters.order_by("pk").values_list("name", flat=True),
-    }
-    return render(request, "studies/pairs.html", context)
 
 
 def upload_ratings(request: HttpRequest) -> HttpResponse:

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from evaluation.importing.content import Conversation
+from evaluation.questions.presets import preset
+from groundhog_common.errors import InputError
+from groundhog_common.turns import Turn
+from tests.support import designs
+from tests.support.designs import as_lines
+from tests.support.studies import as_csv, make_study, read_outputs
+
+
+def messages(*texts):
+    return [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
+
+
+def conversation(*texts):
+    return Conversation(tuple(Turn(("User", "Assistant")[n % 2], text) for n, text in enumerate(texts)), "Assistant")
+
+
+X, Y = ("Hi", "Hello", "Tea?", "Yes"), ("Hi", "Hey", "Tea?", "No")
+LINES = {texts: "\n".join(f"{t.speaker}: {t.text}" for t in conversation(*texts).turns) for texts in (X, Y)}
+BOTH = (("x", X), ("y", Y))
+FILES = {
+    "long.jsonl": as_lines({"id": 1, "system": s, "conversation": messages(*t)} for s, t in BOTH),
+    "wide.jsonl": as_lines([{"id": 1, "x": messages(*X), "y": messages(*Y)}]),
+    "long.csv": as_csv([["id", "system", "transcript"], *([1, s, LINES[t]] for s, t in BOTH)]),
+    "wide.csv": as_csv([["id", "x", "y"], [1, json.dumps(messages(*X)), LINES[Y]]]),
+    "histories.jsonl": as_lines(
+        {"id": 1, "system": s, "messages": messages(*t[:3]), "response": t[3]} for s, t in BOTH
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_layout_gives_the_same_conversations(name):
+    (entry,) = read_outputs(FILES[name], name).usable()
+    assert entry.replies == {"x": conversation(*X), "y": conversation(*Y)}
+
+
+def test_systems_that_were_told_different_things_are_not_paired():
+    rows = [{"id": 1, "system": s, "messages": messages("Hi", s, f"{s}?"), "response": "No"} for s in "xy"]
+    with pytest.raises(InputError, match="another context"):
+        read_outputs(as_lines(rows), "a.jsonl")
+
+
+def test_a_column_that_could_be_the_reply_keeps_a_context_from_passing_for_a_conversation():
+    rows = [[n, system, LINES[X], "I think so too"] for n in range(2) for system in "xy"]
+    with pytest.raises(InputError, match="bot_says=response"):
+        read_outputs(as_csv([["id", "system", "conversation", "bot_says"], *rows]))
+
+
+def test_the_judged_speaker_is_named_or_asked_for():
+    rows = [[1, system, "Ann: Hi\nBob: Hello", "Bob"] for system in "xy"]
+    header = ["id", "system", "conversation", "speaker"]
+    assert read_outputs(as_csv([header, *rows])).usable()[0].replies["x"].speaker == "Bob"
+    with pytest.raises(InputError, match=r"Its speakers are Ann, Bob\. Name one of them in a `speaker` column"):
+        read_outputs(as_csv(row[:3] for row in [header, *rows]))
+
+
+def test_a_reference_column_competes_unless_the_design_shows_it():
+    content = as_csv([["id", "context", "x", "y", "reference"], [1, "2+2?", "4", "5", "Four"]])
+    assert list(read_outputs(content).systems) == ["x", "y", "reference"]
+    (entry,) = read_outputs(content, rubric=preset("mt-bench")).usable()
+    assert (list(entry.replies), entry.reference) == (["x", "y"], "Four")
+
+
+def test_neither_a_speakers_label_nor_the_partner_gives_a_system_away(db):
+    logs = {
+        "Mitsuku": "Guest: Is Google good?\nMitsuku: I am Mitsuku.\nGuest: Bye, Mitsuku!",
+        "Meena": "User: Is Google good?\nBot: Google is fine.\nUser: Bye!",
+    }
+    study = make_study(content=as_csv([["id", *logs], [1, *logs.values()]]), rubric="acute-eval")
+    assert [output.shown for output in study.tasks.get().outputs] == [
+        "Partner: Is Google good?\nSpeaker: Google is fine.\nPartner: Bye!",
+        "Partner: Is Google good?\nSpeaker: I am [name hidden].\nPartner: Bye, [name hidden]!",
+    ]
+
+
+def test_mt_bench_has_replies_in_its_first_turn_and_conversations_in_its_second(db):
+    study = make_study(content=designs.mt_bench(), file="mt.jsonl", rubric="mt-bench")
+    tasks = study.tasks.filter(kind="main").select_related("item", "a")
+    assert {(task.item.key[-1], task.output_noun, len(task.item.turns)) for task in tasks} == {
+        ("1", "reply", 1),
+        ("2", "conversation", 0),
+    }
+    assert (len(tasks), tasks.exclude(item__reference="").count()) == (160, 60)
+
+
+def test_the_label_before_feds_replies_is_not_shown(db):
+    study = make_study(content=designs.fed_turns(), file="fed.jsonl", rubric="fed-turn")
+    assert study.task_count == 375
+    assert not study.tasks.filter(a__shown__startswith="System:").exists()
