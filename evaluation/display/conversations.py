@@ -1,4 +1,4 @@
-"""What raters see of a whole conversation."""
+"""What raters see of turns that belong to one system: its whole conversation, or a context that only it has."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,10 +18,10 @@ def common_turns(conversations: Sequence[Conversation]) -> tuple[Turn, ...]:
     return tuple(Turn(PARTNER, text) for text in sorted(set.intersection(*told)))
 
 
-def neutral_labels(conversation: Conversation) -> dict[str, str]:
+def neutral_labels(turns: Sequence[Turn], judged: str) -> dict[str, str]:
     """All speakers get one, since each system's logs may call them something else."""
-    labels, partners = {conversation.speaker: JUDGED}, 0
-    for speaker in dict.fromkeys(turn.speaker for turn in conversation.turns):
+    labels, partners = {judged: JUDGED}, 0
+    for speaker in dict.fromkeys(turn.speaker for turn in turns):
         if speaker in labels:
             continue
         if speaker.casefold() == "system":
@@ -37,7 +37,7 @@ def shown_conversation(
 ) -> Conversation:
     """A partner who calls the system by its name gives it away, so names are hidden in their turns too."""
     shared = replace(scene, turns=scene.turns + common, speaker=conversation.speaker)
-    labels, mentions = neutral_labels(conversation), display.mentions(shared)
+    labels, mentions = neutral_labels(conversation.turns, conversation.speaker), display.mentions(shared)
     turns = []
     for turn in conversation.turns:
         if turn.speaker == conversation.speaker:
@@ -46,3 +46,20 @@ def shown_conversation(
             text = display.partner_turn(turn.text, mentions, where)
         turns.append(Turn(labels[turn.speaker], text, turn.parent))
     return Conversation(tuple(turns), JUDGED)
+
+
+def shared_part(scene: Scene) -> Scene:
+    """Of a context that only one system has. A name in its turns is no topic, but a giveaway."""
+    return replace(scene, turns=(), answers=0, speaker=scene.replying_speaker)
+
+
+def own_context(display: Display, scene: Scene, key: str) -> Scene:
+    mentions, where = display.mentions(shared_part(scene)), f"the context of {key}"
+    turns = tuple(turn._replace(text=display.partner_turn(turn.text, mentions, where)) for turn in scene.turns)
+    return display.scene(replace(scene, turns=turns), key)
+
+
+def with_neutral_labels(scene: Scene) -> Scene:
+    labels = neutral_labels(scene.turns, scene.replying_speaker or JUDGED)
+    turns = tuple(turn._replace(speaker=labels[turn.speaker]) for turn in scene.turns)
+    return replace(scene, turns=turns, speaker=JUDGED)

@@ -142,7 +142,7 @@ class Display:
         if self.passages:
             counts = (
                 (self.blinded_replies, "reply", "replies"),
-                (self.blinded_partner_turns, "turn of a partner", "turns of partners"),
+                (self.blinded_partner_turns, "other turn", "other turns"),
                 (self.blinded_dialogues, "context", "contexts"),
             )
             places = [counted(number, one, several) for number, one, several in counts if number]

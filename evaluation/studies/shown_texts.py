@@ -4,7 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evaluation.display.conversations import common_turns, shown_conversation
+from evaluation.display.conversations import (
+    common_turns,
+    own_context,
+    shared_part,
+    shown_conversation,
+    with_neutral_labels,
+)
 from evaluation.display.texts import Display, Scene
 from evaluation.importing.content import Content, Conversation, own_words
 from evaluation.models import Output, Task
@@ -32,26 +38,48 @@ def display_for(sources: Mapping[str, Mapping[str, Any]], words: Sequence[str]) 
 
 def show_tasks(tasks: Sequence[Task], outputs: Sequence[Output], display: Display) -> None:
     """Fills in what raters see of unsaved tasks. `outputs` are all that their items have, in a task or not."""
-    conversations = defaultdict(list)
+    contents: defaultdict[str, list[Content]] = defaultdict(list)
     for output in outputs:
-        if isinstance(content := output.content, Conversation):
-            conversations[output.item.key].append(content)
+        contents[output.item.key].append(output.content)
+    relabel = labels_tell_systems_apart(tasks)
     done: set[int] = set()  # by identity, since unsaved rows have no id
     for task in tasks:
         item, scene = task.item, task.item.exact
+        shared = len(contents[item.key]) > 1 or len(display.systems) == 1
         if id(item) not in done:
-            item.show_as(display.scene(scene, item.key))
+            shown = display.scene(scene, item.key) if shared else own_context(display, scene, item.key)
+            item.show_as(with_neutral_labels(shown) if relabel else shown)
         for output in task.outputs:
             if id(output) not in done:
-                output.show_as(shown_content(output, scene, conversations[item.key], display))
+                known = scene if shared else shared_part(scene)
+                output.show_as(shown_content(output, known, contents[item.key], display))
         done.update(map(id, [item, *task.outputs]))
         if task.b is not None:
             task.identical = task.a.shown == task.b.shown
             task.longer = longer_of(own_words(task.a.shown_content), own_words(task.b.shown_content))
 
 
-def shown_content(output: Output, scene: Scene, conversations: Sequence[Conversation], display: Display) -> Content:
+def labels_tell_systems_apart(tasks: Sequence[Task]) -> bool:
+    """Whether, in tasks of one output, some speaker keeps coming up in the contexts of only some systems."""
+    systems_with: defaultdict[str, set[str]] = defaultdict(set)
+    items_with: defaultdict[str, set[str]] = defaultdict(set)
+    items_of: defaultdict[str, set[str]] = defaultdict(set)
+    for task in tasks:
+        if task.b is None and task.a.system:
+            items_of[task.a.system.name].add(task.item.key)
+            for turn in task.item.exact.turns:
+                systems_with[turn.speaker].add(task.a.system.name)
+                items_with[turn.speaker].add(task.item.key)
+    # A forum's members are in a few threads each, and keep their names.
+    return any(
+        len(systems) < len(items_of) and any(2 * len(items_with[speaker]) >= len(items_of[name]) for name in systems)
+        for speaker, systems in systems_with.items()
+    )
+
+
+def shown_content(output: Output, scene: Scene, all_of_item: Sequence[Content], display: Display) -> Content:
     where = f"{output.system.name} on {output.item.key}" if output.system else output.item.key
     if isinstance(content := output.content, Conversation):
-        return shown_conversation(display, content, scene, common_turns(conversations), where)
+        common = common_turns([each for each in all_of_item if isinstance(each, Conversation)])
+        return shown_conversation(display, content, scene, common, where)
     return display.reply(content, scene, where)

@@ -92,3 +92,21 @@ def test_the_label_before_feds_replies_is_not_shown(db):
     study = make_study(content=designs.fed_turns(), file="fed.jsonl", rubric="fed-turn")
     assert study.task_count == 375
     assert not study.tasks.filter(a__shown__startswith="System:").exists()
+
+
+def test_a_context_that_only_one_system_has_does_not_give_it_away(db):
+    rows = [
+        [1, "Mitsuku", "Guest: Who?\nBot: I am Mitsuku.\nGuest: Hi, Mitsuku!", "Mitsuku says hi."],
+        [2, "Meena", "User: Who?\nAssistant: Me.\nUser: Hi!", "Hi."],
+    ]
+    study = make_study(content=as_csv([["id", "system", "context", "response"], *rows]), rubric="fed-turn")
+    tasks = study.tasks.filter(kind="main").order_by("item__key")
+    assert [[*map(tuple, task.item.shown.turns), task.a.shown] for task in tasks] == [
+        [
+            ("Partner", "Who?", None),
+            ("Speaker", "I am [name hidden].", None),
+            ("Partner", "Hi, [name hidden]!", None),
+            "[name hidden] says hi.",
+        ],
+        [("Partner", "Who?", None), ("Speaker", "Me.", None), ("Partner", "Hi!", None), "Hi."],
+    ]
