@@ -7,6 +7,7 @@ from groundhog_common.errors import InputError
 from groundhog_common.text import listed
 
 MACHINES = {"assistant", "bot", "chatbot", "model", "gpt", "ai", "agent"}
+SAMPLE = 100  # cells
 
 
 def read_conversation(cell: object, system: str, speaker: str, where: str) -> Conversation:
@@ -39,10 +40,19 @@ def judged_speaker(speakers: list[str], system: str, named: str, where: str) -> 
     )
 
 
-def holds_conversations(sheet: Sheet, column: str) -> bool:
-    """Whether every cell has turns by two or more speakers."""
-    cells = [row[column] for _, row in sheet.rows if row.get(column) not in (None, "")]
+def filled_cells(sheet: Sheet, column: str) -> list[object]:
+    return [row[column] for _, row in sheet.rows if row.get(column) not in (None, "")]
+
+
+def only_conversations(sheet: Sheet, column: str) -> bool:
+    cells = filled_cells(sheet, column)
     return bool(cells) and all(map(has_two_speakers, cells))
+
+
+def mostly_conversations(sheet: Sheet, column: str) -> bool:
+    """Reading the column then names the line of a cell that is none."""
+    cells = filled_cells(sheet, column)[:SAMPLE]
+    return sum(map(has_two_speakers, cells)) > len(cells) / 2
 
 
 def has_two_speakers(cell: object) -> bool:

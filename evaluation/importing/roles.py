@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from evaluation.importing import advice
-from evaluation.importing.conversations import holds_conversations
+from evaluation.importing.conversations import mostly_conversations, only_conversations
 from evaluation.importing.sheets import Sheet
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
@@ -83,14 +83,14 @@ def conversation_columns(sheet: Sheet, roles: Mapping[str, str]) -> list[str]:
     columns_for = {role: [column for column in roles if roles[column] == role] for role in ROLES}
     replies, contexts = columns_for[REPLY] + columns_for["response"], columns_for["context"]
     if replies:
-        whole = all(holds_conversations(sheet, column) for column in replies)
+        whole = all(only_conversations(sheet, column) for column in replies)
         listed_turns = all(isinstance(row.get(column), list | None) for column in replies for _, row in sheet.rows)
         return replies if whole and (listed_turns or not contexts) else []
     unknown = [column for column in columns_for[IGNORE] if folded(column) not in {*NEVER_A_SYSTEM, *NAMES["id"]}]
-    if found := [column for column in unknown if holds_conversations(sheet, column)]:
+    if found := [column for column in unknown if mostly_conversations(sheet, column)]:
         return found if len(found) == 1 or not columns_for["system"] else []
     texts = [column for column in unknown if advice.is_prose([str(row.get(column) or "") for _, row in sheet.rows])]
-    return contexts if len(contexts) == 1 and not texts and holds_conversations(sheet, contexts[0]) else []
+    return contexts if len(contexts) == 1 and not texts and mostly_conversations(sheet, contexts[0]) else []
 
 
 def roles_by_name(sheet: Sheet) -> dict[str, str]:

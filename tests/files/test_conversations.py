@@ -110,3 +110,9 @@ def test_a_context_that_only_one_system_has_does_not_give_it_away(db):
         ],
         [("Partner", "Who?", None), ("Speaker", "Me.", None), ("Partner", "Hi!", None), "Hi."],
     ]
+
+
+def test_a_cell_that_is_no_conversation_is_named_by_its_line():
+    rows = [[1, "x", LINES[X]], [1, "y", LINES[Y]], [2, "x", LINES[X]], [2, "y", "Timed out"]]
+    with pytest.raises(InputError, match=r"line \d+: the conversation of y has no turns"):
+        read_outputs(as_csv([["id", "system", "conversation"], *rows]))
