@@ -2,11 +2,12 @@
 
 import hashlib
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from django.core.cache import cache
 
@@ -30,6 +31,7 @@ Roles = Sequence[Mapping[str, str]]  # for each file, by column
 KEPT_SECONDS = 3600
 MOST_PASSAGES = 1000  # more would slow each refresh of the page
 TOO_FEW = 10  # dialogues
+ONE_AT_A_TIME = threading.Lock()  # typing while a large upload is planned must not start the same work again
 
 
 class Columns(NamedTuple):
@@ -109,6 +111,13 @@ def power(outlook: Outlook, rubric: Rubric) -> Power | None:
     return Power(sizes[0], math.sqrt(POWER_FACTOR * sum(1 / (size - 1) for size in sizes)))
 
 
+def result_or_refusal(work: Callable[[], T]) -> T | InputError:
+    try:
+        return work()
+    except InputError as error:
+        return InputError(str(error))
+
+
 class Upload:
     """For one request. Its files are read only when an answer is not in the cache."""
 
@@ -126,14 +135,11 @@ class Upload:
         """A refusal is remembered too, since it takes as long."""
         name = f"upload:{self.token}:{hashlib.sha256(ascii(key).encode()).hexdigest()}"
         if (found := cache.get(name)) is None:
-            try:
-                found = work()
-            except InputError as error:
-                found = InputError(str(error))
-            cache.set(name, found, KEPT_SECONDS)
+            with ONE_AT_A_TIME:
+                found = cache.get_or_set(name, lambda: result_or_refusal(work), KEPT_SECONDS)
         if isinstance(found, InputError):
             raise found
-        return found
+        return cast(T, found)
 
     def columns(self, shown: Sequence[str]) -> list[Columns]:
         def of(sheet: Sheet) -> Columns:

@@ -89,15 +89,19 @@ def preview(request: HttpRequest, token: str) -> HttpResponseBase:
     context["guessed_for"] = " ".join(editor.shown_parts)
     if not live or context["guessed_for"] != typed.get("guessed_for"):
         context["tables"] = column_tables(columns, roles)
-    if rubric := editor.rubric:
-        context |= summary(upload, roles, rubric, form)
-    if rubric and "create" in request.POST and not (pressed or context["problem"]) and form.is_valid():
-        with errors_on(form):
+    rubric = editor.rubric
+    if rubric and "create" in request.POST and not pressed and form.is_valid():
+        try:
             study = create.create_study(outputs=upload.outputs(roles, rubric), rubric=rubric, **form.cleaned_data)
+        except InputError as error:
+            context["refusal"] = str(error)
+        else:
             uploads.discard(token)
             request.session[f"opened:{token}"] = study.name
             messages.success(request, f"{study.name} is open. Invite raters to get their links.")
             return redirect("study", study.name)
+    if rubric:
+        context |= summary(upload, roles, rubric, form)
     return design_page(request, context)
 
 

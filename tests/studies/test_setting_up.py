@@ -50,6 +50,14 @@ def test_the_default_study_takes_one_click_and_a_second_click_leads_to_it(admin)
     assert Study.objects.get().rubric == preset("groundhog")
 
 
+def test_a_refusal_to_open_is_said_once_and_keeps_the_rubric(admin):
+    make_study()
+    page = upload(admin).press(create=1, name="s", instructions="My own.")
+    assert page.text.count("already a study named") == 1
+    page.press(create=1, name="t", ratings_per_pair=2, percent_twice=10)
+    assert page.text.count("not both") == 1 and page.values["instructions"] == "My own."
+
+
 @pytest.mark.parametrize("name", PRESETS)
 def test_the_editor_changes_nothing_in_a_preset(name):
     assert RubricEditor({}, preset(name)).preset_name == name
