@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from evaluation.views import new_study, rate, results, setup, studies
+from evaluation.views import new_study, rate, results, setup, studies, try_out
 
 study_patterns = [
     path("", studies.overview, name="study"),
@@ -10,6 +10,7 @@ study_patterns = [
     path("rubric/", setup.rubric, name="study-rubric"),
     path("practice/", setup.practice_pairs, name="study-practice"),
     path("practice/<int:pk>/remove/", setup.remove_practice, name="study-practice-remove"),
+    path("try/", try_out.try_out, name="study-try"),
     path("delete/", setup.delete, name="study-delete"),
     path("results/", results.results_page, name="study-results"),
     path("results/<str:file>", results.study_file, name="study-file"),

@@ -72,11 +72,16 @@ def store_skip(study: Study, rater: Rater, assignment: Assignment, values: Value
         raise NotSaved(f"You have already rated this {noun}, so it cannot be skipped. You can correct the rating.")
     if study.ended and assignment.state != AssignmentState.SKIPPED:  # a skip could make it count as complete
         raise NotSaved(f"The study is closed, so there is no need to skip this {noun}. You can close this page.")
+    saving.skip(study, rater, assignment, *read_skip(values, noun))
+
+
+def read_skip(values: Values, noun: str) -> tuple[str, str]:
+    """Its category, and the rater's own words."""
     reason, comment = (storable(values.get(field, "")).strip() for field in ("skip_reason", "comment"))
     category = values["skip_category"] if values.get("skip_category") in SkipCategory.values else SkipCategory.OTHER
     if not reason and category == SkipCategory.OTHER:
         raise NotSaved(f"Say why you are skipping this {noun}.")
-    saving.skip(study, rater, assignment, category, f"{reason}\n{comment}".strip())
+    return category, f"{reason}\n{comment}".strip()
 
 
 def shown_again(study: Study, assignment: Assignment, values: Values) -> Values | None:

@@ -27,6 +27,7 @@ ADMINS = set(
     """
     home study-new study-of-runs study-preview study study-state rater study-settings study-rubric study-practice
     study-practice-remove study-delete study-results study-file study-pairs analyze analysis analysis-file
+    study-try
     corpora corpus-import corpus dialogue corpus-export corpus-delete annotate train-parser parser-delete
     experiment-cancel experiment-retry job-group job-group-cancel job-group-retry
     experiment-new experiment experiment-delete experiment-file playground models train model model-download

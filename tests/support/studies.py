@@ -14,6 +14,7 @@ from django.test import Client
 
 SYSTEMS = ("CANARY_7", "plover-2b")
 MARKER = "zebra"  # only in the first system's replies
+CONTROL = r'<input type="(radio|checkbox|number)"\s+name="([^"]+)"\s+value="([^"]*)"([^>]*)>'
 
 
 def outputs_csv(items=5, systems=SYSTEMS):
@@ -129,12 +130,37 @@ class FormRater:
     def marked_side(self):
         return "left" if MARKER in self.replies[0] else "right"
 
+    @property
+    def hidden(self):
+        return dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', self.html))
+
+    @property
+    def entered(self):
+        """What a browser would send of the questions as they stand."""
+        fields = dict(re.findall(r'<textarea name="([^"]+)"[^>]*>([^<]+)<', self.html))
+        for kind, name, value, rest in re.findall(CONTROL, self.html):
+            if "checked" in rest or (kind == "number" and value):
+                fields[name] = value
+        return {name: html.unescape(value) for name, value in fields.items()}
+
+    def first_answers(self):
+        """For any design: each question's first option, a slider's lowest value, and a few words."""
+        fields = dict.fromkeys(re.findall(r'<textarea name="(?!comment")([^"]+)"', self.html), "Because.")
+        for kind, name, value, rest in re.findall(CONTROL, self.html):
+            if kind == "number":
+                fields[name] = re.search(r'min="(.*?)"', rest)[1]
+            elif kind == "radio" or name.endswith(".1"):
+                fields.setdefault(name, value)
+        return fields
+
+    def answer(self, fields=None):
+        return self.send(self.hidden | self.first_answers() | (fields or {}))
+
     def form(self, preference="left", **fields):
         """The preferred reply gets 2 on every scale, the other 1."""
-        hidden = dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', self.html))
         scales = set(re.findall(r'name="((?:left|right)-\w+)"', self.html))
         scores = {name: 2 if name.startswith(preference) else 1 for name in scales}
-        return hidden | scores | {"preference": preference} | fields
+        return self.hidden | scores | {"preference": preference} | fields
 
     def send(self, form):
         return self.request("post", self.base, form)
