@@ -76,9 +76,9 @@ def unfinished_numbers(question: Question) -> list[str]:
 def scale_style(scale: Scale) -> str:
     """Its class in rate.css. A short scale with a word for each point needs none."""
     if len(scale.labels) <= scale.span:
-        return "numbers"
-    if scale.span >= 7:
-        return "points crowded"
+        return "numbers two-rows" if scale.span > 10 else "numbers"
+    if scale.span >= 5:
+        return "crowded"
     if scale.span >= 3:
         return "points many"
     return "points" if scale.not_applicable else ""

@@ -29,7 +29,7 @@ def test_a_stale_answer_replaces_a_newer_one_only_when_the_rater_says_so(choice)
     stale = rater.form(rater.marked_side, comment="older")
     rater.rate("equal", comment="newer").send(stale)
     assert (rater.status, counts(study)) == (422, (0, 1, 0))
-    assert re.search(r"Comment</th><td[^>]*>newer</td><td[^>]*>older", rater.html)
+    assert re.search(r"Comment</th>\s*<td[^>]*>newer</td>\s*<td[^>]*>older", rater.html)
     assert rater.send(rater.form(stale["preference"])).status == 422
     rater.send(stale | {choice: re.search(rf'name="{choice}" value="(\d+)"', rater.html)[1]})
     assert (rater.status, counts(study)) == (200, (0, 1, 0) if choice == "keep" else (1, 0, 0))

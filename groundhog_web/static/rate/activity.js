@@ -1,11 +1,11 @@
-// Tells the server that the rater is at work, so that their pair does not go to someone else.
-import { ask, numberShown } from "./page.js";
+// Tells the server that the rater is at work, so that their task does not go to someone else.
+import { ask, isTryOut, numberShown } from "./page.js";
 
 const EVERY_MS = 20000;
 let lastReport = Date.now();
 let timer = null;
 
-// Asking for a pair holds it too.
+// Asking for a task holds it too.
 export function restartActivity() {
   clearTimeout(timer);
   timer = null;
@@ -21,7 +21,7 @@ async function report() {
 }
 
 function noteActivity() {
-  timer ??= setTimeout(report, lastReport + EVERY_MS - Date.now());
+  if (!isTryOut) timer ??= setTimeout(report, lastReport + EVERY_MS - Date.now());
 }
 
 for (const type of ["keydown", "input", "pointerdown", "pointermove", "wheel", "scroll", "focusin"]) {

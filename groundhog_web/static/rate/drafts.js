@@ -1,7 +1,6 @@
-// A draft is what was entered for one pair. `sent` marks one that the server has not acknowledged.
-import { base, form, numberShown, questions } from "./page.js";
+// A draft is what was entered for one task. `sent` marks one that the server has not acknowledged.
+import { base, field, form, isTryOut, numberShown, questions, stage } from "./page.js";
 
-const NOT_ENTERED = ["ticket", "number", "rubric", "corrects", "skipped", "skip", "keep", "replace"];
 const key = (number) => `draft:${base}${number}`;
 
 export function allDrafts() {
@@ -14,6 +13,7 @@ export function allDrafts() {
 }
 
 export function setDraft(number, draft) {
+  if (isTryOut) return;
   try {
     if (draft) localStorage[key(number)] = JSON.stringify(draft);
     else localStorage.removeItem(key(number));
@@ -33,16 +33,16 @@ export function keepDraft(sent, button = {}) {
 export function restoreDraft() {
   const fields = allDrafts().find((draft) => draft.fields.number === numberShown())?.fields;
   if (!fields || !questions().length) return false;
-  const { elements } = form();
   // A draft must not pass for a correction of an answer that was saved after it.
-  if ((fields.corrects ?? "0") !== elements.corrects.value) return false;
-  // Under another rubric a point may mean something else.
-  const entered = fields.rubric === elements.rubric.value ? fields : { comment: fields.comment };
-  for (const [name, value] of Object.entries(entered)) {
-    const field = elements[name];
-    if (!field || NOT_ENTERED.includes(name)) continue;
-    if (field.type === "radio") field.checked = true;
-    else field.value = value;
+  if ((fields.corrects ?? "0") !== field("corrects").value) return false;
+  field("comment").value = fields.comment ?? "";
+  // Under other questions a point may mean something else. A corrected wording changes nothing.
+  const version = Number(fields.rubric);
+  if (version < Number(field("rubric").dataset.since) || version > Number(field("rubric").value)) return true;
+  const entered = new Map(Object.entries(fields));
+  for (const control of stage.querySelectorAll(":is(.question, .skip) :is(input, textarea, select)[name]")) {
+    if (["radio", "checkbox"].includes(control.type)) control.checked = entered.get(control.name) === control.value;
+    else control.value = entered.get(control.name) ?? "";
   }
   return true;
 }

@@ -2,9 +2,22 @@
 export const stage = document.getElementById("screen");
 export const base = stage.dataset.base;
 export const form = () => document.getElementById("rating");
-export const numberShown = () => form()?.elements.number.value;
+// Not form.elements: a question named "elements" or "length" would take its place.
+export const field = (name) => stage.querySelector(`#rating [name="${name}"]`);
+export const numberShown = () => field("number")?.value;
+export const isTryOut = "tryOut" in stage.dataset;
 export const questions = () => [...stage.querySelectorAll(".question:enabled")];
-export const unanswered = () => questions().find((question) => !question.querySelector(":checked"));
+export const entryBox = (question) => question.querySelector("textarea, [type=number]");
+export const hasEntry = (box) => Boolean(box?.value || box?.validity.badInput);
+export const isTouched = (question) => Boolean(question.querySelector(":checked") || hasEntry(entryBox(question)));
+export const unanswered = () => questions().find((question) => !isAnswered(question));
+
+export function isAnswered(question) {
+  const box = entryBox(question);
+  if (question.querySelector(":checked")) return true;
+  if (box?.type === "number") return /^-?\d+$/.test(box.value) && box.validity.valid;
+  return Boolean(box && (!box.required || box.value.trim()));
+}
 
 const TIMEOUT_MS = 40000;
 const indicator = document.getElementById("status");

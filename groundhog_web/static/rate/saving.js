@@ -1,8 +1,9 @@
 // Saves without a page load, and goes on trying until the server has the answer.
 import { restartActivity } from "./activity.js";
+import { syncSliders } from "./controls.js";
 import { allDrafts, keepDraft, restoreDraft, setDraft } from "./drafts.js";
 import { goTo, highlight } from "./keys.js";
-import { ask, base, form, numberShown, questions, show, stage, unanswered } from "./page.js";
+import { ask, base, field, form, hasEntry, isTouched, numberShown, questions, show, stage, unanswered } from "./page.js";
 
 const RETRY_MS = 4000;
 const WAIT_MS = 10000;
@@ -11,8 +12,8 @@ let saving = false;
 let timer;
 let attempt = null; // the fields on their way to the server, or waiting for another try
 let edited = false; // whether the form has changed since then
-let stay = false; // whether the rater is still at work on the pair, so that a save must not take it away
-const refused = new Set(); // pairs whose draft is not sent again by itself until the next page load
+let stay = false; // whether the rater is still at work on the task, so that a save must not take it away
+const refused = new Set(); // tasks whose draft is not sent again by itself until the next page load
 
 function prepare() {
   clearTimeout(timer);
@@ -34,11 +35,12 @@ function sendLeftover() {
 function prepareForm() {
   form().noValidate = true;
   const turn = stage.querySelector(".answered");
-  const pane = turn.closest(".thread");
-  pane.scrollTop = Math.min(turn.offsetTop, turn.offsetTop + turn.offsetHeight + 8 - pane.clientHeight);
-  // What became of the pair before matters more than this pair's draft.
+  const pane = turn?.closest(".thread");
+  if (pane) pane.scrollTop = Math.min(turn.offsetTop, turn.offsetTop + turn.offsetHeight + 8 - pane.clientHeight);
+  // What became of the task before matters more than this task's draft.
   if (restoreDraft() && !stage.querySelector("[data-saved], [role=alert]")) show("draft", "Not saved yet");
-  highlight(unanswered() ?? questions()[0]);
+  syncSliders();
+  highlight(questions().some(isTouched) ? (unanswered() ?? questions()[0]) : questions()[0]);
 }
 
 function replaceScreen(html) {
@@ -85,7 +87,7 @@ function onSaved(fields, answer) {
   const onScreen = fields.number === numberShown();
   if (!attempt) return; // a skip that was taken back, too late; the next save says so
   attempt = null;
-  if (onScreen) form().elements.corrects.value = answer.version;
+  if (onScreen) field("corrects").value = answer.version;
   if (onScreen && edited) {
     edited = false;
     return save(keepDraft(true));
@@ -147,17 +149,18 @@ function submit(button) {
 
 stage.addEventListener("submit", (event) => {
   event.preventDefault();
-  const { skip_reason: reason, skip_category: category } = form().elements;
+  const [reason, category] = [field("skip_reason"), field("skip_category")];
   if (event.submitter?.name === "skip" && !reason.value.trim() && ["", "other"].includes(category.value)) {
     reason.focus();
     return show("draft", "Give a reason");
   }
   const missing = ["skip", "keep"].includes(event.submitter?.name) ? null : unanswered();
   if (!missing) return submit(event.submitter);
-  // An untouched form means a second click that was meant for the pair before.
-  if (form().querySelector("input:checked")) {
+  // An untouched form means a second click that was meant for the task before.
+  if (questions().some(isTouched)) {
     missing.classList.add("missing");
-    show("draft", "Not all answered");
+    const box = missing.querySelector("[type=number]");
+    show("draft", hasEntry(box) ? `Use ${box.min} to ${box.max}` : "Not all answered");
   }
   goTo(missing);
 });
@@ -165,13 +168,13 @@ stage.addEventListener("submit", (event) => {
 stage.addEventListener("input", ({ target }) => {
   target.closest(".question")?.classList.remove("missing");
   [stay, edited] = [true, answerIsOnItsWay()];
-  if (!edited && attempt?.number === numberShown()) attempt = null; // going on with a pair takes its skip back
+  if (!edited && attempt?.number === numberShown()) attempt = null; // going on with a task takes its skip back
   keepDraft(edited || document.getElementById("conflict") !== null);
   if (!attempt) show("draft", "Not saved yet");
 });
 
 stage.addEventListener("focusin", ({ target }) => {
-  stay ||= target.name === "comment";
+  stay ||= target.matches("textarea");
 });
 
 addEventListener("online", retry);
