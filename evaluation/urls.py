@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from evaluation.views import browse, new_study, practice, rate, results, rubric, setup, studies
+from evaluation.views import browse, new_study, practice, rate, results, rubric, setup, studies, try_out
 
 study_patterns = [
     path("", studies.overview, name="study"),
@@ -11,6 +11,7 @@ study_patterns = [
     path("rubric/<int:number>/", rubric.rubric_file, name="study-rubric-file"),
     path("practice/", practice.practice_tab, name="study-practice"),
     path("practice/<int:pk>/remove/", practice.remove_practice, name="study-practice-remove"),
+    path("try/", try_out.try_out, name="study-try"),
     path("delete/", setup.delete, name="study-delete"),
     path("results/", results.results_page, name="study-results"),
     path("results/<str:file>", results.study_file, name="study-file"),
