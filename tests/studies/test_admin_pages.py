@@ -13,7 +13,7 @@ from evaluation.models import Study
 from evaluation.raters import exclusion
 from evaluation.studies import drafts, lifecycle
 from groundhog_common.errors import InputError
-from tests.support.forms import FormPage
+from tests.support.forms import Fields, FormPage
 from tests.support.studies import SYSTEMS, add_pair, join, make_study, outputs_csv, results_of
 
 pytestmark = pytest.mark.django_db
@@ -133,7 +133,7 @@ def test_removing_a_rater_frees_their_pair(admin):
 def test_filtering_pairs_by_rater_keeps_the_chosen_systems(admin):
     join(make_study(2, ("a", "b", "c"))).rate_all()
     page = admin.get("/studies/s/pairs/", {"system": "a", "versus": "b"}).text
-    form = dict(re.findall(r'type="hidden" name="(system|versus)" value="(\w+)"', page))
+    form = Fields(page).values
     assert admin.get("/studies/s/pairs/", form | {"rater": "ann"}).context["matches"] == 2
 
 
