@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import connections
 from django.db.models import Model
+from django.db.models.base import ModelState
 
 
 def select(models: dict[str, type[Model]], clauses: str, *values: object) -> list[Any] | None:
@@ -21,16 +22,16 @@ def select(models: dict[str, type[Model]], clauses: str, *values: object) -> lis
 
 
 def instance_from(cells: Iterator[Any], model: type[Model], connection: Any) -> Model | None:
-    """Takes a cell for each of the model's fields, of which the first is its id."""
-    fields = []
-    for (column, converters), value in zip(conversions(model), cells, strict=False):
-        if value is not None:
-            for convert in converters:
-                value = convert(value, column, connection)
-        fields.append(value)
-    if fields[0] is None:
+    """Takes a cell for each of the model's fields."""
+    fields = dict(zip(attribute_names(model), cells, strict=False))
+    if fields["id"] is None:
         return None
-    instance = model(*fields)
+    for name, column, convert in conversions(model):
+        if fields[name] is not None:
+            fields[name] = convert(fields[name], column, connection)
+    # As unpickling makes one. The constructor would check each field in turn, and send two signals.
+    instance = model.__new__(model)
+    vars(instance).update(fields, _state=ModelState())
     instance._state.adding, instance._state.db = False, connection.alias
     return instance
 
@@ -69,7 +70,17 @@ def columns(alias: str, model: Any) -> str:
 
 
 @cache
-def conversions(model: Any) -> list[tuple[Any, list[Any]]]:
+def attribute_names(model: Any) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]
+
+
+@cache
+def conversions(model: Any) -> list[tuple[str, Any, Any]]:
+    """An attribute's name, its column and a converter, in the order in which they apply."""
     connection: Any = connections["default"]
-    found = (field.cached_col for field in model._meta.concrete_fields)
-    return [(c, connection.ops.get_db_converters(c) + c.get_db_converters(connection)) for c in found]
+    found = []
+    for field in model._meta.concrete_fields:
+        column = field.cached_col
+        converters = connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+        found += [(field.attname, column, convert) for convert in converters]
+    return found
