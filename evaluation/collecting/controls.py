@@ -21,7 +21,7 @@ class Option:
     key: str
     label: str
     checked: bool
-    detail: str = ""  # a graded preference's grade
+    side: str = ""  # of a graded preference: the output that the label is about
     alone: bool = False  # it rules out the question's other boxes
 
 
@@ -54,8 +54,9 @@ def preference_options(question: Preference, field: str, values: FormValues, hea
     options = []
     for place, (value, answer) in enumerate(question.choices().items(), 1):
         key = str(place) if question.grade_labels else PREFERENCE_KEYS[value]
-        label, _, grade = question.in_words(answer, (headings[0], headings[1])).partition(": ")
-        options.append(Option(field, value, key, label, values.get(field) == value, detail=grade))
+        words = question.in_words(answer, (headings[0], headings[1]))
+        side, label = words.split(": ", 1) if ": " in words else ("", words)
+        options.append(Option(field, value, key, label, values.get(field) == value, side=side))
     return options
 
 

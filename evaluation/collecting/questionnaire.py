@@ -1,5 +1,6 @@
 """A rubric's questions as HTML, in the admin's order."""
 
+import re
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -39,13 +40,18 @@ def questionnaire(rubric: Rubric, arrangement: Arrangement, values: FormValues) 
 @lru_cache(maxsize=128)
 def blank(rubric: Rubric, arrangement: Arrangement) -> Questionnaire:
     """Cached, since every new task of a study has the same."""
-    return draw(rubric, arrangement, {})
+    drawn = draw(rubric, arrangement, {})
+    return Questionnaire(tuple(map(unindented, drawn.under_outputs)), unindented(drawn.rest))
+
+
+def unindented(html: SafeString) -> SafeString:
+    """The templates' indents would be sent and compressed for every task. A blank form has no text that needs them."""
+    return mark_safe(re.sub(r"\n\s+", " ", html))
 
 
 def draw(rubric: Rubric, arrangement: Arrangement, values: FormValues) -> Questionnaire:
     headings = arrangement.headings
-    identical = len(headings) < rubric.outputs
-    asked = [question for question in rubric.questions if fields_of(question, rubric, identical)]
+    asked = asked_questions(rubric, headings)
 
     def run_html(run: list[Question], side: int) -> SafeString:
         return joined([question_html(question, side, rubric, headings, values) for question in run])
@@ -67,10 +73,18 @@ def draw(rubric: Rubric, arrangement: Arrangement, values: FormValues) -> Questi
     return Questionnaire(under_outputs, joined(rest))
 
 
+def asked_questions(rubric: Rubric, headings: tuple[str, ...]) -> list[Question]:
+    """Two outputs that are the same are not compared."""
+    identical = len(headings) < rubric.outputs
+    return [question for question in rubric.questions if fields_of(question, rubric, identical)]
+
+
 def question_html(
     question: Question, side: int, rubric: Rubric, headings: tuple[str, ...], values: FormValues
 ) -> SafeString:
     field = fields_of(question, rubric)[side]
+    asked = asked_questions(rubric, headings)
+    is_last = question is asked[-1] and (question.about != EACH or side == len(headings) - 1)
     # The only preference needs no name to tell it from another.
     named = not (isinstance(question, Preference) and len(rubric.preferences) == 1 and question.text)
     context = {
@@ -83,6 +97,7 @@ def question_html(
         "options": controls.options_of(question, field, values, headings),
         "not_applicable": controls.not_applicable_option(question, field, values),
         "style": controls.scale_style(question) if isinstance(question, Scale) else "",
+        "then": "saves" if is_last else "goes on",
         "unfinished": controls.unfinished_numbers(question),
     }
     return render_to_string(f"rate/questions/{question.type}.html", context)

@@ -49,7 +49,7 @@ def possible_answers(question: Question) -> str:
 @register.filter
 def kinds_of_keys(rubric: Rubric) -> set[str]:
     """Which sentences of rate/keys.html are true of it."""
-    kinds = set()
+    kinds: set[str] = set()
     for question in rubric.questions:
         kinds.add("digit" if isinstance(question, Preference | Scale | Choice) else question.type)
         if isinstance(question, Choice | Ticks) and len(question.options) > 9:

@@ -49,7 +49,8 @@ function pressEnter(event) {
 
 // Returns whether the key was an option's, or the start of one.
 function choose(question, key) {
-  const startingWith = (keys) => [...question.querySelectorAll("[data-key]")].filter((o) => o.dataset.key.startsWith(keys));
+  const options = [...question.querySelectorAll("[data-key]")];
+  const startingWith = (keys) => options.filter((option) => option.dataset.key.startsWith(keys));
   const keys = startingWith(typed + key).length ? typed + key : key;
   const candidates = startingWith(keys);
   if (!candidates.length) return false;

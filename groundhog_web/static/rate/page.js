@@ -30,7 +30,8 @@ export function show(state, text) {
 // Only our own headers count: a proxy or a hotel's sign-in page can answer 200 or 403 too.
 export async function ask(fields) {
   const options = { headers: { "X-Fragment": document.getElementById("instructions").dataset.version } };
-  if (fields) Object.assign(options, { method: "POST", body: new URLSearchParams({ ...fields, ticket: stage.dataset.ticket }) });
+  const body = fields && new URLSearchParams({ ...fields, ticket: stage.dataset.ticket });
+  if (body) Object.assign(options, { method: "POST", body });
   try {
     const response = await fetch(base, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
     return {
