@@ -7,12 +7,16 @@ from itertools import combinations, product
 import numpy as np
 from scipy.special import expit
 
+from benchmarks import designs
 from evaluation.stats import anytime
-from evaluation.stats.analysis import analyze, compare_all
+from evaluation.stats.analysis import analyze
+from evaluation.stats.comparisons import compare_all
+from evaluation.stats.design import PLAIN_PREFERENCE, Design, Measure
 from evaluation.stats.ranking import rank
-from evaluation.stats.records import Columns, Design, Rating, Scale
+from evaluation.stats.records import Columns, Rating
 
-SCALES = tuple(Scale(key, key, 2) for key in ("coherence", "meaningfulness", "consistency"))
+SCALES = tuple(Measure(key, key, "scale", 2) for key in ("coherence", "meaningfulness", "consistency"))
+PAPER = Design((PLAIN_PREFERENCE, *SCALES))
 TIES = 0.28
 
 
@@ -29,8 +33,8 @@ def null_study(generator: np.random.Generator, dialogues: int, per_pair: int) ->
 def fixed_size(generator: np.random.Generator, studies: int, per_pair: int) -> None:
     headline = family = new_raters = 0
     for _ in range(studies):
-        (found,) = compare_all(Columns.of(null_study(generator, 250, per_pair), len(SCALES)), Design(SCALES))
-        headline += found.preferred is not None
+        (found,) = compare_all(Columns.of(null_study(generator, 250, per_pair), PAPER), PAPER)
+        headline += found.preference.higher is not None
         family += any(d.p_holm is not None and d.p_holm < 0.05 for d in found.criteria.values())
         new_raters += bool(found.preference.new_raters and (found.preference.new_raters.p or 0) < 0.05)
     print(
@@ -52,7 +56,8 @@ def stop_when_decided(generator: np.random.Generator, studies: int, gap: float, 
             found += 1
         else:
             ratings = (Rating(str(n), "r", "a", "b", mean) for n, mean in enumerate(means.tolist()))
-            found += compare_all(Columns.of(ratings, 0), Design(stop_when_decided=True))[0].preferred is not None
+            design = Design(stop_when_decided=True)
+            found += compare_all(Columns.of(ratings, design), design)[0].preference.higher is not None
         used.append(crossed[0] + 1 if len(crossed) else planned)
     saved = 1 - np.mean(used) / planned
     print(
@@ -78,7 +83,7 @@ def ranking_coverage(generator: np.random.Generator, studies: int, dialogues: in
                 for d in range(size)
                 for n, (a, b) in enumerate(pairs)
             ),
-            0,
+            Design(),
         )
 
     truth = {entry.system: entry.strength or 0 for entry in rank(study(30_000), None).ranks}
@@ -103,14 +108,19 @@ def equal_systems(generator: np.random.Generator, studies: int) -> None:
             wins = generator.random() < expit(quality[dialogue, a] - quality[dialogue, b])
             vote = 0 if generator.random() < TIES else 1 if wins else -1
             ratings.append(Rating(str(dialogue), "r", str(a), str(b), vote))
-        found += any(comparison.preferred for comparison in analyze(ratings, Design()).comparisons)
+        found += any(comparison.preference.higher for comparison in analyze(ratings, Design()).comparisons)
     print(f"Four equal systems, {studies:,} studies: one is clearly ahead in {found / studies:.2%}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=20_000)
-    studies, generator = parser.parse_args().studies, np.random.default_rng(0)
+    parser.add_argument("--designs-only", action="store_true", help="skip the simulations of the paper's design")
+    options = parser.parse_args()
+    designs.simulate(options.studies // 5)
+    if options.designs_only:
+        return
+    studies, generator = options.studies, np.random.default_rng(0)
     print(f"{studies:,} studies each")
     for per_pair in (1, 3):
         fixed_size(generator, studies, per_pair)

@@ -123,3 +123,4 @@ class RaterSerializer(serializers.Serializer):
 
 class RatingsFileSerializer(serializers.Serializer):
     file = Upload()
+    primary = serializers.CharField(default="", allow_blank=True, max_length=200)

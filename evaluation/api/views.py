@@ -156,5 +156,5 @@ class Analyze(APIView):
     @extend_schema(request=shapes.RatingsFileSerializer, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request) -> Response:
         """The results JSON for a ratings file. Nothing is stored."""
-        file = read_upload(validated(shapes.RatingsFileSerializer, request)["file"])
-        return Response(reports.as_json(analyze(*read_ratings(file))))
+        fields = validated(shapes.RatingsFileSerializer, request)
+        return Response(reports.as_json(analyze(*read_ratings(read_upload(fields["file"]), fields["primary"]))))

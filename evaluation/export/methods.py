@@ -1,82 +1,137 @@
 """A methods paragraph, written from a study's facts."""
 
-from evaluation.models import Study, TaskKind
+from itertools import pairwise
+
+from django.db.models import Count
+
+from evaluation.export.methods_analysis import analysis_sentences
+from evaluation.models import Rating, Study, TaskKind
+from evaluation.questions.base import BOTH, Question
+from evaluation.questions.preference import Preference
+from evaluation.questions.rubric import Rubric
 from evaluation.results.completion import skipped
-from evaluation.stats import records
 from evaluation.stats.analysis import Results
-from evaluation.stats.ranking import JACKKNIFE_BELOW
+from evaluation.stats.design import Design
 from evaluation.stats.wording import after_the_end
 from groundhog_common.text import counted, listed
 
-ANY_TIME = "we report a 99% confidence sequence for the preference, which is valid at any stopping time"
-
 
 def methods_paragraph(study: Study, results: Results) -> str:
-    systems = [system.name for system in study.systems.order_by("pk")]
-    criteria = ", ".join(f"{q.name} ({q.summary()})" for q in study.rubric.questions if q.scales())
-    excluded = study.raters.exclude(exclusion="").count()
-    checks = study.assignments.filter(task__kind=TaskKind.CHECK, rating__isnull=False).count()
-    skips = skipped(study).count()
-    twice = study.tasks.filter(needed=2).count() if study.percent_twice else 0
+    design = results.design
     sentences = [
-        f"We compared {len(systems)} systems ({listed(systems, 10)}) in a blinded pairwise evaluation with GroundHog.",
-        f"The study had {counted(study.task_count, 'pair')} of replies, sampled and ordered with seed {study.seed}, "
-        f"each planned for {counted(study.ratings_per_pair, 'rating')}"
-        + (f", and {twice:,} of them for a second by another rater." if twice else "."),
-        "Raters saw the dialogue and two replies without system names, on random sides that were balanced for each "
-        "rater, and chose the better reply or called them equal.",
-        f"They also scored each reply on {criteria}." if criteria else "",
-        "Two identical replies were shown once and counted as equal."
-        if study.tasks.filter(identical=True).exists()
-        else "",
-        f"Raters began with {counted(study.practice_count, 'practice pair')}, not analysed."
-        if study.practice_count
-        else "",
-        f"Raters answered {counted(checks, 'attention check')}, not analysed." if checks else "",
-        f"Raters skipped a pair {counted(skips, 'time')}, and {study.places - study.places_filled:,} of the "
-        f"{study.places:,} planned ratings are missing."
-        if skips
-        else "",
-        f"We excluded {counted(excluded, 'rater')}; the reasons are published with the data." if excluded else "",
-        after_the_end(results.design),
-        f"The analysis covers {counted(results.ratings, 'rating')} of {counted(results.dialogues, 'dialogue')} by "
-        f"{counted(results.raters, 'rater')}, with the dialogue as the unit.",
-        test_sentence(results),
-        ranking_sentence(results) if results.ranking.ranks else "",
-        clear_sentence(results) if len(results.systems) > 2 and results.design.status == records.COMPLETE else "",
+        *design_sentences(study, design),
+        *question_sentences(study.rubric, design),
+        *wording_sentences(study),
+        *conduct_sentences(study, design),
+        after_the_end(design),
+        *analysis_sentences(results),
     ]
-    if (alpha := results.agreement["preference"].alpha) is not None:
-        sentences.append(f"Krippendorff's alpha for the preference was {alpha:.2f}.")
     return " ".join(filter(None, sentences))
 
 
-def test_sentence(results: Results) -> str:
-    if results.design.status == records.COMPLETE:
-        families = ["the scales"] * bool(results.design.scales) + ["the pairs of systems"] * (len(results.systems) > 2)
-        size = "on the ratings that remain" if results.design.excluded_after_end else "at the planned size"
-        return (
-            f"Differences were tested once, {size}, by a two-sided t-test on the dialogues' means at the "
-            f"{1 - results.level:.2f} level"
-            + (", lowered to allow for a rule to stop early that was not met" * results.design.stop_when_decided)
-            + (f", with Holm's correction over {' and '.join(families)}." if families else ".")
+def design_sentences(study: Study, design: Design) -> list[str]:
+    rubric, systems = study.rubric, [system.name for system in study.systems.order_by("pk")]
+    named = f"{counted(len(systems), 'system')} ({listed(systems, 10)})"
+    nouns = "replies or whole conversations" if design.noun == "output" else design.nouns
+    scene = "the dialogue and " if design.noun == "reply" else ""
+    if design.outputs == 2:
+        opening = f"We compared {named} in a blinded pairwise evaluation with GroundHog."
+        tasks = f"{counted(study.task_count, 'pair')} of {nouns}"
+        seen = f"{scene}two {nouns} without system names, on random sides that were balanced for each rater"
+    else:
+        opening = f"We evaluated {named} in a blinded study with GroundHog."
+        tasks = counted(study.task_count, design.noun, nouns)
+        seen = f"{scene}one {design.noun} at a time, without its system's name"
+        if len(systems) > 1:
+            seen += "; as far as the open tasks allowed, each rater was given the same share of every system's tasks"
+    twice = study.tasks.filter(needed=2).count() if study.percent_twice else 0
+    beside = {"reference": "a reference answer", "grounding": "a fact"}
+    shown = [beside[field] for field in rubric.show if study.items.exclude(**{field: ""}).exists()]
+    return [
+        opening,
+        f"The design followed {rubric.based_on}, in our own words." if rubric.based_on else "",
+        f"The study had {tasks}, sampled and ordered with seed {study.seed}, each planned for "
+        f"{counted(study.ratings_per_pair, 'rating')}"
+        + (f", and {twice:,} of them for a second by another rater." if twice else "."),
+        f"Raters saw {seen}.",
+        "In a conversation, the judged speaker's turns were marked." if design.noun != "reply" else "",
+        f"Where an item had {' or '.join(shown)}, it was shown too." if shown else "",
+    ]
+
+
+def question_sentences(rubric: Rubric, design: Design) -> list[str]:
+    def described(questions: list[Question]) -> str:
+        """Questions that take the same answers are named together."""
+        by_answers: dict[str, list[str]] = {}
+        for question in questions:
+            by_answers.setdefault(question.summary(), []).append(question.name)
+        return "; ".join(f"{', '.join(names)} ({answers})" for answers, names in by_answers.items())
+
+    once: list[Question] = [q for q in rubric.questions if q.about == BOTH and not isinstance(q, Preference)]
+    each: list[Question] = [q for q in rubric.questions if q.about != BOTH]
+    return [
+        *map(preference_sentence, rubric.preferences),
+        f"For each {design.noun} they answered: {described(each)}." if each else "",
+        f"For each pair they answered: {described(once)}." if once else "",
+        f"The primary question was {design.primary.name}." if len(rubric.candidates) > 1 else "",
+    ]
+
+
+def preference_sentence(question: Preference) -> str:
+    asked = f"“{question.text}”" if question.text else f"for their preference on {question.name}"
+    return f"They were asked {asked} ({question.summary()})."
+
+
+def versions(study: Study) -> dict[int, Rubric]:
+    """The wordings of the questions that the study now has, the earliest first."""
+    earlier = study.earlier_rubrics.filter(version__gte=study.questions_since).order_by("version")
+    return {one.version: one.rubric for one in earlier} | {study.rubric_version: study.rubric}
+
+
+def ratings_by_version(study: Study) -> dict[int, int]:
+    counting = Rating.objects.filter(assignment__study=study, counted=True)
+    return dict(counting.values_list("rubric_version").annotate(Count("pk")).order_by())
+
+
+def wording_sentences(study: Study) -> list[str]:
+    if study.rubric_version == study.questions_since:
+        return []
+    rubrics, counts = versions(study), ratings_by_version(study)
+    used = [version for version in rubrics if version >= min(counts, default=study.rubric_version)]
+    if len(used) < 2:
+        return []
+    parts = [f"{counted(counts.get(used[0], 0), 'rating was', 'ratings were')} given under version {used[0]}"]
+    for before, version in pairwise(used):
+        changes = what_changed(rubrics[before], rubrics[version])
+        parts.append(f"{counts.get(version, 0):,} under version {version}, which changed {changes}")
+    return [f"The wording was corrected after rating began: {'; '.join(parts)}."]
+
+
+def what_changed(old: Rubric, new: Rubric) -> str:
+    changes = ["the instructions"] if old.instructions != new.instructions else []
+    for before, after in zip(old.questions, new.questions, strict=True):
+        if before.text != after.text:
+            changes.append(f"{after.name} from “{before.text}” to “{after.text}”")
+    return " and ".join(changes) or "nothing that raters saw"
+
+
+def conduct_sentences(study: Study, design: Design) -> list[str]:
+    task = study.rubric.task_noun
+    excluded = study.raters.exclude(exclusion="").count()
+    checks = study.assignments.filter(task__kind=TaskKind.CHECK, rating__isnull=False).count()
+    skips, missing = skipped(study).count(), study.places - study.places_filled
+    sentences = []
+    if study.tasks.filter(identical=True).exists():
+        sentences.append(f"Two identical {design.nouns} were shown once and counted as equal.")
+    if study.practice_count:
+        sentences.append(f"Raters began with {counted(study.practice_count, f'practice {task}')}, not analysed.")
+    if checks:
+        sentences.append(f"Raters answered {counted(checks, 'attention check')}, not analysed.")
+    if skips:
+        sentences.append(
+            f"Raters skipped a {task} {counted(skips, 'time')}, and {missing:,} of the {study.places:,} planned "
+            "ratings are missing."
         )
-    return {
-        records.RUNNING: f"The study was still running, so {ANY_TIME}.",
-        records.CLOSED_EARLY: f"The study was closed before its planned size, so {ANY_TIME}.",
-        records.DECIDED: f"The study stopped by a rule set in advance (an e-value of 100), so {ANY_TIME}.",
-    }[results.design.status]
-
-
-def clear_sentence(results: Results) -> str:
-    return (
-        "One system was called clearly ahead of another where their direct ratings, or else their strengths, differed "
-        f"at the {results.clear_below:.3f} level after Holm's correction."
-    )
-
-
-def ranking_sentence(results: Results) -> str:
-    sentence = "Systems were ranked by a Bradley-Terry model with a tie as half a win"
-    if all(rank.low is None for rank in results.ranking.ranks):
-        return sentence + "."
-    few = results.dialogues < JACKKNIFE_BELOW
-    return sentence + (", with jackknife errors over dialogues." if few else ", with errors clustered by dialogue.")
+    if excluded:
+        sentences.append(f"We excluded {counted(excluded, 'rater')}; the reasons are published with the data.")
+    return sentences

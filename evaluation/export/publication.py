@@ -9,32 +9,36 @@ from importlib.metadata import version
 from pathlib import PurePath
 from typing import IO, Any
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 
 from evaluation.export import figures, ratings, reports
-from evaluation.export.methods import methods_paragraph
-from evaluation.importing.ratings import Row, rating_from
-from evaluation.models import ExclusionEvent, Study, TaskKind
+from evaluation.export.items import item_lines, shown_lines
+from evaluation.export.methods import methods_paragraph, ratings_by_version, versions
+from evaluation.models import ExclusionEvent, Study
 from evaluation.models.reasons import ExclusionCategory, SkipCategory
+from evaluation.questions.base import EACH
+from evaluation.questions.text import Text
 from evaluation.results.completion import skipped
-from evaluation.results.loading import design_of
+from evaluation.results.loading import design_of, numbers_in
 from evaluation.stats.analysis import analyze
-from evaluation.stats.wording import headline
+from evaluation.stats.design import Design
+from evaluation.stats.headline import headline
+from evaluation.stats.records import Rating
 from evaluation.studies import runs
 from evaluation.studies.options import OPTIONS
 from groundhog_common.tables import markdown_text
-from groundhog_common.web.paging import in_chunks
 
 NEWCOMER = "rater-new"  # invited or renamed while the zip was being written
 CONTENTS = """\
 | File | Holds |
 |---|---|
-| `ratings.csv` | Every rating, safe to open in a spreadsheet. Raters have pseudonyms, and comments are left out |
-| `items.jsonl` | Each dialogue with every system's exact reply, and the reply as shown where that differs |
-| `rubric.json` | The instructions, criteria and labels, word for word |
+| `ratings.csv` | Every rating, safe to open in a spreadsheet. Raters have pseudonyms; their own words are left out |
+| `items.jsonl` | Each item with every system's exact output, and as shown (for conversations, in `shown.jsonl`) |
+| `rubric.json` | The instructions, questions and labels, word for word |
+| `rubric_versions.json` | Each wording of them, with the number of analysed ratings that were given under it |
 | `study.json` | The design, the seed, and each system's model and decoding settings |
 | `exclusions.json` | Each exclusion of a rater with its reason from a fixed list, and each one undone |
-| `skips.json` | Each pair that a rater skipped, with the reason from a fixed list |
+| `skips.json` | Each task that a rater skipped, with the reason from a fixed list |
 | `results.*`, `figures/` | The tables and figures |
 
 `groundhog analyze ratings.csv` computes the results again.
@@ -47,32 +51,35 @@ def publication_zip(study: Study) -> IO[bytes]:
         for n, name in enumerate(study.raters.order_by("handle").values_list("name", flat=True), 1)
     }
     design, counting = design_of(study), []
-    keys = [scale.key for scale in design.scales]
     categories = {event.rater.name: event.get_category_display() for event in exclusion_events(study)}
+    # Like a comment, an answer in a rater's own words can name someone.
+    texts = [question for question in study.rubric.questions if isinstance(question, Text)]
+    no_words = {text.key: [None] * design.outputs if text.about == EACH else None for text in texts}
 
-    def anonymous_rows() -> Iterator[dict[str, Any]]:
-        for row in ratings.rows_of(study):
-            if row["excluded_reason"].startswith(ratings.RATER_EXCLUDED):
-                category = categories.get(row["rater"], ExclusionCategory.OTHER.label)
-                row["excluded_reason"] = ratings.RATER_EXCLUDED + category
+    def anonymous() -> Iterator[ratings.Stored]:
+        for row in ratings.stored_rows(study):
             row |= {
+                "exclusion": categories.get(row["rater"], ExclusionCategory.OTHER.label) if row["exclusion"] else "",
                 "rater": aliases.get(row["rater"], NEWCOMER),
                 "comment": "",
-                "study_status": design.status,
-                "excluded_after_end": design.excluded_after_end,
+                "answers": row["answers"] | no_words,
             }
             # The tables come from these very rows, so they match the file even while people rate.
-            if not row["excluded"]:
-                counting.append(rating_from(Row("", {column: str(value) for column, value in row.items()}), keys))
+            if row["counted"]:
+                counting.append(for_analysis(row, design))
             yield row
 
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the caller reads and closes it)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        write(archive, "ratings.csv", ratings.lines(ratings.columns_of(study), anonymous_rows(), "csv"))
-        write(archive, "items.jsonl", item_lines(study))
+        rows = ratings.rows_from(anonymous(), study, design)
+        write(archive, "ratings.csv", ratings.lines(ratings.columns_of(study), rows, "csv"))
+        write(archive, "items.jsonl", item_lines(study, design.noun))
+        if design.noun != "reply":
+            write(archive, "shown.jsonl", shown_lines(study))
         results = analyze(counting, design)
         for name, content in (
             ("rubric", study.rubric.as_dict() | {"criteria": study.rubric.criteria()}),
+            ("rubric_versions", rubric_versions(study)),
             ("study", facts(study)),
             ("exclusions", exclusions(study, aliases)),
             ("skips", skips(study, aliases)),
@@ -96,40 +103,25 @@ def write(archive: zipfile.ZipFile, name: str, lines: Iterable[str]) -> None:
         member.writelines(lines)
 
 
-def item_lines(study: Study) -> Iterator[str]:
-    """In the layout of an outputs file, so that the study can be run again."""
-    main = Prefetch("tasks", study.tasks.filter(kind=TaskKind.MAIN))
-    for item in in_chunks(study.items.prefetch_related("outputs__system", main)):
-        rated = {pk for task in item.tasks.all() for pk in (task.a_id, task.b_id)}
-        responses = {
-            output.system.name: output for output in item.outputs.all() if output.system and output.pk in rated
-        }
-        turns = [
-            {"id": str(n), "speaker": speaker, "text": text, "reply_to": None if parent is None else str(parent + 1)}
-            for n, (speaker, text, parent) in enumerate(item.turns, 1)
-        ]
-        record = {
-            "id": item.key,
-            "dialogue": item.dialogue,
-            "title": item.title,
-            "grounding": item.grounding,
-            "turns": turns,
-            "reply_to": str(item.answers + 1),
-            "speaker": item.speaker,
-            "responses": {name: response.text for name, response in responses.items()},
-            "shown": {name: response.shown for name, response in responses.items() if response.shown != response.text},
-        }
-        if item.blinded:
-            record["shown_context"] = item.blinded
-        if responses:
-            yield json.dumps(record, ensure_ascii=False) + "\n"
+def for_analysis(row: ratings.Stored, design: Design) -> Rating:
+    as_stored = ("dialogue", "rater", "system_a", "item", "left", "identical", "longer", "planned")
+    numbers = numbers_in(row["answers"], design)._asdict()
+    return Rating(system_b=row["system_b"] or row["system_a"], **{key: row[key] for key in as_stored}, **numbers)
+
+
+def rubric_versions(study: Study) -> list[dict[str, Any]]:
+    counts = ratings_by_version(study)
+    return [
+        {"version": number, "ratings": counts.get(number, 0), "rubric": rubric.as_dict()}
+        for number, rubric in versions(study).items()
+    ]
 
 
 def facts(study: Study) -> dict[str, Any]:
     return {
         "name": study.name,
         "groundhog_version": version("groundhog-eval"),
-        "pairs": study.task_count,
+        f"{study.rubric.task_noun}s": study.task_count,
         **{option: getattr(study, option) for option in ("seed", *OPTIONS, "hide")},
         "systems": {name: without_places(runs.reported(source)) for name, source in study.sources().items()},
     }

@@ -8,23 +8,33 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from evaluation.collecting import corrections
+from evaluation.importing import stated_design
 from evaluation.importing.content import transcript
 from evaluation.models import Rating, Study, TaskKind
-from evaluation.results.loading import design_of
+from evaluation.questions.base import EACH, Question
+from evaluation.questions.preference import Preference, direction
+from evaluation.questions.rubric import Rubric
+from evaluation.results.loading import design_of, questions_of
+from evaluation.stats.design import Design
 from evaluation.stats.records import EQUAL, A, B
 from groundhog_common.spreadsheet import BOM, csv_line, inert
 from groundhog_common.turns import Turn
 from groundhog_common.web.paging import in_chunks
 
 FORMATS = {"csv": "ratings.csv", "raw-csv": "ratings-raw.csv", "jsonl": "ratings.jsonl"}
-LEADING = ("dialogue", "item", "rater", "system_a", "system_b", "winner", "left_system")
+LEADING = ("dialogue", "item", "rater", "system", "system_a", "system_b", "winner", "left_system")
 TRAILING = (
-    *("context", "response_a", "response_b", "comment", "seconds", "rated_at", "excluded", "excluded_reason"),
-    *("late", "identical", "order", "planned", "study_status", "stop_when_decided"),
+    *("context", "response", "response_a", "response_b", "comment", "seconds", "rated_at", "excluded"),
+    *("excluded_reason", "late", "identical", "order", "planned", "study_status", "stop_when_decided"),
 )
-LAST = ("longer_system", "excluded_after_end")
-ANSWER = ("preference", "answers", "comment", "rated_at")
+LAST = ("longer_system", "excluded_after_end", "rubric_version", stated_design.COLUMN)
+NOT_WITH = {
+    1: {"system_a", "system_b", "winner", "left_system", "response_a", "response_b", "identical", "longer_system"},
+    2: {"system", "response"},
+}
+ANSWER = ("preference", "answers", "comment", "rated_at", "rubric_version")
 RATER_EXCLUDED = "rater excluded: "
+Stored = dict[str, Any]  # a rating with its task, as `with_their_tasks` selects it
 FROM_TASK = {
     "dialogue": "item__dialogue",
     "item": "item__key",
@@ -40,28 +50,52 @@ FROM_TASK = {
 }
 
 
+def columns_for(question: Question, design: Design) -> list[str]:
+    if question.about == EACH and design.outputs == 2:
+        return [f"{question.key}_a", f"{question.key}_b"]
+    if isinstance(question, Preference) and not stated_design.has_own_column(question.measure(), design):
+        return []
+    return [question.key]
+
+
+def ranges(design: Design) -> dict[str, float]:
+    return {f"{measure.key}_range": measure.span for measure in design.about_each if not measure.options}
+
+
 def columns_of(study: Study) -> list[str]:
-    keys = [scale.key for scale in design_of(study).scales]
-    scores = [f"{key}_{side}" for key in keys for side in "ab"]
-    return [*LEADING, *scores, *TRAILING, *(f"{key}_range" for key in keys), *LAST]
+    design = questions_of(study)
+    answers = [column for question in study.rubric.questions for column in columns_for(question, design)]
+    every = [*LEADING, *answers, *TRAILING, *ranges(design), *LAST]
+    return [column for column in every if column not in NOT_WITH[design.outputs]]
 
 
-def rows_of(study: Study) -> Iterator[dict[str, Any]]:
-    """Every rating of a main pair, then each correction that waits for the study to be opened again.
+def stored_rows(study: Study) -> Iterator[Stored]:
+    """Every rating of a main task, then each correction that waits for the study to be opened again."""
+    return chain(stored_ratings(study), waiting_corrections(study))
 
-    Those that do not count are marked `excluded`, with the reason.
-    """
-    design = design_of(study)
+
+def rows_from(stored: Iterable[Stored], study: Study, design: Design) -> Iterator[dict[str, Any]]:
+    """Those that do not count are marked `excluded`, with the reason."""
+    rubric, columns = study.rubric, columns_of(study)
+    places = [(question, names) for question in rubric.questions if (names := columns_for(question, design))]
+    plain = stated_design.goes_without_saying(design) and len(design.measures) == len(rubric.questions)
     constants = {
         "study_status": design.status,
         "stop_when_decided": design.stop_when_decided,
         "excluded_after_end": design.excluded_after_end,
-        **{f"{scale.key}_range": scale.span for scale in design.scales},
+        stated_design.COLUMN: "" if plain else stated_design.stated(design),
+        **ranges(design),
     }
-    columns = columns_of(study)
-    for stored in chain(stored_ratings(study), waiting_corrections(study)):
-        row = stored | constants | worked_out(stored)
+    for rating in stored:
+        row = rating | constants | worked_out(rating, rubric)
+        for question, names in places:
+            answer = rating["answers"][question.key]
+            row.update(zip(names, map(question.cell, answer if question.about == EACH else [answer]), strict=True))
         yield {column: row[column] for column in columns}
+
+
+def rows_of(study: Study) -> Iterator[dict[str, Any]]:
+    yield from rows_from(stored_rows(study), study, design_of(study))
 
 
 def with_their_tasks(ratings: QuerySet[Rating]) -> QuerySet[Rating, dict[str, Any]]:
@@ -74,47 +108,43 @@ def with_their_tasks(ratings: QuerySet[Rating]) -> QuerySet[Rating, dict[str, An
     )
 
 
-def stored_ratings(study: Study) -> Iterator[dict[str, Any]]:
+def stored_ratings(study: Study) -> Iterator[Stored]:
     # `+ 0` keeps the database off the study's index: it then walks the primary key and never sorts.
     ratings = Rating.objects.alias(study=F("assignment__study") + 0).filter(study=study.pk)
     return in_chunks(with_their_tasks(ratings))
 
 
-def waiting_corrections(study: Study) -> Iterator[dict[str, Any]]:
+def waiting_corrections(study: Study) -> Iterator[Stored]:
     for correction in corrections.waiting().filter(rating__assignment__study=study).order_by("pk"):
         for row in with_their_tasks(Rating.objects.filter(pk=correction.rating_id)):
             yield row | {field: getattr(correction, field) for field in ANSWER} | {"counted": False, "corrects": True}
 
 
-def worked_out(row: dict[str, Any]) -> dict[str, Any]:
+def worked_out(row: Stored, rubric: Rubric) -> dict[str, Any]:
     names = {A: row["system_a"], EQUAL: "equal", B: row["system_b"]}
     return {
-        "winner": names[row["preference"]],
+        "system": row["system_a"],
+        "response": row["response_a"],
+        "winner": "" if row["preference"] is None else names[direction(row["preference"])],
         "left_system": "" if row["identical"] else names[row["left"]],
         "longer_system": names[row["longer"]],
         "context": transcript(Turn(*turn) for turn in row["turns"]),
         "seconds": round(row["seconds"], 2),
         "rated_at": row["rated_at"].isoformat(timespec="seconds"),
         "excluded": not row["counted"],
-        "excluded_reason": "" if row["counted"] else why_not_counted(row),
+        "excluded_reason": "" if row["counted"] else why_not_counted(row, rubric.task_noun),
         "order": row["position"] + 1,
-        **{
-            f"{key}_{side}": s
-            for key, both in row["answers"].items()
-            if key != "preference"
-            for side, s in zip("ab", both, strict=True)
-        },
     }
 
 
-def why_not_counted(row: dict[str, Any]) -> str:
+def why_not_counted(row: Stored, task: str) -> str:
     if row.get("corrects"):
         return "a correction sent after the study closed"
     if row["exclusion"]:
         return RATER_EXCLUDED + row["exclusion"]
     if row["over_cap"]:
         return "the rater had reached the cap"
-    return "sent after the study closed" if row["after_close"] else "the pair's places were taken"
+    return "sent after the study closed" if row["after_close"] else f"the {task}'s places were taken"
 
 
 def lines(columns: list[str], rows: Iterable[dict[str, Any]], form: str) -> Iterator[str]:
@@ -130,9 +160,10 @@ def lines(columns: list[str], rows: Iterable[dict[str, Any]], form: str) -> Iter
 
     # The last column tells `analyze` to undo the escapes. Quotes keep a semicolon from starting a new cell in a
     # spreadsheet that splits on it.
-    yield (BOM if safe else "") + csv_line([*columns, *["export"] * safe])
+    heading, mark = (["export"], ["csv"]) if safe else ([], [])
+    yield (BOM if safe else "") + csv_line([*columns, *heading])
     for row in rows:
-        yield csv_line([*map(cell, row.values()), *["csv"] * safe], quote_text=safe)
+        yield csv_line([*map(cell, row.values()), *mark], quote_text=safe)
 
 
 def export_ratings(study: Study, form: str) -> Iterator[str]:

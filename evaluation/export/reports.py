@@ -1,35 +1,77 @@
 """The whole report in each format."""
 
 import json
-from dataclasses import asdict
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from typing import Any
 
 from evaluation.export.tables import result_tables
 from evaluation.stats.analysis import Results
-from evaluation.stats.wording import headline, notes
+from evaluation.stats.comparisons import Comparison
+from evaluation.stats.design import Design
+from evaluation.stats.headline import headline
+from evaluation.stats.notes import notes
+from evaluation.stats.summaries import SystemSummary
 from groundhog_common import tables
 
 FORMATS = ("text", "json", "csv", "md", "tex")
+ROWS_ON_A_PAGE, MOST_PAGES = 40, 12  # LaTeX holds back only so many tables
 
 
 def as_json(results: Results) -> dict[str, Any]:
-    fields = asdict(results)
-    design, ranking = fields.pop("design"), fields.pop("ranking")
-    for comparison in fields["comparisons"]:
-        del comparison["preference"]["mean_a"], comparison["preference"]["mean_b"]
+    fields, design = asdict(replace(results, systems=[], comparisons=[])), results.design
+    del fields["design"]
     return {
         "headline": headline(results),
         "notes": notes(results),
-        "status": design["status"],
+        "status": design.status,
+        "outputs": design.outputs,
+        "primary": design.primary_key,
         **fields,
-        "ranking": ranking["ranks"],
+        "systems": [system_json(summary) for summary in results.systems],
+        "comparisons": [comparison_json(comparison, design) for comparison in results.comparisons],
+        "ranking": fields["ranking"]["ranks"],
+    }
+
+
+def system_json(summary: SystemSummary) -> dict[str, Any]:
+    fields = asdict(summary)
+    lead: dict[str, int] = next(iter(fields["preferences"].values()), {})
+    return {"system": summary.system, **{key: lead.get(key) for key in ("better", "equal", "worse")}, **fields}
+
+
+def comparison_json(comparison: Comparison, design: Design) -> dict[str, Any]:
+    fields = asdict(comparison)
+    for votes in fields["preferences"].values():
+        del votes["mean_a"], votes["mean_b"]
+    lead: dict[str, Any] = next(iter(fields["preferences"].values()), {})
+    return {
+        "system_a": comparison.system_a,
+        "system_b": comparison.system_b,
+        **{key: lead.get(key) for key in ("wins_a", "wins_b", "equal")},
+        "preferred": None if design.primary.options else comparison.on(design.primary_key).higher,
+        "preference": lead or None,
+        **fields,
     }
 
 
 def render(results: Results, form: str) -> str:
     if form == "json":
         return json.dumps(as_json(results), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
-    return tables.FORMATS[form](result_tables(results), [headline(results), *notes(results)])
+    found = result_tables(results)
+    if form == "tex":
+        found = [part for table in found for part in in_pages(table)]
+    return tables.FORMATS[form](found, [headline(results), *notes(results)])
+
+
+def in_pages(table: tables.Table) -> Iterator[tables.Table]:
+    """LaTeX lets a long table run off its page."""
+    pages = min(math.ceil(len(table.rows) / ROWS_ON_A_PAGE), MOST_PAGES)
+    size = math.ceil(len(table.rows) / pages)
+    yield replace(table, rows=table.rows[:size])
+    for start in range(size, len(table.rows), size):
+        yield replace(table, title=f"{table.title}, continued", rows=table.rows[start : start + size], note="")
 
 
 def filename(stem: str, form: str) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from django.utils.text import slugify
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from evaluation.stats.records import Scale
+from evaluation.stats.design import Measure, Scale
 from groundhog_common.text import storable
 
 # Its type's `read` says which. None is "not applicable", or an optional text that was left empty.
@@ -76,13 +76,19 @@ class Question(BaseModel, ABC):
         """In an export's column."""
         return answer
 
+    def measure(self) -> Measure | None:
+        """What the statistics need to know of it; None where it is only exported."""
+        return None
+
     def scales(self) -> tuple[Scale, ...]:
         """The numbers that the statistics take from an answer about one output."""
-        return ()
+        measure = self.measure()
+        return measure.scales() if measure and measure.type != "preference" else ()
 
     def scores(self, answer: Answer) -> list[float]:
         """A value for each of `scales`; NaN for no answer."""
-        return []
+        measure = self.measure()
+        return measure.scores(answer) if measure and measure.type != "preference" else []
 
     def agrees(self, answer: Answer, expected: Answer) -> bool:
         """For practice and attention checks."""

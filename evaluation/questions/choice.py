@@ -1,16 +1,14 @@
 """One option from a list, or any number of them."""
 
-import math
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from evaluation.questions.base import NOT_APPLICABLE, Answer, FormValues, MayNotApply, Unanswered, Words
-from evaluation.stats.records import Scale
+from evaluation.questions.base import BOTH, NOT_APPLICABLE, Answer, FormValues, MayNotApply, Unanswered, Words
+from evaluation.stats.design import BETWEEN_TICKS, NO_TICKS, Measure
 
 MOST_OPTIONS = 20
-NONE = "none"  # no box applies
-BETWEEN_TICKS = " | "
+NONE = NO_TICKS  # no box applies
 Option = Annotated[Words, Field(min_length=1, max_length=200)]
 
 
@@ -32,10 +30,6 @@ class WithOptions(MayNotApply):
 
     def number_of(self, option: str) -> str:
         return str(self.options.index(option) + 1)
-
-    def scales(self) -> tuple[Scale, ...]:
-        """Each option is a scale from 0 to 1."""
-        return tuple(Scale(f"{self.key}={option}", f"{self.name}: {option}", 1) for option in self.options)
 
 
 class Choice(WithOptions):
@@ -67,8 +61,8 @@ class Choice(WithOptions):
     def example(self, number: int) -> str:
         return self.options[number % len(self.options)]
 
-    def scores(self, answer: Answer) -> list[float]:
-        return [math.nan if answer is None else float(option == answer) for option in self.options]
+    def measure(self) -> Measure:
+        return Measure(self.key, self.name, self.type, options=self.options, asked_once=self.about == BOTH)
 
 
 class Ticks(WithOptions):
@@ -110,5 +104,5 @@ class Ticks(WithOptions):
     def cell(self, answer: Answer) -> str | None:
         return None if answer is None else BETWEEN_TICKS.join(answer) or NONE
 
-    def scores(self, answer: Answer) -> list[float]:
-        return [math.nan if answer is None else float(option in answer) for option in self.options]
+    def measure(self) -> Measure:
+        return Measure(self.key, self.name, self.type, options=self.options, asked_once=self.about == BOTH)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from evaluation.questions.base import Answer, FormValues, Label, Question, Unanswered
+from evaluation.stats.design import BOTH_BAD, Measure
 
-BOTH_BAD = "both-bad"
 GRADES = ("Slightly better", "Better", "Much better")
 
 
@@ -77,6 +77,9 @@ class Preference(Question):
 
     def example(self, number: int) -> int:
         return self.steps
+
+    def measure(self) -> Measure:
+        return Measure(self.key, self.name, self.type, self.steps, both_bad=self.options == BOTH_BAD)
 
     def agrees(self, answer: Answer, expected: Answer) -> bool:
         return direction(answer) == direction(expected)

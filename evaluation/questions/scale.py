@@ -1,12 +1,11 @@
 """A number for an output: a point on a scale, or a place on a slider."""
 
-import math
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from evaluation.questions.base import NOT_APPLICABLE, Answer, FormValues, Label, MayNotApply, Unanswered
-from evaluation.stats import records
+from evaluation.questions.base import BOTH, NOT_APPLICABLE, Answer, FormValues, Label, MayNotApply, Unanswered
+from evaluation.stats.design import Measure
 
 MOST_POINTS = 21
 End = Annotated[int, Field(ge=-1000, le=1000)]
@@ -15,6 +14,7 @@ End = Annotated[int, Field(ge=-1000, le=1000)]
 class Number(MayNotApply):
     """An answer is a whole number from `first` to `last`."""
 
+    type: Literal["scale", "slider"]
     first: End
     last: End
     labels: Annotated[tuple[Label, ...], Field(max_length=MOST_POINTS)] = ()
@@ -53,11 +53,8 @@ class Number(MayNotApply):
     def example(self, number: int) -> int:
         return self.last if number % 2 else self.first
 
-    def scales(self) -> tuple[records.Scale, ...]:
-        return (records.Scale(self.key, self.name, self.span),)
-
-    def scores(self, answer: Answer) -> list[float]:
-        return [math.nan if answer is None else answer]
+    def measure(self) -> Measure:
+        return Measure(self.key, self.name, self.type, self.span, self.first, asked_once=self.about == BOTH)
 
 
 class Scale(Number):

@@ -4,17 +4,17 @@ from django.db.models import Count, F, Max, Q, QuerySet
 
 from evaluation.collecting import assign
 from evaluation.models import DONE, Assignment, AssignmentState, ExclusionEvent, Study, StudyState, TaskKind
-from evaluation.stats import records
+from evaluation.stats.design import CLOSED_EARLY, COMPLETE, DECIDED, RUNNING
 
 
 def status_of(study: Study) -> str:
     if study.state == StudyState.DECIDED:
-        return records.DECIDED
+        return DECIDED
     if study.complete:
-        return records.COMPLETE
+        return COMPLETE
     if study.state != StudyState.CLOSED:
-        return records.RUNNING
-    return records.COMPLETE if reached_its_size(study) else records.CLOSED_EARLY
+        return RUNNING
+    return COMPLETE if reached_its_size(study) else CLOSED_EARLY
 
 
 def skipped(study: Study) -> QuerySet[Assignment]:
@@ -51,7 +51,7 @@ def reached_its_size(study: Study) -> bool:
 
 
 def excluded_after_the_end(study: Study, status: str) -> int:
-    return len(excluded_since_last_rating(study)) if status == records.COMPLETE and not study.complete else 0
+    return len(excluded_since_last_rating(study)) if status == COMPLETE and not study.complete else 0
 
 
 def needs_more_raters(study: Study) -> bool:

@@ -2,40 +2,104 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from django.core.cache import cache
-from django.db.models import TextField
+from django.db.models import Count, Q, TextField
 from django.db.models.functions import Cast
 
-from evaluation.models import Rating, Study
+from evaluation.models import Output, Rating, Study, TaskKind
+from evaluation.questions.answers import Answers
+from evaluation.questions.preference import margin
 from evaluation.results import completion
 from evaluation.stats import records
 from evaluation.stats.analysis import Results, analyze
+from evaluation.stats.design import BOTH_BAD, Design, Noun
 
 
-def design_of(study: Study) -> records.Design:
-    scales = tuple(scale for question in study.rubric.questions for scale in question.scales())
+class Numbers(NamedTuple):
+    """The fields of a records.Rating that come from its answers."""
+
+    preference: int
+    scores: tuple[float, ...]
+    further: tuple[int, ...]
+    both_bad: tuple[bool, ...]
+    shared: tuple[float, ...]
+
+
+def questions_of(study: Study) -> Design:
+    """The part of the design that takes no query."""
+    rubric = study.rubric
+    measures = tuple(measure for question in rubric.questions if (measure := question.measure()))
+    return Design(measures, rubric.primary_question.key, rubric.outputs)
+
+
+def design_of(study: Study) -> Design:
     status = completion.status_of(study)
-    return records.Design(scales, status, study.stop_when_decided, completion.excluded_after_the_end(study, status))
+    return replace(
+        questions_of(study),
+        noun=noun_of(study),
+        status=status,
+        stop_when_decided=study.stop_when_decided,
+        excluded_after_end=completion.excluded_after_the_end(study, status),
+    )
 
 
-def counted_ratings(study: Study) -> Iterator[records.Rating]:
+def noun_of(study: Study) -> Noun:
+    if not Output.objects.filter(system__study=study, conversation__isnull=False).exists():
+        return "reply"
+    tasks = study.tasks.filter(kind=TaskKind.MAIN)
+    whole = tasks.aggregate(whole=Count("pk", filter=Q(a__conversation__isnull=False)))["whole"]
+    return "reply" if not whole else "conversation" if whole == study.task_count else "output"
+
+
+def numbers_in(answers: Answers, design: Design) -> Numbers:
+    votes = [answers[measure.key] for measure in design.preferences]
+    scores: list[float] = []
+    for measure in design.about_each:
+        for of_each_output in zip(*map(measure.scores, answers[measure.key]), strict=True):
+            scores += of_each_output
+    return Numbers(
+        margin(votes[0]) if votes else records.EQUAL,
+        tuple(scores),
+        tuple(map(margin, votes[1:])),
+        tuple(vote == BOTH_BAD for vote in votes),
+        tuple(score for measure in design.asked_once for score in measure.scores(answers[measure.key])),
+    )
+
+
+def counted_ratings(study: Study, design: Design) -> Iterator[records.Rating]:
     systems, raters = dict(study.systems.values_list("pk", "name")), dict(study.raters.values_list("pk", "name"))
-    keys = [scale.key for scale in design_of(study).scales]
     rows = study.assignments.filter(rating__counted=True).values_list(
-        *("task__item__dialogue", "rater", "task__a__system", "task__b__system", "rating__preference"),
+        *("task__item__dialogue", "rater", "task__a__system", "task__b__system"),
         Cast("rating__answers", TextField()),
         *("task__item__key", "left", "task__identical", "task__longer", "task__planned"),
     )
 
-    @lru_cache(maxsize=4096)  # the same few sets of scores recur, and parsing each anew takes most of the time
-    def flat(scores: str) -> tuple[int, ...]:
-        by_key = json.loads(scores)
-        return tuple(score for key in keys for score in by_key[key])
+    @lru_cache(maxsize=4096)  # the same few sets of answers recur, and parsing each anew takes most of the time
+    def numbers(answers: str) -> Numbers:
+        return numbers_in(json.loads(answers), design)
 
-    for dialogue, rater, a, b, preference, scores, *rest in rows.iterator():
-        yield records.Rating(dialogue, raters.get(rater, ""), systems[a], systems[b], preference, flat(scores), *rest)
+    for dialogue, rater, a, b, answers, item, left, identical, longer, planned in rows.iterator():
+        given = numbers(answers)
+        yield records.Rating(
+            dialogue,
+            raters.get(rater, ""),
+            systems[a],
+            systems[b or a],
+            given.preference,
+            given.scores,
+            item,
+            left,
+            identical,
+            longer,
+            planned,
+            given.further,
+            given.both_bad,
+            given.shared,
+        )
 
 
 def study_results(study: Study) -> Results:
@@ -43,7 +107,8 @@ def study_results(study: Study) -> Results:
     key = f"results:{study.pk}:{study.created_at.timestamp()}:{study.revision}"
     results = cache.get(key)
     if results is None:
-        results = analyze(counted_ratings(study), design_of(study))
+        design = design_of(study)
+        results = analyze(counted_ratings(study, design), design)
         cache.set(key, results)
     return results
 

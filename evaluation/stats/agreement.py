@@ -6,9 +6,10 @@ from typing import Literal
 import krippendorff
 import numpy as np
 
-from evaluation.stats.records import dense
+from evaluation.stats.design import Design, Measure
+from evaluation.stats.records import Columns, dense, group_means
 
-Level = Literal["nominal", "ordinal"]
+Level = Literal["nominal", "ordinal", "interval"]
 RESAMPLES = 1000
 MOST_VALUES = 21  # memory grows with the square of the number of distinct answers
 
@@ -22,12 +23,38 @@ class Agreement:
     units: int = 0  # things with two or more answers
 
 
+def agreements(columns: Columns, tasks: np.ndarray, design: Design) -> dict[str, Agreement]:
+    found, chosen = {}, ~columns.identical
+    for number, measure in enumerate(design.preferences):
+        margins = columns.margins[chosen, number]
+        found[measure.key] = agreement(margins, tasks[chosen], columns.dialogue[chosen], level_of(measure))
+    outputs = tasks[:, None] * design.outputs + np.arange(design.outputs)
+    dialogue = np.broadcast_to(columns.dialogue[:, None], outputs.shape)
+    for number, scale in enumerate(design.scales):
+        scores = columns.scores[:, number]
+        scored = ~np.isnan(scores)
+        scored[columns.identical, 1:] = False  # shown once, and scored once
+        found[scale.key] = agreement(scores[scored], outputs[scored], dialogue[scored], level_of(scale.measure))
+    for scale, scores in zip(design.shared_scales, columns.shared.T, strict=True):
+        scored = ~np.isnan(scores)
+        found[scale.key] = agreement(scores[scored], tasks[scored], columns.dialogue[scored], level_of(scale.measure))
+    return found
+
+
+def level_of(measure: Measure) -> Level:
+    if measure.type == "slider":
+        return "interval"
+    return "ordinal" if measure.type == "scale" or measure.graded else "nominal"
+
+
 def agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray, level: Level) -> Agreement:
     unit = dense(unit)
     repeated = np.bincount(unit)[unit] > 1
     if not repeated.any():
         return Agreement()
     unit, dialogue = dense(unit[repeated]), dense(dialogue[repeated])
+    if level == "interval":
+        return interval_agreement(values[repeated], unit, dialogue)
     domain, value = np.unique(values[repeated], return_inverse=True)
     units, size = int(unit.max()) + 1, len(domain)
     if size > MOST_VALUES:
@@ -49,6 +76,33 @@ def agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray, level:
         if len(alphas) and np.ptp(alphas) > 0:
             result.low, result.high = map(float, np.quantile(alphas, [0.025, 0.975]))
     return result
+
+
+def interval_agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray) -> Agreement:
+    """From sums of squares, since the package's table of every two values in every unit is too large for a slider."""
+    answers = np.bincount(unit)
+    same = np.unique(unit * len(values) + dense(values), return_counts=True)[1]
+    result = Agreement(raw=float((same * (same - 1)).sum() / (answers * (answers - 1)).sum()), units=len(answers))
+    if np.ptp(values) == 0:
+        return result
+    values = (values - values.mean()) / values.std()
+    within = (values - group_means(values, unit)[unit]) ** 2 * (answers / (answers - 1))[unit]
+    sums = np.stack([np.bincount(dialogue, part) for part in (np.ones(len(values)), values, values**2, within)], axis=1)
+    result.alpha = float(interval_alphas(sums.sum(axis=0, keepdims=True))[0])
+    generator, n = np.random.default_rng(0), len(sums)
+    draws = (np.bincount(generator.integers(n, size=n), minlength=n) for _ in range(RESAMPLES))
+    alphas = interval_alphas(np.array([draw @ sums for draw in draws]))
+    if len(alphas) and np.ptp(alphas) > 1e-12:
+        result.low, result.high = map(float, np.quantile(alphas, [0.025, 0.975]))
+    return result
+
+
+def interval_alphas(sums: np.ndarray) -> np.ndarray:
+    """1 minus the variance within units over the whole variance, for each row of sums in which answers vary."""
+    count, total, squares, within = sums.T
+    whole = (squares - total**2 / count) / (count - 1)
+    varies = whole > 1e-12
+    return 1 - (within / count)[varies] / whole[varies]
 
 
 def resampled_alphas(by_dialogue: np.ndarray, size: int, level: Level) -> np.ndarray:

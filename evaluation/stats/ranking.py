@@ -22,7 +22,7 @@ class Rank:
     strength: float | None  # none for a system that won or lost every rating
     low: float | None = None
     high: float | None = None
-    ahead_of: list[str] = field(default_factory=list)  # set by analysis.settle_verdicts
+    ahead_of: list[str] = field(default_factory=list)  # set by analysis.analyze
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""What the analysis takes: ratings, and the few facts about their study that decide the method."""
+"""Ratings as the analysis takes them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-RUNNING, COMPLETE, CLOSED_EARLY, DECIDED = STATUSES = ("running", "complete", "closed-early", "decided")
+from evaluation.stats.design import Design
+
 A, EQUAL, B = 1, 0, -1
 
 
@@ -14,30 +15,17 @@ class Rating(NamedTuple):
     dialogue: str
     rater: str
     system_a: str
-    system_b: str
-    preference: int  # A, EQUAL or B
-    scores: Sequence[float] = ()  # a's and then b's for each scale in turn; NaN where one is missing
+    system_b: str  # the same as `system_a` where there is one output
+    preference: int = EQUAL  # the lead one: above 0 for a, by as many grades
+    scores: Sequence[float] = ()  # each output's, for each of the design's scales in turn; NaN for no answer
     item: str = ""
     left: int = 0  # A or B, or 0 where the side is not known
     identical: bool = False
     longer: int = 0  # A or B, or 0 for the same or an unknown length
-    planned: int = 1  # ratings that this dialogue is to get for this pair of systems
-
-
-@dataclass(frozen=True)
-class Scale:
-    key: str
-    label: str
-    span: float  # highest point minus lowest
-
-
-@dataclass(frozen=True)
-class Design:
-    scales: tuple[Scale, ...] = ()
-    status: str = COMPLETE
-    stop_when_decided: bool = False
-    excluded_after_end: int = 0  # raters whose ratings were taken out once the study had its planned size
-    left_out: tuple[str, ...] = ()  # of a ratings file: a sentence for each kind of row that was not read
+    planned: int = 1  # ratings that this dialogue is to get for these systems
+    further: Sequence[int] = ()  # the other preferences
+    both_bad: Sequence[bool] = ()  # for each preference, where the design offers that answer
+    shared: Sequence[float] = ()  # for each of the design's shared scales
 
 
 @dataclass(frozen=True)
@@ -49,42 +37,57 @@ class Columns:
     dialogue: np.ndarray
     item: np.ndarray
     rater: np.ndarray
-    preference: np.ndarray
+    margins: np.ndarray  # [ratings, preferences]; one column of ties where there is no preference
+    both_bad: np.ndarray  # [ratings, preferences]
     left: np.ndarray
     identical: np.ndarray
     longer: np.ndarray
     planned: np.ndarray
-    scores: np.ndarray  # [ratings, scales, (a, b)]
+    scores: np.ndarray  # [ratings, scales, outputs]
+    shared: np.ndarray  # [ratings, shared scales]
     systems: list[str]
     raters: list[str]
 
     @classmethod
-    def of(cls, ratings: Iterable[Rating], scale_count: int) -> "Columns":
+    def of(cls, ratings: Iterable[Rating], design: Design) -> "Columns":
         rows = list(ratings)
         given = dict(zip(Rating._fields, zip(*rows, strict=True) if rows else [()] * len(Rating._fields), strict=True))
+
+        def table(field: str, kind: type, *shape: int) -> np.ndarray:
+            return np.array(given[field] if all(shape) else [], kind).reshape(len(rows), *shape)
+
         systems, both = coded(given["system_a"] + given["system_b"])
         first, second = both.reshape(2, -1)
         raters, rater = coded(given["rater"])
-        turn = np.where(first < second, 1, -1)
-        identical = np.array(given["identical"], bool)
-        scores = np.array(given["scores"], float).reshape(len(rows), scale_count, 2)
+        identical, swapped = table("identical", bool), first > second
+        turn = np.select([identical, swapped], [0, -1], 1)
+        preferences = max(len(design.preferences), 1)
+        margins = np.hstack([table("preference", int, 1), table("further", int, preferences - 1)])
+        scores = table("scores", float, len(design.scales), design.outputs)
         columns = cls(
             system_a=np.minimum(first, second),
             system_b=np.maximum(first, second),
             dialogue=coded(given["dialogue"])[1],
             item=coded(given["item"])[1],
             rater=rater,
-            preference=np.array(given["preference"], int) * turn * ~identical,
-            left=np.array(given["left"], int) * turn * ~identical,
+            margins=margins * turn[:, None],
+            both_bad=table("both_bad", bool, preferences) if design.offers_both_bad else np.zeros(margins.shape, bool),
+            left=table("left", int) * turn,
             identical=identical,
-            longer=np.array(given["longer"], int) * turn * ~identical,
-            planned=np.array(given["planned"], int),
-            scores=np.where((turn > 0)[:, None, None], scores, scores[:, :, ::-1]),
+            longer=table("longer", int) * turn,
+            planned=table("planned", int),
+            scores=np.where(swapped[:, None, None], np.flip(scores, axis=2), scores),
+            shared=table("shared", float, len(design.shared_scales)),
             systems=systems,
             raters=raters,
         )
         keys = (columns.preference, rater, columns.item, columns.dialogue, columns.system_b, columns.system_a)
         return columns[np.lexsort(keys)]
+
+    @property
+    def preference(self) -> np.ndarray:
+        """Who won the lead preference: A, EQUAL or B."""
+        return np.sign(self.margins[:, 0])
 
     def __len__(self) -> int:
         return len(self.dialogue)
@@ -100,13 +103,13 @@ class Columns:
         return replace(kept, system_a=a, system_b=b, systems=[self.systems[code] for code in systems])
 
     def comparisons(self) -> Iterator["Columns"]:
-        """The ratings of each pair of systems."""
+        """The ratings of each pair of systems; with one output, of each system."""
         starts = np.flatnonzero(run_starts(self.system_a, self.system_b))
         for start, end in zip(starts, [*starts[1:], len(self)], strict=False):
             yield self[start:end]
 
     def pair_numbers(self) -> np.ndarray:
-        """The same number for ratings of the same two replies."""
+        """The same number for ratings of the same task."""
         return np.cumsum(run_starts(self.system_a, self.system_b, self.dialogue, self.item)) - 1
 
 
@@ -127,3 +130,7 @@ def dense(codes: np.ndarray) -> np.ndarray:
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     groups = dense(groups)
     return np.bincount(groups, values) / np.bincount(groups)
+
+
+def dialogue_mean(values: np.ndarray, dialogue: np.ndarray) -> float | None:
+    return float(group_means(values, dialogue).mean()) if len(values) else None

@@ -72,6 +72,12 @@ class InviteForm(forms.Form):
 
 class RatingsFileForm(forms.Form):
     file = forms.FileField(label="Ratings file", help_text="CSV, TSV, XLSX, JSON or JSONL, with a row for each rating.")
+    primary = forms.CharField(
+        label="Primary question",
+        required=False,
+        max_length=200,
+        help_text="Its name. Left empty, it is the preference, or else Overall, or else the first scale.",
+    )
 
 
 class PracticeForm(forms.Form):

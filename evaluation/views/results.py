@@ -14,20 +14,28 @@ from evaluation.importing.ratings import read_ratings
 from evaluation.results import browsing, completion
 from evaluation.results.loading import study_results, uncounted
 from evaluation.stats.analysis import Results, analyze
-from evaluation.stats.wording import headline, notes
+from evaluation.stats.headline import headline
+from evaluation.stats.notes import notes
 from evaluation.studies import uploads
 from evaluation.views.forms import RatingsFileForm
 from evaluation.views.studies import study_named
 from groundhog_common.errors import InputError
 from groundhog_common.web.forms import errors_on, page_of, read_upload
 
+MAIN_TABLES = ("primary", "ranking", "means")  # open however long they are
+DETAILS = ("other-differences", "intervals")  # closed however short
+MOST_OPEN_ROWS = 29
+
 
 def report(results: Results) -> dict[str, Any]:
+    tables = result_tables(results)
+    short = [table.key for table in tables if len(table.rows) <= MOST_OPEN_ROWS and table.key not in DETAILS]
     return {
         "results": results,
         "headline": headline(results),
         "notes": notes(results),
-        "tables": result_tables(results),
+        "tables": tables,
+        "open_tables": {*MAIN_TABLES, *short},
         "figures": {name: figures.TITLES[name] for name in figures.available(results)},
     }
 
@@ -72,8 +80,8 @@ def upload_ratings(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             file = read_upload(form.cleaned_data["file"])
-            results = analyze(*read_ratings(file))
-            token = uploads.keep([file])
+            results = analyze(*read_ratings(file, form.cleaned_data["primary"]))
+            token = uploads.keep([file], primary=form.cleaned_data["primary"])
             cache.set(f"analysis:{token}", (file.name, results))
             return redirect("analysis", token)
     return render(request, "analysis/upload.html", {"form": form})
@@ -81,10 +89,10 @@ def upload_ratings(request: HttpRequest) -> HttpResponse:
 
 def uploaded_results(token: str) -> tuple[str, Results]:
     if (found := cache.get(f"analysis:{token}")) is None:
-        files, _ = uploads.fetch(token)
+        files, choices = uploads.fetch(token)
         if not files:
             raise InputError("This upload has no ratings file.")
-        found = files[0].name, analyze(*read_ratings(files[0]))
+        found = files[0].name, analyze(*read_ratings(files[0], choices.get("primary", "")))
         cache.set(f"analysis:{token}", found)
     return found
 

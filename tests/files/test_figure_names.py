@@ -7,7 +7,8 @@ from matplotlib.font_manager import fontManager
 
 from evaluation.export import figures
 from evaluation.stats.analysis import analyze
-from evaluation.stats.records import A, B, Design, Rating, Scale
+from evaluation.stats.design import PLAIN_PREFERENCE, Design, Measure
+from evaluation.stats.records import A, B, Rating
 
 LONG = "a-very-long-name-for-a-model-{}-with-the-same-start-and-the-same-end"
 
@@ -21,7 +22,7 @@ def no_installed_fonts(monkeypatch):
 def results_of(*names):
     pairs = [(a, b) for a in names for b in names if a < b]
     ratings = [Rating(f"d{n}", "r", a, b, A if n else B, (1, 2)) for a, b in pairs for n in range(3)]
-    return analyze(ratings, Design((Scale("flow", "流畅", 1),)))
+    return analyze(ratings, Design((PLAIN_PREFERENCE, Measure("flow", "流畅", "scale", 1, 1))))
 
 
 def drawn(monkeypatch, results, name, form):

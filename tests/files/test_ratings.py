@@ -1,6 +1,9 @@
 import math
 
 import pytest
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 
 from evaluation.importing.ratings import read_ratings
 from groundhog_common.errors import InputError
@@ -19,7 +22,7 @@ def test_a_spreadsheets_spelling_of_names_and_numbers():
     )
     assert [(r.system_a, r.preference, r.scores[0]) for r in ratings] == [("x", 0, 1.5), ("x", -1, 1)]
     assert math.isnan(ratings[0].scores[1])
-    assert [(scale.key, scale.span) for scale in design.scales] == [("fluency", 4)]
+    assert [(scale.key, scale.bound) for scale in design.scales] == [("fluency", 4)]
 
 
 @pytest.mark.parametrize(
@@ -35,5 +38,61 @@ def test_a_spreadsheets_spelling_of_names_and_numbers():
     ],
 )
 def test_a_bad_row_names_its_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+TONES, FAULTS = ("cold", "Warm", "Warm"), ("none", "a | b")
+SINGLE = "dialogue,rater,system,Fluency,Overall,Tone,Faults,Why,worker_id\n" + "".join(
+    f"{n // 2},r,{'xy'[n % 2]},{n * 9},{n % 5 or ''},{TONES[n % 3]},{FAULTS[n % 2]},w{n},7\n" for n in range(10)
+)
+
+
+def test_the_notes_say_how_each_column_of_one_outputs_ratings_was_read():
+    ratings, design = read(SINGLE)
+    assert design.file_notes == (
+        "Read as sliders: Fluency.",
+        "Read as scales: Overall.",
+        "Read as one choice with 2 options: Tone.",
+        "Read as tick boxes with 2 options: Faults.",
+        "Not read as questions: Why, worker_id.",
+        "The primary question is taken to be Overall; --primary, or the form, sets another.",
+    )
+    assert ratings[1].scores == [9, 1, 1, 0, 1, 1] and math.isnan(ratings[0].scores[1])
+
+
+def test_the_primary_question_can_be_chosen_by_command_page_and_api(admin, api, tmp_path, capsys):
+    (tmp_path / "r.csv").write_text(SINGLE)
+    call_command("analyze", tmp_path / "r.csv", "--primary", "fluency")
+    page, answer = (
+        client.post(path, {"file": SimpleUploadedFile("r.csv", SINGLE.encode()), "primary": "Fluency"}, follow=True)
+        for client, path in ((admin, "/analyze/"), (api, "/api/analyze/"))
+    )
+    cache.clear()
+    later = admin.get(page.request["PATH_INFO"]).context["headline"]
+    assert capsys.readouterr().out.split("\n")[0] == answer.json()["headline"] == later
+    assert later.startswith("Fluency: ")
+    with pytest.raises(InputError, match="It can be: fluency, overall, tone, faults"):
+        read_ratings(File("r.csv", SINGLE.encode()), "why")
+
+
+STATED = (
+    'dialogue,rater,system,q,study_design\n1,r,x,3,"{""outputs"":1,""output"":""reply"",""primary"":""q"",'
+    '""questions"":[{""key"":""q"",""name"":""Q"",""type"":""scale"",""span"":4}]}"\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SINGLE.replace(",81,", ",high,"), "line 11: `fluency` is 'high'"),
+        ("dialogue,rater,system,why\n1,r,x,Because\n", "no column of answers"),
+        ("dialogue,system,q\n1,x,3\n", "no column rater"),
+        (STATED.replace("x,3", "x,7"), "`q` is 7, outside 0 to 4"),
+        (STATED.replace("system,q", "system,p"), "no column q"),
+        (STATED.replace("scale", "choice"), "not as GroundHog wrote it"),
+    ],
+)
+def test_a_bad_file_of_one_outputs_ratings_names_its_cause(text, message):
     with pytest.raises(InputError, match=message):
         read(text)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from evaluation.export import reports
 from evaluation.stats.analysis import analyze
-from evaluation.stats.records import STATUSES, Design, Rating, Scale
+from evaluation.stats.design import PLAIN_PREFERENCE, STATUSES, Design, Measure
+from evaluation.stats.records import Rating
 from tests.support.studies import as_csv
 
 SCORE = st.sampled_from([0.0, 1.0, 2.0, math.nan])
@@ -25,7 +26,18 @@ RATINGS = st.lists(
     ),
     max_size=40,
 )
-DESIGNS = st.builds(Design, st.just((Scale("s", "S", 2),)), st.sampled_from(STATUSES), st.booleans())
+DESIGNS = st.builds(
+    Design,
+    st.just((PLAIN_PREFERENCE, Measure("s", "S", "scale", 2))),
+    st.sampled_from(["preference", "s"]),
+    status=st.sampled_from(STATUSES),
+    stop_when_decided=st.booleans(),
+)
+ONE_OUTPUT = st.builds(
+    lambda measure, status: Design((measure,), "s", outputs=1, status=status),
+    st.sampled_from([Measure("s", "S", "slider", 2), Measure("s", "S", "ticks", options=("x",))]),
+    st.sampled_from(["complete", "complete", "running"]),
+)
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 
 
@@ -63,6 +75,13 @@ def test_swapped_sides_change_only_the_position_bias(ratings, design, random):
     before = found(ratings, design)
     after = plain([r._replace(left=random.choice([-1, 1])) for r in ratings], design)
     assert {key for key in before if before[key] != after[key]} <= {"position_bias", "position_bias_by_rater"}
+
+
+@settings(seeded, max_examples=40)
+@given(RATINGS, ONE_OUTPUT, st.randoms(use_true_random=False))
+def test_any_ratings_of_one_output_give_a_report_whatever_their_order(pairs, design, random):
+    ratings = [Rating(r.dialogue, r.rater, r.system_a, r.system_a, scores=r.scores[:1], item=r.item) for r in pairs]
+    assert found(ratings, design) == plain(random.sample(ratings, len(ratings)), design)
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ import pytest
 
 from evaluation.export import figures
 from evaluation.export.reports import as_json
-from evaluation.export.tables import head_to_head
+from evaluation.export.tables.preferences import head_to_head
 from evaluation.stats.analysis import analyze
-from evaluation.stats.records import Design, Rating
+from evaluation.stats.design import Design
+from evaluation.stats.records import Rating
 
 
 def votes(**counts):
@@ -43,7 +44,7 @@ def test_the_ranking_the_marks_and_the_json_give_one_answer():
         wins = {a + b: chance.randint(15, 40) for a, b in combinations("abcd", 2)}
         results = analyze(votes(**{pair: (won, 50 - won) for pair, won in wins.items()}), Design())
         ahead = {(rank.system, other) for rank in results.ranking.ranks for other in rank.ahead_of}
-        preferred = {(c.preferred, ({c.system_a, c.system_b} - {c.preferred}).pop()) for c in results.comparisons}
+        preferred = {(c.preference.higher, c.other_than(c.preference.higher)) for c in results.comparisons}
         table = head_to_head(results)
         cells = ((row[0].text, *pair) for row in table.rows for pair in zip(table.header, row, strict=True))
         marked = {(own, other) for own, other, cell in cells if cell.text.endswith(("*", "†"))}

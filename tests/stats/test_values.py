@@ -12,8 +12,9 @@ from statsmodels.stats.multitest import multipletests
 from evaluation.stats import agreement, anytime, planning
 from evaluation.stats.analysis import analyze
 from evaluation.stats.bias import Lean
+from evaluation.stats.design import RUNNING, Design
 from evaluation.stats.paired import difference
-from evaluation.stats.records import RUNNING, Design, Rating
+from evaluation.stats.records import Rating
 from groundhog_common.holm import holm
 from tests.support import needs
 from tests.support.studies import as_csv
@@ -143,9 +144,9 @@ def test_the_any_time_interval_ends_where_the_evidence_is_100():
 def test_a_running_study_uses_completed_dialogues_only_and_gives_no_p_value():
     half_done = [Rating(f"d{n}", "r", "a", "b", 1, planned=2) for n in range(60)]
     (found,) = analyze(half_done, Design(status=RUNNING)).comparisons
-    assert (found.wins_a, found.preference.low, found.preferred) == (60, None, None)
+    assert (found.preference.wins_a, found.preference.low, found.preference.higher) == (60, None, None)
     (found,) = analyze([*half_done, *(r._replace(rater="q") for r in half_done)], Design(status=RUNNING)).comparisons
-    assert (found.preferred, found.preference.p) == ("a", None)
+    assert (found.preference.higher, found.preference.p) == ("a", None)
 
 
 def test_planning():

@@ -17,10 +17,11 @@ class Command(commands.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--format", choices=reports.FORMATS, default="text")
+        parser.add_argument("--primary", default="", metavar="KEY", help="the question that gives the headline")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        ratings, design = read_ratings(File.read(file))
+        ratings, design = read_ratings(File.read(file), options["primary"])
         self.emit([reports.render(analyze(ratings, design), options["format"])])
         if options["format"] == "csv":  # the other formats hold their notes
-            for line in design.left_out:
+            for line in design.file_notes:
                 self.note(line)

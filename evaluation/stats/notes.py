@@ -1,0 +1,100 @@
+"""What a reader should know beside the headline."""
+
+from evaluation.stats.analysis import Results
+from evaluation.stats.comparisons import DESCRIPTIVE, Comparison
+from evaluation.stats.design import CLOSED_EARLY, DECIDED, RUNNING
+from evaluation.stats.headline import verdict
+from evaluation.stats.paired import NEW_RATERS_FROM
+from evaluation.stats.planning import dialogues_needed
+from evaluation.stats.separate import Separate
+from evaluation.stats.wording import after_the_end, p_text, points, possible_gap
+from groundhog_common.text import counted
+
+FEW_DIALOGUES = 20
+BY_STATUS = {
+    RUNNING: "The study is running, so counts and means are provisional. The any-time verdict holds however often you "
+    "look; the narrower interval and the p-values come when the study is complete.",
+    CLOSED_EARLY: "The study was closed before its planned size, so it reports the any-time interval and no p-values.",
+    DECIDED: "The study stopped as soon as it was decided. An estimate from an early stop runs high, so report the "
+    "interval.",
+}
+WITHOUT_A_TEST = {
+    RUNNING: "The study is running, so the means are provisional. Intervals and tests come when it is complete.",
+    CLOSED_EARLY: "The study was closed before its planned size, so it has means but no intervals or tests. Reopen and "
+    "complete it to get them.",
+}
+
+
+def notes(results: Results) -> list[str]:
+    design = results.design
+    if not results.ratings:
+        return list(design.file_notes)
+    lines = [(WITHOUT_A_TEST if results.method == DESCRIPTIVE else BY_STATUS).get(design.status, "")]
+    lines.append(after_the_end(design))
+    if design.outputs == 1:
+        lines += one_output_notes(results)
+    elif len(results.systems) == 2:
+        lines += two_system_notes(results, results.comparisons[0])
+    elif results.ranking.problem != verdict(results):
+        lines.append(results.ranking.problem)
+    if results.final and 1 < results.dialogues < FEW_DIALOGUES:
+        lines.append(f"With only {results.dialogues} dialogues, intervals and p-values are rough.")
+    if identical := sum(comparison.identical for comparison in results.comparisons):
+        lines.append(f"Ratings of two identical {design.nouns} count as equal: {identical:,}.")
+    if results.repeats:
+        task = "a pair" if design.outputs == 2 else f"one {design.noun}"
+        lines.append(
+            f"Repeated ratings of {task} by the same rater count like any other, in agreement too: {results.repeats:,}."
+        )
+    return [line for line in (*lines, *design.file_notes) if line]
+
+
+def one_output_notes(results: Results) -> list[str]:
+    if not results.final:
+        return []
+    lines = []
+    if results.raters < NEW_RATERS_FROM:
+        lines.append(f"That holds for {few_raters(results)}.")
+    key = results.design.tested[0].key
+    found = [comparison.on(key) for comparison in results.comparisons]
+    confounded = sum(isinstance(one, Separate) and one.confounded for one in found)
+    if confounded and len(results.systems) > 2:
+        lines.append(
+            f"There is no test for {counted(confounded, 'pair')} of systems: they had different raters, so a gap may "
+            "be one of strictness."
+        )
+    return lines
+
+
+def few_raters(results: Results) -> str:
+    return "this one rater" if results.raters == 1 else "these two raters"
+
+
+def two_system_notes(results: Results, comparison: Comparison) -> list[str]:
+    measure, lines = results.design.primary, []
+    plain_preference = measure.type == "preference" and not measure.graded
+    if plain_preference:
+        lines.append("The gap is the share of dialogues that a system wins minus the share that it loses.")
+    elif measure.graded:
+        lines.append("The gap is the mean preference, with a tie as 0 points and the strongest grade as 100.")
+    if measure.both_bad and (both_bad := comparison.preference.both_bad):
+        lines.append(f"Ratings of “both bad” count as equal: {both_bad:,}.")
+    if not results.final or measure.options:
+        return lines
+    found = comparison.on(measure.key)
+    if found.new_raters:
+        lines.append(
+            f"That holds for these {results.raters} raters. For new raters like them, the gap could be anywhere "
+            f"{possible_gap(comparison, found.new_raters, measure)} ({p_text(found.new_raters.p)})."
+        )
+    elif results.raters < NEW_RATERS_FROM:
+        lines.append(f"That holds for {few_raters(results)}. It takes three or more to say what new raters would find.")
+    gap = found.estimate or 0
+    if plain_preference and found.low is not None and not found.higher and abs(gap) >= 0.01:
+        needed = dialogues_needed(gap, comparison.preference.equal / results.ratings)
+        if needed > comparison.dialogues:
+            lines.append(
+                f"To detect a gap of {points(gap, measure)} points with 80% power, a new study needs about "
+                f"{needed:,} dialogues. Do not add them to this one: testing twice raises false positives."
+            )
+    return lines
