@@ -31,8 +31,10 @@ class Spread:
         added, removed = (excess * square / self.gain for square in (of_raters, self.of_rest))
         variance = plain + added - removed
         if not same_terms:
-            # A mean of the two parts' 1/df. Satterthwaite's is too generous where a few raters happen to be alike.
-            return variance, variance / (plain / df + (added - removed) / self.df_raters)
+            # Satterthwaite's df are too many where a few raters happen to be alike. So this is a mean of the two parts'
+            # 1/df, in which strictness weighs as if it varied at least as much as the rest does.
+            weight = max(added - removed, excess * self.of_rest)
+            return variance, (plain + weight) / (plain / df + weight / self.df_raters)
         total = of_raters * self.directions + self.of_rest * self.df_rest
         from_raters = plain * of_raters * self.directions / total
         # However the raters cancel, the rest remains.
