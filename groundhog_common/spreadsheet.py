@@ -18,7 +18,7 @@ def without_escape(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text, 1) else text
 
 
-def csv_line(cells: Iterable[object], *, quote_text: bool = False) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC if quote_text else csv.QUOTE_MINIMAL).writerow(cells)
+    csv.writer(line).writerow(cells)
     return line.getvalue()

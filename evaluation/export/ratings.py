@@ -1,5 +1,6 @@
 """A study's ratings, a row at a time."""
 
+import csv
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -33,6 +34,7 @@ NOT_WITH = {
     2: {"system", "response"},
 }
 ANSWER = ("preference", "answers", "comment", "rated_at", "rubric_version")
+TRUTH = {True: "true", False: "false"}
 RATER_EXCLUDED = "rater excluded: "
 Stored = dict[str, Any]  # a rating with its task, as `with_their_tasks` selects it
 FROM_TASK = {
@@ -87,10 +89,11 @@ def rows_from(stored: Iterable[Stored], study: Study, design: Design) -> Iterato
         **ranges(design),
     }
     for rating in stored:
-        row = rating | constants | worked_out(rating, rubric)
+        row = {**rating, **constants, **worked_out(rating, rubric)}
         for question, names in places:
             answer = rating["answers"][question.key]
-            row.update(zip(names, map(question.cell, answer if question.about == EACH else [answer]), strict=True))
+            for name, given in zip(names, answer if question.about == EACH else [answer], strict=True):
+                row[name] = question.cell(given)
         yield {column: row[column] for column in columns}
 
 
@@ -147,6 +150,13 @@ def why_not_counted(row: Stored, task: str) -> str:
     return "sent after the study closed" if row["after_close"] else f"the {task}'s places were taken"
 
 
+class Echo:
+    """A file that hands back what is written, so that one CSV writer serves all rows."""
+
+    def write(self, line: str) -> str:
+        return line
+
+
 def lines(columns: list[str], rows: Iterable[dict[str, Any]], form: str) -> Iterator[str]:
     if form == "jsonl":
         yield from (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
@@ -154,16 +164,17 @@ def lines(columns: list[str], rows: Iterable[dict[str, Any]], form: str) -> Iter
     safe = form == "csv"
 
     def cell(value: object) -> object:
-        if isinstance(value, bool):
-            return str(value).lower()
-        return inert(value) if safe and isinstance(value, str) else value
+        if isinstance(value, str):
+            return inert(value) if safe else value
+        return TRUTH[value] if isinstance(value, bool) else value
 
     # The last column tells `analyze` to undo the escapes. Quotes keep a semicolon from starting a new cell in a
     # spreadsheet that splits on it.
     heading, mark = (["export"], ["csv"]) if safe else ([], [])
     yield (BOM if safe else "") + csv_line([*columns, *heading])
+    writer = csv.writer(Echo(), quoting=csv.QUOTE_NONNUMERIC if safe else csv.QUOTE_MINIMAL)
     for row in rows:
-        yield csv_line([*map(cell, row.values()), *mark], quote_text=safe)
+        yield writer.writerow([*map(cell, row.values()), *mark])
 
 
 def export_ratings(study: Study, form: str) -> Iterator[str]:

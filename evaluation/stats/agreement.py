@@ -81,7 +81,8 @@ def agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray, level:
 def interval_agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray) -> Agreement:
     """From sums of squares, since the package's table of every two values in every unit is too large for a slider."""
     answers = np.bincount(unit)
-    same = np.unique(unit * len(values) + dense(values), return_counts=True)[1]
+    value = np.unique(values, return_inverse=True)[1]
+    same = np.unique(unit * len(values) + value, return_counts=True)[1]
     result = Agreement(raw=float((same * (same - 1)).sum() / (answers * (answers - 1)).sum()), units=len(answers))
     if np.ptp(values) == 0:
         return result

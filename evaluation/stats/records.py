@@ -124,7 +124,8 @@ def run_starts(*keys: np.ndarray) -> np.ndarray:
 
 
 def dense(codes: np.ndarray) -> np.ndarray:
-    return np.unique(codes, return_inverse=True)[1]
+    """The codes renumbered from 0 in the same order. They are small, so counting is faster than sorting."""
+    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
 
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
