@@ -129,7 +129,8 @@ def compare_separate(a: Columns, b: Columns, design: Design) -> Comparison:
             contrast, made_for = Contrast(side[given], dialogue[given], rater[given]), given.tobytes()
         comparison.criteria[scale.key] = found = contrast.test(scores[given], level, scale.bound)
         if method != FIXED_SIZE:
-            found.low, found.high, found.p, found.confounded = None, None, None, False
+            found.low = found.high = found.p = None
+            found.lopsided = found.confounded = False
     return comparison
 
 

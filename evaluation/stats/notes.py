@@ -57,6 +57,11 @@ def one_output_notes(results: Results) -> list[str]:
         lines.append(f"That holds for {few_raters(results)}.")
     key = results.design.tested[0].key
     found = [comparison.on(key) for comparison in results.comparisons]
+    if any(isinstance(one, Separate) and one.lopsided for one in found):
+        lines.append(
+            "Raters saw the systems unequally often, so part of a gap may be their strictness. The tests allow for "
+            "that, and with few raters they find only very large gaps."
+        )
     confounded = sum(isinstance(one, Separate) and one.confounded for one in found)
     if confounded and len(results.systems) > 2:
         lines.append(

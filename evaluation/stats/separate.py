@@ -23,6 +23,7 @@ SIGNS = np.array([1, -1])
 @dataclass
 class Separate(Difference):
     shared_dialogues: int = 0
+    lopsided: bool = False  # raters saw the systems so unequally often that it widens the interval much
     confounded: bool = False  # the systems had different raters, and nothing shows how much raters differ
 
 
@@ -56,13 +57,15 @@ class Contrast:
         lean = SIGNS @ self.weights
         true, expected = lean @ lean, np.trace(self.overlap(self.factors))
         self.excess = float(true - expected) if abs(true - expected) > NO_SPREAD else 0.0
+        # Then strictness that varies as much as the dialogues' means do would double the variance.
+        self.lopsided = bool(self.excess > (1 / self.counts).sum())
         dimensions = len(self.rated) - (1 if self.shared.all() else 2)
         if self.excess < 0:
             self.between = Evidence(self.overlap(SIGNS), dimensions)
         elif self.excess > 0:
             self.between = Evidence(self.overlap(SIGNS), dimensions, lean)
             # Where each system has its own panel, raters can be told apart only within the cells.
-            overlap = self.given_by.T @ self.given_by - shares.T @ sparse.diags_array(self.sizes * 1.0) @ shares
+            overlap = self.given_by.T @ self.given_by - shares.T @ sparse.diags_array(self.sizes.astype(float)) @ shares
             within = Evidence(overlap.toarray(), len(rater) - int(self.counts.sum()), lean)
             self.within = within if within.amount > self.between.amount else None
 
@@ -94,6 +97,7 @@ class Contrast:
             groups = (self.shared, ~self.rated[:, 0], ~self.rated[:, 1])
             df = satterthwaite(variance, *((squares[group].sum(), max(group.sum() - 1, 1)) for group in groups))
         if spread:
+            result.lopsided = self.lopsided
             variance, df = spread.corrected(variance, df, self.excess, same_terms=not self.within)
         if variance > NO_SPREAD**2:
             found = t_interval(theta, variance, df, level, bound)

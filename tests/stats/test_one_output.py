@@ -59,7 +59,9 @@ def test_a_lenient_rater_who_mostly_saw_one_system_does_not_make_it_better():
     raters = {"a": [0] * 36 + [1, 2] * 2, "b": [0] * 4 + [1, 2] * 18}
     rows = [(d, r, s, generator.normal([70, 50, 40][r], 5)) for s in "ab" for d, r in enumerate(raters[s])]
     assert stats.ttest_rel([row[3] for row in rows[:40]], [row[3] for row in rows[40:]]).pvalue < 0.001
-    assert results(rows)["comparisons"][0]["preferred"] is None
+    found = results(rows)
+    assert found["comparisons"][0]["preferred"] is None
+    assert "unequally often" in found["notes"][0]
 
 
 def test_systems_with_a_rater_each_are_not_compared():
