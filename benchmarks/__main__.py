@@ -2,7 +2,7 @@ import os
 import sys
 from importlib import import_module
 
-from modelzoo.nn.tuning import PROCESS_VARIABLES
+from modelzoo.nn.fast.tuning import PROCESS_VARIABLES
 
 BENCHMARKS = {
     "training": "G5 training against the textbook form",

@@ -20,7 +20,7 @@ from groundhog_common.text import storable
 from modelzoo.jobs import queue
 from modelzoo.jobs.terminal import without_terminal_codes
 from modelzoo.models import Job, JobStatus, LogLine
-from modelzoo.nn.tuning import PROCESS_VARIABLES
+from modelzoo.nn.fast.tuning import PROCESS_VARIABLES
 
 TICK_SECONDS = 1.0
 LINE_CHARACTERS = 2000

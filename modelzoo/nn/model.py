@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from modelzoo.nn.encoding import encode_sequences, shared_lookup
+from modelzoo.nn.fast.packed import encode_sequences, shared_lookup
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.options import Caps, Setting
 

@@ -9,10 +9,10 @@ import torch
 from transformers.modeling_outputs import BaseModelOutput
 
 from groundhog_common.errors import InputError
-from modelzoo.nn import encoding
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.decoding import chooser, decode
-from modelzoo.nn.dropout import dropout
+from modelzoo.nn.fast import packed
+from modelzoo.nn.fast.dropout import dropout
 from modelzoo.nn.generation import generate
 from modelzoo.nn.model import padded_with_mask
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
@@ -34,12 +34,12 @@ def steady_bart(tiny_bart, tmp_path_factory):
 def test_the_gpus_attention_equals_the_cpus(make):
     encoder, sequences = make("B").model.bart.get_encoder().eval(), [(0, 7, 8, 9, 2), (0, 2), (0, 30, 2)]
     each, together = (
-        encoding.encode_pack(encoder, sequences, encoder.embed_tokens, f)
-        for f in (encoding.attend_each, encoding.attend_together)
+        packed.encode_pack(encoder, sequences, encoder.embed_tokens, f)
+        for f in (packed.attend_each, packed.attend_together)
     )
     torch.testing.assert_close(each, together, atol=1e-4, rtol=1e-4)
     parts = torch.randn(3, 10, 2, 4).unbind()
-    torch.testing.assert_close(encoding.attend_each(*parts, [7, 3], 1e-9), encoding.attend_each(*parts, [7, 3], 0))
+    torch.testing.assert_close(packed.attend_each(*parts, [7, 3], 1e-9), packed.attend_each(*parts, [7, 3], 0))
 
 
 def test_dropout_keeps_its_rate_and_mean_and_draws_anew():

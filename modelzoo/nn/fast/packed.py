@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding, scaled_dot_product_attention
 
-from modelzoo.nn.dropout import dropout
+from modelzoo.nn.fast.dropout import dropout
 from modelzoo.nn.linearize import Ids
 
 Embed = Callable[[Tensor], Tensor]
