@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-PROJECT = Path(__file__).resolve().parents[2]
+PROJECT = Path(__file__).resolve().parents[1]
 
 
 def start_child(module: str, *arguments: str, env: dict[str, str] | None = None, **options: Any) -> subprocess.Popen:
