@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, BartForConditionalGeneration, GenerationConfig
 
 from groundhog_common.errors import InputError
+from modelzoo.nn.fast.packed import run_packed_encoders
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
 from modelzoo.nn.linearize import Linearizer
@@ -52,7 +53,7 @@ class Checkpoint:
             pad_token_id=tokenizer.pad_token_id,
             decoder_start_token_id=bart.config.decoder_start_token_id,
         )
-        return cls(GroundHog(bart, setting, caps), tokenizer)
+        return cls(GroundHog(bart, setting, caps, run_packed_encoders), tokenizer)
 
     @classmethod
     def load(cls, folder: Path | str) -> "Checkpoint":
@@ -61,7 +62,8 @@ class Checkpoint:
         if description["format"] > FORMAT:
             raise InputError(f"The model in {folder} was saved by a newer GroundHog. Upgrade to load it.")
         bart, tokenizer = read_bart(str(folder))
-        model = GroundHog(bart, Setting.from_dict(description["setting"]), Caps(**description["caps"]))
+        setting, caps = Setting.from_dict(description["setting"]), Caps(**description["caps"])
+        model = GroundHog(bart, setting, caps, run_packed_encoders)
         saved = load_file(folder / SUPPLEMENTARY_WEIGHTS)
         with torch.no_grad():
             for name, parameter in supplementary_weights(model).items():

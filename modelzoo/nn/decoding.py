@@ -74,11 +74,8 @@ def decode(bart: Any, encoded: list[Tensor], choose: Choose, max_tokens: int) ->
         if len(going) <= (1 - DROP_AT) * len(rows):
             keep = torch.tensor(going, device=states.device)
             cache.batch_select_indices(keep)
+            rows = [rows[place] for place in going]
+            tokens, mask = tokens[keep], mask[keep]
             # The cache now holds the states' keys and values; the decoder only reads their shape.
-            rows, tokens, mask, states = (
-                [rows[place] for place in going],
-                tokens[keep],
-                mask[keep],
-                states[: len(going)],
-            )
+            states = states[: len(going)]
     return written

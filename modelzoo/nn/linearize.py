@@ -37,6 +37,7 @@ class Linearizer:
         self.words = lru_cache(maxsize=20_000)(self.tokenize)
 
     def __call__(self, example: Example) -> Encoded:
+        # Every input gets a start and an end token, so its body has two fewer than its cap.
         dialogue, caps = example.dialogue, self.caps
         title = self.words(dialogue.title, caps.title - 2)
         grounding = self.words(dialogue.grounding, caps.grounding - 2)
@@ -44,23 +45,20 @@ class Linearizer:
         window = self.window(example, min(caps.history - 2, main_cap - len(title) - 4))
         tags = self.tags(example, window)
         turns = example.history
+        earlier = [tag + self.labels(example, p) + self.text(turns[p]) for p, tag in zip(window, tags, strict=False)]
         closing = tags[-1] + self.text(turns[example.addressee])
-        history = self.joined(
-            [
-                *(tag + self.labels(example, p) + self.text(turns[p]) for p, tag in zip(window, tags, strict=False)),
-                closing,
-            ]
-        )
+        history = self.joined([*earlier, closing])
         main = self.joined([history, title, grounding] if self.setting.main_grounding else [history, title])
         bodies = {"history": history, "title": title, "grounding": grounding}
         if "discourse" in self.setting.supplementary:
             links = [(*tag[1:], self.act(example, p)) for p, tag in zip(window, tags, strict=False)]
             bodies["discourse"] = self.newest([*links, tags[-1][1:]], caps.discourse - 2)
         if "history_amr" in self.setting.supplementary:
-            graphs = [self.words(turns[p].amr or "", caps.history_amr - 2, False) for p in window]
+            graphs = [self.words(turns[p].amr or "", caps.history_amr - 2, prose=False) for p in window]
             bodies["history_amr"] = self.newest(graphs, caps.history_amr - 2)
         if "addressee_amr" in self.setting.supplementary:
-            bodies["addressee_amr"] = self.words(turns[example.addressee].amr or "", caps.addressee_amr - 2, False)
+            graph = turns[example.addressee].amr or ""
+            bodies["addressee_amr"] = self.words(graph, caps.addressee_amr - 2, prose=False)
         inputs = {"main": main[: main_cap - 2]} | {name: bodies[name] for name in self.setting.supplementary}
         return Encoded({name: (self.start, *ids, self.end) for name, ids in inputs.items()}, self.target(example))
 
@@ -110,14 +108,21 @@ class Linearizer:
         return tags
 
     def act(self, example: Example, position: int) -> int:
-        return self.marker[f"<{example.history[position].act or 'unknown'}>" if position else FIRST_ACT]
+        if position == 0:
+            return self.marker[FIRST_ACT]
+        return self.marker[f"<{example.history[position].act or 'unknown'}>"]
 
     def labels(self, example: Example, position: int) -> Ids:
         sentiment = example.history[position].sentiment
-        act = (self.act(example, position),) if self.setting.acts else ()
-        return act + ((self.marker[f"<{sentiment}>"],) if self.setting.sentiment and sentiment else ())
+        markers = []
+        if self.setting.acts:
+            markers.append(self.act(example, position))
+        if self.setting.sentiment and sentiment:
+            markers.append(self.marker[f"<{sentiment}>"])
+        return tuple(markers)
 
     def joined(self, parts: Iterable[Ids]) -> Ids:
+        """With the end token between each two."""
         return tuple(token for part in parts for token in (self.end, *part))[1:]
 
     def newest(self, parts: list[Ids], budget: int) -> Ids:

@@ -1,7 +1,7 @@
 """GroundHog: a stock BART, a further encoder for each supplementary input, and their fusion."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -10,11 +10,23 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from modelzoo.nn.fast.packed import encode_sequences, shared_lookup
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.options import Caps, Setting
 
 FUSED_VECTORS = 256
+# Encoders by the name of their input, and a batch -> for each input, each example's [tokens, width] states.
+RunEncoders = Callable[[Mapping[str, Any], Sequence[Encoded]], dict[str, list[Tensor]]]
+
+
+def run_stock_encoders(encoders: Mapping[str, Any], batch: Sequence[Encoded]) -> dict[str, list[Tensor]]:
+    """The plain way, which `fast.packed` must equal: each input padded to its longest, through BART's own forward."""
+    states = {}
+    for name, encoder in encoders.items():
+        rows = [torch.tensor(example.inputs[name], device=encoder.device) for example in batch]
+        ids, mask = padded_with_mask(rows, encoder.config.pad_token_id)
+        padded = encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        states[name] = [hidden[: len(row)] for hidden, row in zip(padded, rows, strict=True)]
+    return states
 
 
 class Fusion(nn.Module):
@@ -39,16 +51,13 @@ class Fusion(nn.Module):
 class GroundHog(nn.Module):
     """With no supplementary input this is plain BART, so both kinds of model run the same code."""
 
-    def __init__(self, bart: Any, setting: Setting, caps: Caps) -> None:
+    def __init__(self, bart: Any, setting: Setting, caps: Caps, run_encoders: RunEncoders = run_stock_encoders) -> None:
         super().__init__()
         self.bart = bart
         self.setting = setting
         self.caps = caps
-        encoder = bart.get_encoder()
-        shared = (encoder.embed_tokens, encoder.config)
-        self.encoders = nn.ModuleDict(
-            {name: copy.deepcopy(encoder, {id(part): part for part in shared}) for name in setting.supplementary}
-        )
+        self.run_encoders = run_encoders
+        self.encoders = nn.ModuleDict({name: copy_of(bart.get_encoder()) for name in setting.supplementary})
         self.fusion = Fusion([getattr(caps, name) for name in setting.supplementary]) if self.encoders else None
 
     @property
@@ -57,16 +66,11 @@ class GroundHog(nn.Module):
 
     def encode(self, batch: Sequence[Encoded]) -> list[Tensor]:
         """Each example's [tokens, width] states for the decoder: the main encoder's, then the fused ones."""
-        embed = shared_lookup(self.bart.get_encoder().embed_tokens, (ids for e in batch for ids in e.inputs.values()))
-        main = encode_sequences(self.bart.get_encoder(), [example.inputs["main"] for example in batch], embed)
+        by_input = self.run_encoders({"main": self.bart.get_encoder(), **dict(self.encoders.items())}, batch)
+        main = by_input["main"]
         if self.fusion is None:
             return main
-        fused = self.fusion(
-            [
-                encode_sequences(encoder, [example.inputs[name] for example in batch], embed)
-                for name, encoder in self.encoders.items()
-            ]
-        )
+        fused = self.fusion([by_input[name] for name in self.encoders])
         return [torch.cat([states, extra.to(states.dtype)]) for states, extra in zip(main, fused, strict=True)]
 
     def forward(self, batch: Sequence[Encoded]) -> Tensor:
@@ -81,6 +85,12 @@ class GroundHog(nn.Module):
         logits = self.bart.get_output_embeddings()(hidden[real]) + self.bart.final_logits_bias  # [tokens, vocabulary]
         labels = torch.tensor([token for example in batch for token in example.target], device=self.device)
         return cross_entropy(logits.float(), labels, reduction="sum")
+
+
+def copy_of(encoder: Any) -> Any:
+    """With layers of its own, and the same word embedding and configuration."""
+    already_copied = {id(part): part for part in (encoder.embed_tokens, encoder.config)}
+    return copy.deepcopy(encoder, already_copied)
 
 
 def padded_with_mask(rows: list[Tensor], value: int = 0) -> tuple[Tensor, Tensor]:

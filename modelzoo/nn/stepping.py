@@ -28,6 +28,17 @@ def rank_and_size() -> tuple[int, int]:
     return (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
 
 
+def sum_over_processes(loss: torch.Tensor, parameters: list[torch.nn.Parameter]) -> None:
+    """In place: the loss, and every gradient."""
+    for parameter in parameters:
+        if parameter.grad is None:  # this process's share of a short last batch was empty
+            parameter.grad = torch.zeros_like(parameter)
+    tensors = [loss, *(parameter.grad for parameter in parameters)]
+    started = [distributed.all_reduce(tensor, async_op=True) for tensor in tensors]
+    for work in started:
+        work.wait()
+
+
 class Stepper:
     def __init__(self, model: GroundHog, batch_size: int, precision: str, progress: Progress) -> None:
         self.model = model
@@ -44,11 +55,7 @@ class Stepper:
         loss = self.micro_batch.run(lambda size: self.backward(batch[rank::processes], size, tokens))
         parameters = list(self.model.parameters())
         if processes > 1:
-            for parameter in parameters:
-                parameter.grad = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
-            summed = [loss, *(parameter.grad for parameter in parameters)]
-            for work in [distributed.all_reduce(tensor, async_op=True) for tensor in summed]:
-                work.wait()
+            sum_over_processes(loss, parameters)
         torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM)
         self.optimizer.param_groups[0]["lr"] = learning_rate
         self.optimizer.step()

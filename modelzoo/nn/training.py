@@ -69,7 +69,7 @@ def train(
                 history.best_step, history.best_loss = history.step, valid_loss
                 if history.step < steps:
                     state.keep_as_best()
-        if resume_file and not rank and history.step < steps and time.monotonic() - saved_at >= save_seconds:
+        if resume_file and rank == 0 and history.step < steps and time.monotonic() - saved_at >= save_seconds:
             state.save(resume_file)
             saved_at = time.monotonic()
         progress.curve(history.curve)
@@ -92,7 +92,8 @@ def batches(examples: Sequence[Example], size: int, seed: int) -> Iterator[list[
 def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
     """Rises over the warm-up, then falls in a straight line."""
     warmup = round(recipe.warmup_share * steps)
-    return recipe.learning_rate * (step / warmup if step <= warmup else (steps - step + 1) / (steps - warmup))
+    share = step / warmup if step <= warmup else (steps - step + 1) / (steps - warmup)
+    return recipe.learning_rate * share
 
 
 @torch.no_grad()

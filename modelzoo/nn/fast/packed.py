@@ -1,6 +1,6 @@
 """Runs a BART encoder's own layers over sequences packed end to end, so that no work is spent on padding."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -9,10 +9,21 @@ from torch import Tensor
 from torch.nn.functional import embedding, scaled_dot_product_attention
 
 from modelzoo.nn.fast.dropout import dropout
-from modelzoo.nn.linearize import Ids
+from modelzoo.nn.linearize import Encoded, Ids
 
 Embed = Callable[[Tensor], Tensor]
+# Query, key and value, each [tokens, heads, head width]; the sequences' lengths; the rate of dropout.
+Attend = Callable[[Tensor, Tensor, Tensor, list[int], float], Tensor]
 CACHE_TOKENS = 1536  # on a CPU, about as many as keep a layer's activations in its cache
+
+
+def run_packed_encoders(encoders: Mapping[str, Any], batch: Sequence[Encoded]) -> dict[str, list[Tensor]]:
+    """Gives what `model.run_stock_encoders` gives."""
+    embed = shared_lookup(encoders["main"].embed_tokens, (ids for example in batch for ids in example.inputs.values()))
+    return {
+        name: encode_sequences(encoder, [example.inputs[name] for example in batch], embed)
+        for name, encoder in encoders.items()
+    }
 
 
 def shared_lookup(words: Any, sequences: Iterable[Ids]) -> Embed:
@@ -43,7 +54,7 @@ def packed(sequences: list[Ids], tokens: int) -> Iterator[list[Ids]]:
     yield pack
 
 
-def encode_pack(encoder: Any, sequences: list[Ids], embed: Embed, attend: Any) -> Sequence[Tensor]:
+def encode_pack(encoder: Any, sequences: list[Ids], embed: Embed, attend: Attend) -> Sequence[Tensor]:
     config, lengths = encoder.config, [len(sequence) for sequence in sequences]
     rates = (config.dropout, config.attention_dropout, config.activation_dropout)
     hidden_rate, attention_rate, activation_rate = rates if encoder.training else (0, 0, 0)
@@ -53,11 +64,7 @@ def encode_pack(encoder: Any, sequences: list[Ids], embed: Embed, attend: Any) -
     hidden = dropout(encoder.layernorm_embedding(hidden), hidden_rate)  # [tokens, width]
     for layer in encoder.layers:
         block = layer.self_attn
-        shared = (
-            hidden.to(torch.get_autocast_dtype(ids.device.type))
-            if torch.is_autocast_enabled(ids.device.type)
-            else hidden
-        )
+        shared = cast_once(hidden)
         query, key, value = (
             project(shared).unflatten(1, (block.num_heads, -1))
             for project in (block.q_proj, block.k_proj, block.v_proj)
@@ -67,6 +74,12 @@ def encode_pack(encoder: Any, sequences: list[Ids], embed: Embed, attend: Any) -
         inner = dropout(layer.activation_fn(layer.fc1(hidden)), activation_rate)
         hidden = layer.final_layer_norm(hidden + dropout(layer.fc2(inner), hidden_rate))
     return hidden.split(lengths)
+
+
+def cast_once(hidden: Tensor) -> Tensor:
+    """Autocast would convert it again for each of the three projections."""
+    kind = hidden.device.type
+    return hidden.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else hidden
 
 
 def attend_each(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], rate: float) -> Tensor:
@@ -85,12 +98,12 @@ def attend_together(query: Tensor, key: Tensor, value: Tensor, lengths: list[int
     """Padded for this one product: on a GPU, calls cost more than padding."""
     real = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]  # [sequences, longest]
     slots = real.flatten().nonzero()[:, 0].to(query.device, non_blocking=True)
-    q, k, v = (
-        part.new_zeros(real.numel(), *part.shape[1:])
-        .index_copy(0, slots, part)
-        .unflatten(0, real.shape)
-        .transpose(1, 2)
-        for part in (query, key, value)
-    )
+
+    def padded(part: Tensor) -> Tensor:
+        """-> [sequences, heads, longest, head width]"""
+        spread = part.new_zeros(real.numel(), *part.shape[1:]).index_copy(0, slots, part)
+        return spread.unflatten(0, real.shape).transpose(1, 2)
+
     mask = real[:, None, None].to(query.device, non_blocking=True)
-    return scaled_dot_product_attention(q, k, v, mask, dropout_p=rate).transpose(1, 2).flatten(0, 1)[slots]
+    attended = scaled_dot_product_attention(padded(query), padded(key), padded(value), mask, dropout_p=rate)
+    return attended.transpose(1, 2).flatten(0, 1)[slots]
