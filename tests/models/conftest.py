@@ -3,6 +3,7 @@ import pytest
 from modelzoo.corpora.detect import read_corpus
 from modelzoo.dialogue import examples
 from modelzoo.nn.checkpoint import Checkpoint
+from modelzoo.nn.hardware import best_device
 from modelzoo.nn.options import RECIPES, SETTINGS
 from tests.support.tiny import SAMPLE
 
@@ -13,5 +14,16 @@ def sample():
 
 
 @pytest.fixture
-def make(tiny_bart):
-    return lambda setting, caps=RECIPES["quick"].caps: Checkpoint.from_base(tiny_bart, SETTINGS[setting], caps)
+def device():
+    """The models' tests run on a GPU where there is one."""
+    return best_device()
+
+
+@pytest.fixture
+def make(tiny_bart, device):
+    def make(setting, caps=RECIPES["quick"].caps, base=tiny_bart):
+        checkpoint = Checkpoint.from_base(base, SETTINGS[setting], caps)
+        checkpoint.model.to(device)
+        return checkpoint
+
+    return make

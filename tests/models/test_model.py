@@ -30,7 +30,7 @@ def test_every_encoder_starts_pretrained_shares_the_embedding_and_gets_gradients
         assert encoder.embed_tokens.weight is model.bart.get_decoder().embed_tokens.weight
         for key, original in pretrained.named_parameters():
             parameter = encoder.get_parameter(key)
-            assert torch.equal(parameter[: len(original)], original), (name, key)
+            assert torch.equal(parameter[: len(original)].cpu(), original), (name, key)
             # Softmax ignores a shift that all keys share.
             assert key.endswith("k_proj.bias") or parameter.grad.abs().sum() > 0, (name, key)
     assert model.fusion.convolution.weight.grad.abs().sum() > 0
@@ -45,12 +45,13 @@ def test_each_supplementary_input_changes_the_output(make, sample, name):
 
 
 @torch.no_grad()
-def test_the_model_equals_the_padded_one_with_its_padding_zeroed(make, sample):
+def test_the_model_equals_the_padded_one_with_its_padding_zeroed(make, sample, device, monkeypatch):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)  # a GPU would round the Conv1d below
     checkpoint = make("G2")
     model, batch = checkpoint.model.eval(), [checkpoint.linearize(example) for example in sample[:6]]
 
     def padded(rows, cap, value=1):
-        return torch.tensor([[*row, *[value] * (cap - len(row))] for row in rows])
+        return torch.tensor([[*row, *[value] * (cap - len(row))] for row in rows], device=device)
 
     states, masks = {}, {}
     for name, encoder in all_encoders(model).items():
@@ -65,7 +66,7 @@ def test_the_model_equals_the_padded_one_with_its_padding_zeroed(make, sample):
     labels = padded([example.target for example in batch], model.caps.target, -100)
     stock = model.bart(
         encoder_outputs=(torch.cat([states["main"], fused], dim=1),),
-        attention_mask=torch.cat([masks["main"], torch.ones(6, 256, dtype=torch.bool)], dim=1),
+        attention_mask=torch.cat([masks["main"], torch.ones(6, 256, dtype=torch.bool, device=device)], dim=1),
         labels=labels,
     )
     assert model(batch).item() / (labels != -100).sum().item() == pytest.approx(stock.loss.item(), rel=1e-4)
@@ -89,11 +90,12 @@ def test_sampling_follows_its_seed(make, sample):
 
 
 @pytest.mark.parametrize("setting", ["B", "G5"])
-def test_a_saved_model_loads_equal(make, sample, tmp_path, setting):
+def test_a_saved_model_loads_equal(make, sample, tmp_path, device, setting):
     checkpoint = make(setting)
     train(checkpoint, sample, [], QUICK.changed(2))
     checkpoint.save(tmp_path / "model")
     loaded = Checkpoint.load(tmp_path / "model")
+    loaded.model.to(device)
     assert {file.suffix for file in (tmp_path / "model").iterdir()} == {".json", ".safetensors"}
     torch.testing.assert_close(loaded.model.state_dict(), checkpoint.model.state_dict(), atol=0, rtol=0)
     assert (loaded.model.setting, loaded.model.caps) == (SETTINGS[setting], QUICK.caps)

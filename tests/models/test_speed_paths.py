@@ -14,7 +14,7 @@ from modelzoo.nn.decoding import chooser, decode
 from modelzoo.nn.fast import packed
 from modelzoo.nn.fast.dropout import dropout
 from modelzoo.nn.generation import generate
-from modelzoo.nn.model import padded_with_mask
+from modelzoo.nn.model import padded_with_mask, run_stock_encoders
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
 from modelzoo.nn.training import mean_loss, train
 from tests.support.tiny import SAMPLE
@@ -29,6 +29,21 @@ def steady_bart(tiny_bart, tmp_path_factory):
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(config | {"dropout": 0.0}))
     return str(folder)
+
+
+def test_packed_encoders_give_the_loss_and_gradients_of_the_stock_ones(make, sample):
+    def loss_and_gradients(run_encoders):
+        checkpoint = make("G5")
+        model = checkpoint.model.eval()
+        model.run_encoders = run_encoders
+        loss = model([checkpoint.linearize(example) for example in sample[:6]])
+        loss.backward()
+        return loss.item(), torch.cat([parameter.grad.flatten() for parameter in model.parameters()])
+
+    stock_loss, stock_gradients = loss_and_gradients(run_stock_encoders)
+    loss, gradients = loss_and_gradients(packed.run_packed_encoders)
+    assert loss == pytest.approx(stock_loss, rel=1e-5)
+    assert (gradients - stock_gradients).norm() < 1e-3 * stock_gradients.norm()
 
 
 def test_the_gpus_attention_equals_the_cpus(make):
@@ -61,7 +76,7 @@ def test_decoding_equals_stock_generation_while_rows_finish_early(make, sample):
     stock = model.bart.generate(
         encoder_outputs=BaseModelOutput(last_hidden_state=states),
         attention_mask=mask.long(),
-        decoder_input_ids=torch.tensor([[2, 0]] * 24),
+        decoder_input_ids=torch.tensor([[2, 0]] * 24, device=states.device),
         eos_token_id=end,
         max_new_tokens=19,
         no_repeat_ngram_size=3,
@@ -71,11 +86,11 @@ def test_decoding_equals_stock_generation_while_rows_finish_early(make, sample):
     assert len({len(row) for row in ours}) > 2
 
 
-def test_a_model_readied_for_replies_gives_the_same_ones(make, sample):
+def test_a_model_readied_for_replies_gives_the_same_ones(make, sample, device):
     checkpoint = make("G2")
     expected, loss = generate(checkpoint, sample[:6], Decoding(max_tokens=8)), mean_loss(checkpoint, sample[:20])
-    assert generate(checkpoint.for_replies(torch.device("cpu"), "fp32"), sample[:6], Decoding(max_tokens=8)) == expected
-    halved = make("G2").for_replies(torch.device("cpu"), "bf16")
+    assert generate(checkpoint.for_replies(device, "fp32"), sample[:6], Decoding(max_tokens=8)) == expected
+    halved = make("G2").for_replies(device, "bf16")
     assert mean_loss(halved, sample[:20]) == pytest.approx(loss, rel=0.01)
     assert all(
         generate(halved, sample[:2], Decoding(strategy, max_tokens=8))[0] for strategy in ("greedy", "beam", "sample")
@@ -87,15 +102,15 @@ def with_memory_for(checkpoint, most):
 
     def limited(batch):
         if len(batch) > most:
-            torch.empty(2**60, dtype=torch.uint8)  # the allocator's own refusal
+            torch.empty(2**50, dtype=torch.uint8, device=checkpoint.model.device)  # the allocator's own refusal
         return encode(batch)
 
     checkpoint.model.encode = limited
     return checkpoint
 
 
-def test_running_out_of_memory_shrinks_the_batch_and_changes_no_result(steady_bart, sample):
-    roomy, tight = (with_memory_for(Checkpoint.from_base(steady_bart, SETTINGS["G1"], BRIEF.caps), n) for n in (99, 3))
+def test_running_out_of_memory_shrinks_the_batch_and_changes_no_result(make, steady_bart, sample):
+    roomy, tight = (with_memory_for(make("G1", base=steady_bart), n) for n in (99, 3))
     curves = [train(checkpoint, sample, sample[:8], BRIEF).curve for checkpoint in (roomy, tight)]
     torch.testing.assert_close(*curves, atol=1e-3, rtol=0)
     assert generate(tight, sample[:8], Decoding(max_tokens=4)) == generate(roomy, sample[:8], Decoding(max_tokens=4))
@@ -104,6 +119,7 @@ def test_running_out_of_memory_shrinks_the_batch_and_changes_no_result(steady_ba
 
 
 def test_two_processes_under_torchrun_train_as_one_does(site, steady_bart, sample):
+    site.env["CUDA_VISIBLE_DEVICES"] = ""  # a machine may have just one
     site.run("corpus", "import", SAMPLE, "--name", "films")
     options = ("--setting", "G1", "--steps", 3, "--precision", "fp32", "--base-model", steady_bart)
     assert "test loss" in site.run("train", "films", "--name", "two", "--processes", 2, *options)
