@@ -1,5 +1,7 @@
 """A model of bart-base's size with random weights, and inputs as long as the paper's. Needs no download."""
 
+import gc
+import statistics
 import time
 from collections.abc import Callable
 
@@ -11,11 +13,12 @@ from transformers import BartConfig, BartForConditionalGeneration
 from transformers.modeling_outputs import BaseModelOutput
 
 from modelzoo.nn.decoding import Choose, chooser, decode
+from modelzoo.nn.fast.packed import run_packed_encoders
 from modelzoo.nn.generation import BATCH_SIZE, in_batches
 from modelzoo.nn.hardware import best_device
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.markers import MARKERS
-from modelzoo.nn.model import FUSED_VECTORS, GroundHog
+from modelzoo.nn.model import FUSED_VECTORS, GroundHog, RunEncoders
 from modelzoo.nn.options import SETTINGS, Caps, Decoding
 from modelzoo.progress import Progress
 
@@ -33,18 +36,18 @@ LENGTHS = {
 }
 
 
-def make_model(setting: str) -> GroundHog:
+def make_model(setting: str, run_encoders: RunEncoders = run_packed_encoders) -> GroundHog:
     sizes = {"layers": 6, "attention_heads": 12, "ffn_dim": 3072}
     shape = {f"{part}_{name}": size for part in ("encoder", "decoder") for name, size in sizes.items()}
     rates = {"dropout": 0.1, "attention_dropout": 0.1, "activation_dropout": 0.1}
     torch.manual_seed(0)
     config = BartConfig(vocab_size=WORDS + len(MARKERS), d_model=768, forced_eos_token_id=None, **shape, **rates)
-    return GroundHog(BartForConditionalGeneration(config), SETTINGS[setting], CAPS).to(best_device())
+    return GroundHog(BartForConditionalGeneration(config), SETTINGS[setting], CAPS, run_encoders).to(best_device())
 
 
-def make_examples(count: int, setting: str) -> list[Encoded]:
+def make_examples(count: int, setting: str, seed: int = 0) -> list[Encoded]:
     """Each input's lengths are even quantiles of a capped log-normal, shuffled. No text repeats, but an empty one."""
-    generator, quantiles = np.random.default_rng(0), ndtri((np.arange(count) + 0.5) / count)
+    generator, quantiles = np.random.default_rng(seed), ndtri((np.arange(count) + 0.5) / count)
     lengths = {
         name: generator.permutation(np.clip(median * (high / median) ** (quantiles / 1.645), 2, getattr(CAPS, name)))
         for name, (median, high) in LENGTHS.items()
@@ -109,3 +112,23 @@ def rate(count: int, work: Callable[[], object]) -> float:
     work()
     wait()
     return count / (time.perf_counter() - started)
+
+
+def device_name() -> str:
+    device = best_device()
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+
+
+def report(name: str, rates: list[float], unit: str, baseline: list[float] | None = None) -> None:
+    """The median of the rounds, and the GPU memory that they took."""
+    median = statistics.median(rates)
+    parts = [f"{name}: {median:.3f} {unit}/s"]
+    if len(rates) > 1:
+        parts.append(f"rounds from {min(rates):.3f} to {max(rates):.3f}")
+    if baseline:
+        parts.append(f"{median / statistics.median(baseline):.1f}x")
+    if best_device().type == "cuda":
+        parts.append(f"peak {torch.cuda.max_memory_allocated() / 1e9:.1f} GB")
+        gc.collect()
+        torch.cuda.reset_peak_memory_stats()
+    print(", ".join(parts), flush=True)
