@@ -8,7 +8,7 @@ from django.urls import reverse
 from groundhog_common import limits
 from groundhog_common.text import counted
 from modelzoo.dialogue import SPLITS, Dialogue, Turn
-from modelzoo.systems.answers import MISSING, Outcome
+from modelzoo.nn.answers import MISSING, Outcome
 from modelzoo.systems.applied import as_applied
 
 

@@ -12,7 +12,7 @@ from groundhog_common.web.paging import in_chunks
 from modelzoo.corpora.jsonl import turn_records
 from modelzoo.dialogue import Dialogue, Example, Turn
 from modelzoo.models import Corpus, Reply, Run, StoredDialogue, TrainedModel
-from modelzoo.systems.answers import Outcome
+from modelzoo.nn.answers import Outcome
 
 
 def corpus_named(name: str) -> Corpus:

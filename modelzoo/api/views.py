@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from groundhog_common.web.api import FILE_RESPONSE, NamedViewSet, validated
 from groundhog_common.web.api_policy import BoundedJSONParser
 from groundhog_common.web.downloads import download, zipped_folder
-from modelzoo import sources, stored
+from modelzoo import stored
 from modelzoo.api import serializers as shapes
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.threads import Filters
@@ -19,7 +19,16 @@ from modelzoo.models import Corpus, Experiment, Job, Parser, Run, TrainedModel
 from modelzoo.views import forms
 from modelzoo.views.experiments import experiment_file
 from modelzoo.workflows import annotate as annotating
-from modelzoo.workflows import artifacts, experiment, generate, import_corpus, train
+from modelzoo.workflows import (
+    artifacts,
+    experiment,
+    experiment_report,
+    generate,
+    import_corpus,
+    sources,
+    train,
+    train_parser,
+)
 
 STARTS_A_JOB = {202: shapes.JobSerializer}
 STARTS_JOBS = {202: shapes.JobSerializer(many=True)}
@@ -123,7 +132,7 @@ class Parsers(Artifacts):
         """Starts training a discourse parser."""
         fields = validated(shapes.TrainParserSerializer, request)
         encoder = sources.from_web(fields["encoder"])
-        return accepted(annotating.start_parser_training(fields["corpus"], fields["name"], encoder))
+        return accepted(train_parser.start_parser_training(fields["corpus"], fields["name"], encoder))
 
 
 class Experiments(Artifacts):
@@ -151,7 +160,7 @@ class Experiments(Artifacts):
         return Response(shapes.ExperimentSerializer(self.get_object()).data, 202)
 
     @extend_schema(
-        parameters=[OpenApiParameter("file", str, "path", enum=list(experiment.FORMATS.values()))],
+        parameters=[OpenApiParameter("file", str, "path", enum=list(experiment_report.FORMATS.values()))],
         responses=FILE_RESPONSE,
     )
     @action(["get"], detail=True, url_path=r"exports/(?P<file>[^/]+)")

@@ -18,8 +18,7 @@ from django.db import connection
 from django.db.models.functions import Now
 
 from groundhog_common.lifeline import when_parent_ends
-from modelzoo import tasks
-from modelzoo.jobs import queue
+from modelzoo.jobs import queue, tasks
 from modelzoo.jobs.celery import app
 from modelzoo.models import Worker
 

@@ -6,6 +6,7 @@ import torch
 from transformers.modeling_outputs import BaseModelOutput
 
 from modelzoo.dialogue import Example
+from modelzoo.nn.answers import Answer, Outcome
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.decoding import chooser, decode
 from modelzoo.nn.hardware import Shrinking
@@ -13,7 +14,6 @@ from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog, padded_with_mask
 from modelzoo.nn.options import Decoding
 from modelzoo.progress import Progress
-from modelzoo.systems.answers import Answer, Outcome
 
 BATCH_SIZE = 32
 

@@ -6,7 +6,7 @@ from modelzoo.annotation.layers import filled_in, lacks, to_do
 from modelzoo.dialogue import Dialogue
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.runners import annotators
-from modelzoo.workflows import annotate
+from modelzoo.workflows import labels
 
 SAVE_EVERY = {"grounding": 4}  # dialogues
 USUAL_BATCH = 48
@@ -33,7 +33,7 @@ def run(attempt: Attempt) -> None:
             )
             with attempt.writing():
                 change = partial(merged, {dialogue.id: dialogue for dialogue in found}, layer)
-                annotate.rewrite(corpus, pks, change, **{layer: chosen})
+                labels.rewrite(corpus, pks, change, **{layer: chosen})
             gaps += sum(
                 not d.grounding if layer == "grounding" else sum(lacks(t, layer) for t in d.turns) for d in found
             )

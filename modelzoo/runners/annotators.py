@@ -9,9 +9,9 @@ from django.conf import settings
 from groundhog_common.errors import InputError
 from modelzoo.annotation.layers import DEFAULT_AMR, Annotator
 from modelzoo.progress import Progress
-from modelzoo.sources import located
 from modelzoo.text import amr
 from modelzoo.workflows.annotate import parser_named
+from modelzoo.workflows.sources import located
 
 
 def load(layer: str, annotator: dict[str, Any], progress: Progress, amr_depth: int = amr.DEPTH) -> Annotator:

@@ -6,14 +6,14 @@ from groundhog_common.text import counted, storable
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.models import Reply, Run
+from modelzoo.nn.answers import MISSING, Answer, Outcome
 from modelzoo.nn.options import Decoding
 from modelzoo.progress import Progress
-from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
-from modelzoo.systems.answers import MISSING, Answer, Outcome
 from modelzoo.systems.applied import ENDPOINT, HUB, TRAINED
 from modelzoo.systems.endpoint import Endpoint, configured_url
 from modelzoo.systems.tidy import tidy, without_markers
+from modelzoo.workflows.sources import located
 
 Replier = Callable[[Sequence[Example], Progress], list[Answer]]
 Target = tuple[int, int]  # a stored dialogue's id, and a position in it

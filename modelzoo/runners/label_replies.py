@@ -10,7 +10,7 @@ from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.runners import annotators
 from modelzoo.scoring.tables import EMPTY
 from modelzoo.systems.tidy import tidy_target
-from modelzoo.workflows.experiment import shared_replies
+from modelzoo.workflows.experiment_replies import shared_replies
 
 BATCH = 32  # targets, each with every system's reply, so that their history is encoded once
 

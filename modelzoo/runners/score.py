@@ -1,7 +1,7 @@
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.scoring.comparison import compare
 from modelzoo.systems.tidy import tidy_target
-from modelzoo.workflows.experiment import coverage_of, failed_targets, shared_replies
+from modelzoo.workflows.experiment_replies import coverage_of, failed_targets, shared_replies
 
 
 def run(attempt: Attempt) -> None:

@@ -8,9 +8,9 @@ from modelzoo.nn.options import Recipe, Setting
 from modelzoo.nn.stepping import join_processes
 from modelzoo.nn.training import mean_loss, train
 from modelzoo.progress import Progress
-from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
 from modelzoo.workflows import artifacts
+from modelzoo.workflows.sources import located
 
 
 def run(attempt: Attempt) -> None:

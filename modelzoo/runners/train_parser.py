@@ -3,10 +3,10 @@ from dataclasses import replace
 from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
 from modelzoo.dialogue import Dialogue, Turn
 from modelzoo.jobs.attempt import Attempt, still_there
-from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
 from modelzoo.workflows import artifacts
 from modelzoo.workflows.annotate import parser_names
+from modelzoo.workflows.sources import located
 
 
 def given_labels(dialogue: Dialogue, parsers: set[str]) -> Dialogue:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from modelzoo.systems.answers import Answer, Outcome, written
+from modelzoo.nn.answers import Answer, Outcome
+from modelzoo.systems.answers import written
 
 # Only codes count, since a message may quote the prompt, or be about the account.
 FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt", "data_inspection_failed")

@@ -12,9 +12,9 @@ from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw
 from modelzoo.dialogue import Example
 from modelzoo.network import BUSY, with_retries
+from modelzoo.nn.answers import Answer, Outcome
 from modelzoo.nn.options import MAX_SEED, REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
-from modelzoo.systems.answers import Answer, Outcome
 from modelzoo.systems.completions import from_error, is_filters, read_completion
 from modelzoo.systems.prompts import fill
 

@@ -15,12 +15,13 @@ from transformers import (
 
 from groundhog_common.errors import InputError
 from modelzoo.dialogue import Example
+from modelzoo.nn.answers import Answer
 from modelzoo.nn.decoding import chooser
 from modelzoo.nn.hardware import DTYPES, Shrinking
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.options import REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
-from modelzoo.systems.answers import Answer, written
+from modelzoo.systems.answers import written
 from modelzoo.systems.prompts import fill
 
 BATCH_SIZE = 16

@@ -7,7 +7,7 @@ from groundhog_common.text import counted, listed
 from groundhog_common.threads import shown_turns
 from groundhog_common.web.downloads import download
 from groundhog_common.web.forms import lines_of, page_of
-from modelzoo import coverage, sources, stored
+from modelzoo import coverage, stored
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.threads import Filters
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue
@@ -17,6 +17,7 @@ from modelzoo.views.forms import AnnotateForm, ImportForm, ParserForm, annotatio
 from modelzoo.views.jobs import job_form
 from modelzoo.workflows import annotate as annotating
 from modelzoo.workflows import import_corpus as importing
+from modelzoo.workflows import labels, sources, train_parser
 
 DEEPEST = 10  # levels of indent
 
@@ -54,11 +55,11 @@ def annotate(request: HttpRequest) -> HttpResponse:
     )
 
 
-def train_parser(request: HttpRequest) -> HttpResponse:
+def new_parser(request: HttpRequest) -> HttpResponse:
     return job_form(
         request,
         ParserForm,
-        lambda v: annotating.start_parser_training(v["corpus"], v["name"], sources.from_web(v["encoder"])),
+        lambda v: train_parser.start_parser_training(v["corpus"], v["name"], sources.from_web(v["encoder"])),
         title="Train a discourse parser",
     )
 
@@ -91,9 +92,9 @@ def dialogue_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     row = get_object_or_404(corpus.dialogues, pk=pk)
     if request.method == "POST":
         turn = request.POST.get("turn", "")
-        shown = {field: request.POST.get(f"shown_{field}", "") for field in annotating.CORRECTABLE}
-        chosen = {field: request.POST.get(field, "") for field in annotating.CORRECTABLE}
-        annotating.correct(row, int(turn[:9]) if turn.isdecimal() else -1, shown, chosen)
+        shown = {field: request.POST.get(f"shown_{field}", "") for field in labels.CORRECTABLE}
+        chosen = {field: request.POST.get(field, "") for field in labels.CORRECTABLE}
+        labels.correct(row, int(turn[:9]) if turn.isdecimal() else -1, shown, chosen)
         return redirect(f"{request.path}#turn-{turn}")
     dialogue = row.as_dialogue()
     context = {

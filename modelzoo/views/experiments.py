@@ -11,6 +11,7 @@ from modelzoo.scoring.tables import experiment_tables
 from modelzoo.views.forms import ExperimentForm, experiment_arguments
 from modelzoo.views.jobs import job_form, overview
 from modelzoo.workflows import experiment as experiments
+from modelzoo.workflows import experiment_replies, experiment_report
 
 
 def start(request: HttpRequest) -> HttpResponse:
@@ -26,11 +27,11 @@ def start(request: HttpRequest) -> HttpResponse:
 def experiment_page(request: HttpRequest, name: str) -> HttpResponse:
     experiment = get_object_or_404(Experiment, name=name)
     tables = experiment_tables(experiment.results)
-    runs = [[run for run in seeds if run and run.ready] for seeds in experiments.runs_of(experiment).values()]
+    runs = [[run for run in seeds if run and run.ready] for seeds in experiment_replies.runs_of(experiment).values()]
     context = {
         "experiment": experiment,
-        "notes": experiments.notes(experiment),
-        "narrowing": experiments.narrowing(experiment),
+        "notes": experiment_report.notes(experiment),
+        "narrowing": experiment_report.narrowing(experiment),
         "tables": [table for table in tables if not table.key.startswith("confusion")],
         "confusions": [table for table in tables if table.key.startswith("confusion")],
         "runs": [run for seeds in runs for run in seeds],
@@ -46,9 +47,9 @@ def change_jobs(request: HttpRequest, name: str, change: Callable[[QuerySet[Job]
 
 
 def experiment_file(request: HttpRequest, name: str, file: str) -> HttpResponseBase:
-    forms = {file: form for form, file in experiments.FORMATS.items()}
+    forms = {file: form for form, file in experiment_report.FORMATS.items()}
     if file not in forms:
         raise Http404
     return download(
-        [experiments.render(get_object_or_404(Experiment, name=name, ready=True), forms[file])], f"{name}-{file}"
+        [experiment_report.render(get_object_or_404(Experiment, name=name, ready=True), forms[file])], f"{name}-{file}"
     )

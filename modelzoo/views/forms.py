@@ -6,7 +6,7 @@ from django.conf import settings
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 from groundhog_common.web.forms import FilesField
-from modelzoo import sources, stored
+from modelzoo import stored
 from modelzoo.annotation.layers import DEFAULT_ENCODER, LAYERS
 from modelzoo.corpora.public import PUBLIC
 from modelzoo.models import Corpus, Run, TrainedModel
@@ -14,7 +14,7 @@ from modelzoo.nn.options import INPUTS, PRECISIONS, RECIPES, SETTINGS, STRATEGIE
 from modelzoo.systems import prompts
 from modelzoo.systems.applied import ENDPOINT, HUB
 from modelzoo.text import amr
-from modelzoo.workflows import generate
+from modelzoo.workflows import generate, sources
 
 SETTING_LABELS = {
     "B": "B: BART",

@@ -1,6 +1,5 @@
-"""Starts an experiment, and gathers its replies for scoring."""
+"""Starts an experiment."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import count
@@ -8,27 +7,14 @@ from typing import Any
 
 from django.db import transaction
 
-from groundhog_common import tables
 from groundhog_common.errors import InputError
-from groundhog_common.text import counted, listed
-from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs import groups, queue
-from modelzoo.jobs.attempt import still_there
 from modelzoo.models import STOPPED, Corpus, Experiment, Job, Parser, Run, TrainedModel
 from modelzoo.nn.options import SETTINGS, Decoding, Recipe
-from modelzoo.scoring.tables import experiment_tables
-from modelzoo.stored import dialogues_of, replies_of
-from modelzoo.systems.answers import MISSING
 from modelzoo.workflows import annotate, artifacts, generate, train
+from modelzoo.workflows.experiment_replies import runs_of
 
 ANALYSED = ("sentiment", "discourse")
-FORMATS = {
-    "text": "results.txt",
-    "json": "results.json",
-    "csv": "results.csv",
-    "md": "results.md",
-    "tex": "results.tex",
-}
 MOST_SEEDS = 10
 
 
@@ -121,95 +107,3 @@ def unused_name(corpus: Corpus) -> str:
     taken = [name for table in (Experiment, TrainedModel, Run) for name in table.objects.values_list("name", flat=True)]
     names = (f"{corpus.name[:70]}-{number}" for number in count(1))
     return next(name for name in names if not any(f"{other}-".startswith(f"{name}-") for other in taken))
-
-
-def runs_of(experiment: Experiment) -> dict[str, list[Run | None]]:
-    """None stands for a run that has been deleted."""
-    runs = Run.objects.in_bulk([pk for _, pks in experiment.spec["systems"] for pk in pks])
-    return {system: [runs.get(pk) for pk in pks] for system, pks in experiment.spec["systems"]}
-
-
-def remaining_runs(experiment: Experiment) -> list[Run]:
-    return [run for seeds in runs_of(experiment).values() for run in seeds if run]
-
-
-def failed_targets(experiment: Experiment) -> list[tuple[str, int]]:
-    """A run may gain replies to these, so scoring notes them, and every table of the experiment leaves them out."""
-    runs = remaining_runs(experiment)
-    return sorted({target for run in runs for target in run.failed.values_list("dialogue__key", "position")})
-
-
-def shared_replies(experiment: Experiment) -> tuple[list[Example], dict[str, list[list[str]]]]:
-    """The targets that every run answered; and for each system, each seed's replies to them."""
-    examples: dict[str, Example] = {}
-    replies = {}
-    for system, runs in runs_of(experiment).items():
-        if not all(runs):
-            raise InputError(f"A run of {system} has been deleted. Start a new experiment.")
-        found = [replies_of(run) for run in runs if run]
-        examples |= {example.key: example for example, _ in found[0]}
-        replies[system] = [{example.key: text for example, text in seed} for seed in found]
-    failed = {tuple(target) for target in experiment.spec.get("failed_targets", [])}
-    examples = {key: e for key, e in examples.items() if (e.dialogue.id, e.position) not in failed}
-    keys = sorted(key for key in examples if all(key in seed for seeds in replies.values() for seed in seeds))
-    if limit := experiment.spec["request"]["limit"]:
-        sample = sample_examples(dialogues_of(still_there(experiment.corpus, "corpus"), "test"), limit)
-        keys = sorted({example.key for example in sample}.intersection(keys))
-    if not keys:
-        raise InputError("No target has a reply from every run, so there is nothing to compare.")
-    texts = {system: [[seed[key] for key in keys] for seed in seeds] for system, seeds in replies.items()}
-    return [examples[key] for key in keys], texts
-
-
-def coverage_of(experiment: Experiment) -> list[dict[str, Any]]:
-    """How many targets each run answered."""
-    runs = remaining_runs(experiment)
-    return [
-        {"run": run.name, "replies": run.answered.count(), "missing": run.replies.filter(outcome__in=MISSING).count()}
-        for run in runs
-    ]
-
-
-def narrowing(experiment: Experiment) -> str:
-    """Why the scores cover fewer targets than some run could give; empty where they do not."""
-    if not experiment.ready:
-        return ""
-    coverage = experiment.results.get("coverage") or coverage_of(experiment)  # earlier versions did not store it
-    scored = sum(found["targets"] for found in experiment.results["scores"]["sets"])
-    most = max((run["replies"] + run["missing"] for run in coverage), default=0)
-    if scored >= min(most, experiment.spec["request"]["limit"] or most):
-        return ""
-    counts = [
-        f"{run['run']} {run['replies']:,}" + (f" ({run['missing']:,} refused or failed)" if run["missing"] else "")
-        for run in coverage
-    ]
-    then = {run["run"]: run["replies"] for run in coverage}
-    gained = [run["run"] for run in coverage_of(experiment) if run["replies"] > then[run["run"]]]
-    since = f" {listed(gained)} gained replies since; a new experiment would score them." if gained else ""
-    return (
-        f"Systems are compared on the same targets, so these tables cover only the {counted(scored, 'target')} that "
-        f"every run answered. Replies: {', '.join(counts)}.{since}"
-    )
-
-
-def notes(experiment: Experiment) -> list[str]:
-    spec = experiment.spec
-    recipe = f", {spec['recipe']['name']} recipe" if spec["recipe"] else ""
-    lines = [f"Experiment {experiment.name} on {experiment.corpus_name}{recipe}."]
-    unlabelled = [layer for layer in ANALYSED if layer not in spec["annotators"]]
-    if parser := spec.get("deleted_parser"):
-        unlabelled.remove("discourse")
-        lines.append(
-            f"The replies are not labelled with discourse: the parser {parser}, which labelled the corpus, has been "
-            "deleted. Name another in a new experiment."
-        )
-    if unlabelled:
-        lines.append(f"The replies are not labelled with {' or '.join(unlabelled)}: no annotator was used or named.")
-    return lines
-
-
-def render(experiment: Experiment, form: str) -> str:
-    if form == "json":
-        return json.dumps(experiment.results, indent=2, ensure_ascii=False) + "\n"
-    lines = [line for line in (*notes(experiment), narrowing(experiment)) if line]
-    return tables.FORMATS[form](experiment_tables(experiment.results), lines)

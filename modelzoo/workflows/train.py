@@ -6,11 +6,11 @@ from django.conf import settings
 from django.db import transaction
 
 from groundhog_common.errors import InputError
-from modelzoo import coverage, sources
+from modelzoo import coverage
 from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Job, TrainedModel
 from modelzoo.nn.options import MAX_SEED, Recipe, Setting
-from modelzoo.workflows import artifacts
+from modelzoo.workflows import artifacts, sources
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ import pytest
 
 from modelzoo.annotation.discourse.parser import DiscourseParser
 from modelzoo.models import Job, Parser
-from modelzoo.workflows import annotate
+from modelzoo.workflows import annotate, train_parser
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.tiny import unlabelled_sample
 
@@ -26,7 +26,7 @@ def label_all(row, **labels):
     def labelled(dialogue):
         return replace(dialogue, turns=tuple(replace(turn, **labels) for turn in dialogue.turns))
 
-    annotate.rewrite(row.corpus, [row.pk], labelled)
+    labels.rewrite(row.corpus, [row.pk], labelled)
 
 
 def turn_of(row):
@@ -75,7 +75,7 @@ def test_a_deleted_parsers_guesses_are_not_learnt_as_true_acts(admin, row, monke
 
     monkeypatch.setattr(DiscourseParser, "train", train)
     row.corpus.refresh_from_db()
-    annotate.start_parser_training(row.corpus, "new")
+    train_parser.start_parser_training(row.corpus, "new")
     with pytest.raises(LookupError) as learnt:
         run_queued()
     assert learnt.value.args == ({"answer"},)

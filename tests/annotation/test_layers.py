@@ -13,7 +13,7 @@ from modelzoo.dialogue import SENTIMENTS
 from modelzoo.models import Job, Parser
 from modelzoo.nn.options import RECIPES, SETTINGS
 from modelzoo.progress import Progress
-from modelzoo.workflows import annotate, train
+from modelzoo.workflows import annotate, train, train_parser
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.tiny import SAMPLE, unlabelled_sample
 
@@ -74,7 +74,7 @@ def test_a_missing_layer_or_parser_is_named_before_anything_is_queued(bare):
 
 
 def test_layers_keep_labels_skip_what_is_done_and_record_their_maker(admin, bare, tiny_classifier, tiny_encoder):
-    annotate.start_parser_training(sample_corpus(), "mine", tiny_encoder)
+    train_parser.start_parser_training(sample_corpus(), "mine", tiny_encoder)
     run_queued()
     assert 0 < Parser.objects.get().facts["valid_accuracy"] <= 1
     row = bare.dialogues.first()

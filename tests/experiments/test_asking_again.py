@@ -8,7 +8,7 @@ from modelzoo.jobs import groups, queue
 from modelzoo.models import Job, Reply, Run
 from modelzoo.nn.options import RECIPES, Decoding
 from modelzoo.workflows import experiment as experiments
-from modelzoo.workflows import generate
+from modelzoo.workflows import experiment_replies, experiment_report, generate
 from tests.experiments.conftest import FILTERED, FINE, TOO_LONG
 from tests.support.jobs import run_queued, run_until_failure
 from tests.support.mock_server import completion
@@ -134,6 +134,6 @@ def test_an_experiment_keeps_to_the_targets_that_it_scored(endpoint, holed):
     run_queued()
     endpoint.run(limit=4)
     experiment.refresh_from_db()
-    assert experiments.shared_replies(experiment)[1] == {"r": [["Paid for."]]}
-    note = experiments.narrowing(experiment)
+    assert experiment_replies.shared_replies(experiment)[1] == {"r": [["Paid for."]]}
+    note = experiment_report.narrowing(experiment)
     assert "r 1 (3 refused or failed)" in note and "gained replies since" in note

@@ -6,10 +6,10 @@ import pytest
 from evaluation.models import Study
 from groundhog_common.errors import InputError
 from groundhog_web import demo
-from modelzoo import sources, stored
+from modelzoo import stored
 from modelzoo.models import Experiment, Job, TrainedModel
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding, Setting
-from modelzoo.workflows import annotate, experiment, generate, train
+from modelzoo.workflows import experiment, generate, sources, train, train_parser
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.tiny import SAMPLE, unlabelled_sample
 
@@ -23,7 +23,7 @@ def test_one_action_gives_the_papers_tables_and_one_click_a_study(
     settings.BASE_MODEL = tiny_bart
     (settings.HOME / "pretrained").mkdir()
     (settings.HOME / "pretrained" / "feelings").symlink_to(tiny_classifier)
-    annotate.start_parser_training(sample_corpus(), "p", tiny_encoder)
+    train_parser.start_parser_training(sample_corpus(), "p", tiny_encoder)
     run_queued()
     form = {"corpus": "films", "recipe": "quick", "steps": 2, "base_model": tiny_bart, "precision": "fp32", "limit": 20}
     form |= {"settings": ["G5", "B"], "seeds": 2, "parser": "p", "sentiment_model": "feelings"}

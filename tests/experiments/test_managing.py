@@ -7,11 +7,11 @@ import pytest
 from groundhog_common.errors import InputError
 from modelzoo.jobs import queue
 from modelzoo.models import Experiment, Job, Parser, Run
+from modelzoo.nn.answers import Answer, Outcome
 from modelzoo.nn.options import RECIPES, SETTINGS
 from modelzoo.runners import annotators, playground
-from modelzoo.systems.answers import Answer, Outcome
 from modelzoo.workflows import annotate as annotating
-from modelzoo.workflows import artifacts, train
+from modelzoo.workflows import artifacts, experiment_report, train
 from modelzoo.workflows import experiment as experiments
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.mock_server import completion
@@ -113,7 +113,9 @@ def test_an_experiment_does_not_default_to_a_deleted_parser(endpoint):
     endpoint.corpus.annotators = {"discourse": {"name": "gone", "source": "gone"}}
     experiment = scored(endpoint.corpus, [endpoint.run()])
     assert statuses() == {"done"}
-    assert "the parser gone, which labelled the corpus, has been deleted" in " ".join(experiments.notes(experiment))
+    assert "the parser gone, which labelled the corpus, has been deleted" in " ".join(
+        experiment_report.notes(experiment)
+    )
 
 
 def test_what_a_waiting_job_will_read_cannot_be_deleted(endpoint):

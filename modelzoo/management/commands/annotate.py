@@ -3,11 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from groundhog_common.web import commands
-from modelzoo import coverage, sources, stored
+from modelzoo import coverage, stored
 from modelzoo.annotation.layers import DEFAULT_SENTIMENT, LAYERS
 from modelzoo.jobs.follow import follow
 from modelzoo.text import amr
-from modelzoo.workflows import annotate
+from modelzoo.workflows import annotate, sources
 
 
 def add_annotator_arguments(parser: CommandParser) -> None:

@@ -3,11 +3,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from groundhog_common.web import commands
-from modelzoo import sources, stored
+from modelzoo import stored
 from modelzoo.jobs.follow import follow
 from modelzoo.management.commands.annotate import add_annotator_arguments
 from modelzoo.management.commands.train import add_recipe_arguments, recipe_arguments
 from modelzoo.workflows import experiment as experiments
+from modelzoo.workflows import experiment_report, sources
 
 
 class Command(commands.Command):
@@ -21,7 +22,7 @@ class Command(commands.Command):
         parser.add_argument("--runs", nargs="+", default=[], metavar="RUN", help="other runs to score beside them")
         parser.add_argument("--name", default="")
         parser.add_argument("--limit", type=int, help="test targets (250 with the quick recipe, else all)")
-        parser.add_argument("--format", choices=experiments.FORMATS, default="text")
+        parser.add_argument("--format", choices=experiment_report.FORMATS, default="text")
         add_recipe_arguments(parser)
         add_annotator_arguments(parser)
 
@@ -36,4 +37,4 @@ class Command(commands.Command):
         )
         follow(experiment.jobs.order_by("pk"))
         experiment.refresh_from_db()
-        self.emit([experiments.render(experiment, options["format"])])
+        self.emit([experiment_report.render(experiment, options["format"])])

@@ -8,13 +8,13 @@ from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from groundhog_common.text import storable
 from groundhog_common.web import commands
-from modelzoo import sources, stored
+from modelzoo import stored
 from modelzoo.jobs.follow import follow
 from modelzoo.models import TrainedModel
 from modelzoo.nn.options import PRECISIONS, STRATEGIES, Decoding
 from modelzoo.systems.applied import ENDPOINT, HUB
 from modelzoo.systems.endpoint import checked_url
-from modelzoo.workflows import generate
+from modelzoo.workflows import generate, sources
 
 
 class Command(commands.Command):

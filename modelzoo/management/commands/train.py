@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from groundhog_common.web import commands
-from modelzoo import sources, stored
+from modelzoo import stored
 from modelzoo.jobs.follow import follow
 from modelzoo.nn.options import PRECISIONS, RECIPES, SETTINGS, SUPPLEMENTARY, Setting
-from modelzoo.workflows import train
+from modelzoo.workflows import sources, train
 
 
 def add_recipe_arguments(parser: CommandParser) -> None:
