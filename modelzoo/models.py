@@ -9,6 +9,15 @@ from groundhog_common import limits
 from groundhog_common.text import counted
 from modelzoo.dialogue import SPLITS, Dialogue, Turn
 from modelzoo.nn.answers import MISSING, Outcome
+from modelzoo.specs import (
+    AnnotatorChoice,
+    ExperimentSpec,
+    ParserSpec,
+    RunSpec,
+    TrainingFacts,
+    TrainingSpec,
+    read_annotators,
+)
 from modelzoo.systems.applied import as_applied
 
 
@@ -31,6 +40,10 @@ class Corpus(Artifact):
     counts = models.JSONField(default=dict)  # by split: dialogues, threads and targets
     summary = models.JSONField(default=dict)  # the sum of annotation.layers.tally over its dialogues
     annotators = models.JSONField(default=dict)  # by layer: the last one used
+
+    @property
+    def last_annotators(self) -> dict[str, AnnotatorChoice]:
+        return read_annotators(self.annotators)
 
     @property
     def splits(self) -> list[tuple[str, dict[str, int]]]:
@@ -64,6 +77,14 @@ class TrainedModel(Artifact):
     facts = models.JSONField(default=dict)  # what came of it
 
     @property
+    def asked(self) -> TrainingSpec:
+        return TrainingSpec.from_dict(self.spec)
+
+    @property
+    def trained(self) -> TrainingFacts:
+        return TrainingFacts(**self.facts)
+
+    @property
     def folder(self) -> Path:
         return settings.HOME / "models" / str(self.pk)
 
@@ -75,6 +96,10 @@ class Parser(Artifact):
     facts = models.JSONField(default=dict)
 
     @property
+    def asked(self) -> ParserSpec:
+        return ParserSpec(**self.spec)
+
+    @property
     def folder(self) -> Path:
         return settings.HOME / "parsers" / str(self.pk)
 
@@ -82,12 +107,16 @@ class Parser(Artifact):
 class Experiment(Artifact):
     corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="experiments")
     spec = models.JSONField()
-    results = models.JSONField(default=dict)
+    results = models.JSONField(default=dict)  # a scoring.results.Results
+
+    @property
+    def asked(self) -> ExperimentSpec:
+        return ExperimentSpec.from_dict(self.spec)
 
     @property
     def corpus_name(self) -> str:
         """Deleting a corpus leaves its name in the spec."""
-        return self.corpus.name if self.corpus else self.spec["corpus"]
+        return self.corpus.name if self.corpus else self.asked.corpus or ""
 
     @property
     def page_url(self) -> str:
@@ -100,7 +129,11 @@ class Run(Artifact):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="runs")
     model = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="runs")
     spec = models.JSONField()
-    facts = models.JSONField(default=dict)
+    facts = models.JSONField(default=dict)  # a systems.applied.RunFacts
+
+    @property
+    def asked(self) -> RunSpec:
+        return RunSpec.from_dict(self.spec)
 
     @property
     def answered(self) -> "models.QuerySet[Reply]":
@@ -175,7 +208,7 @@ STOPPED = (JobStatus.FAILED, JobStatus.CANCELLED)
 class Job(models.Model):
     kind = models.CharField(max_length=30)  # the name of its module in runners/
     title = models.TextField()
-    params = models.JSONField(default=dict)
+    params = models.JSONField(default=dict)  # see jobs/params.py
     corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="jobs")
     model = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="jobs")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="jobs")

@@ -18,6 +18,7 @@ from django.db import connection
 from groundhog_common.lifeline import start_child
 from groundhog_common.text import storable
 from modelzoo.jobs import queue
+from modelzoo.jobs.params import TrainParams
 from modelzoo.jobs.terminal import without_terminal_codes
 from modelzoo.models import Job, JobStatus, LogLine
 from modelzoo.nn.fast.tuning import PROCESS_VARIABLES
@@ -86,7 +87,8 @@ def run_attempt(job: Job, stopping: threading.Event) -> None:
 
 
 def command(job: Job) -> list[str]:
-    runner, processes = ["modelzoo.runners", str(job.pk), str(job.attempt)], job.params.get("processes", 1)
+    runner = ["modelzoo.runners", str(job.pk), str(job.attempt)]
+    processes = TrainParams(**job.params).processes if job.kind == "train" else 1
     if processes == 1:
         return runner
     rendezvous = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]

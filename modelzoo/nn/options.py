@@ -1,7 +1,7 @@
 """What a user chooses for a model: its inputs, its recipe and its decoding. Imports no torch."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from groundhog_common.errors import InputError
@@ -123,11 +123,6 @@ class Decoding:
     no_repeat_ngram: int = 3
     max_tokens: int | None = None  # by default, the model's target cap
     seed: int = 0
-
-    @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Decoding":
-        """From a form's, a request's or a command's values; a missing one takes its default."""
-        return cls(**{f.name: values[f.name] for f in fields(cls) if values.get(f.name) is not None})
 
     def __post_init__(self) -> None:
         if self.strategy not in STRATEGIES:

@@ -5,6 +5,7 @@ from groundhog_common.web.paging import in_chunks
 from modelzoo.annotation.layers import filled_in, lacks, to_do
 from modelzoo.dialogue import Dialogue
 from modelzoo.jobs.attempt import Attempt, still_there
+from modelzoo.jobs.params import AnnotateParams
 from modelzoo.runners import annotators
 from modelzoo.workflows import labels
 
@@ -13,17 +14,17 @@ USUAL_BATCH = 48
 
 
 def run(attempt: Attempt) -> None:
-    corpus, params = still_there(attempt.job.corpus, "corpus"), attempt.job.params
-    layer, chosen = params["layer"], params["annotator"]
+    corpus, params = still_there(attempt.job.corpus, "corpus"), AnnotateParams.from_dict(attempt.job.params)
+    layer, chosen = params.layer, params.annotator
     attempt.stage("Finding what is left to do")
     waiting = [
         row.pk
         for row in in_chunks(corpus.dialogues.defer("search_text"))
-        if draw(row.thread) % params["shards"] == params["shard"] and to_do(row.as_dialogue(), layer, chosen["name"])
+        if draw(row.thread) % params.shards == params.shard and to_do(row.as_dialogue(), layer, chosen.name)
     ]
     gaps = 0
     if waiting:
-        annotator = annotators.load(layer, chosen, attempt, params["amr_depth"])
+        annotator = annotators.load(layer, chosen, attempt, params.amr_depth)
         attempt.stage("Annotating", len(waiting))
         size = SAVE_EVERY.get(layer, USUAL_BATCH)
         for start in range(0, len(waiting), size):
@@ -34,9 +35,7 @@ def run(attempt: Attempt) -> None:
             with attempt.writing():
                 change = partial(merged, {dialogue.id: dialogue for dialogue in found}, layer)
                 labels.rewrite(corpus, pks, change, **{layer: chosen})
-            gaps += sum(
-                not d.grounding if layer == "grounding" else sum(lacks(t, layer) for t in d.turns) for d in found
-            )
+            gaps += sum(gaps_in(dialogue, layer) for dialogue in found)
             attempt.advance(len(pks))
     attempt.log(f"Added {layer} to {len(waiting):,} dialogues; the others had it.")
     if gaps:
@@ -45,6 +44,12 @@ def run(attempt: Attempt) -> None:
         )
     with attempt.finishing(dialogues=len(waiting), gaps=gaps):
         pass
+
+
+def gaps_in(dialogue: Dialogue, layer: str) -> int:
+    if layer == "grounding":
+        return 0 if dialogue.grounding else 1
+    return sum(lacks(turn, layer) for turn in dialogue.turns)
 
 
 def merged(found: dict[str, Dialogue], layer: str, current: Dialogue) -> Dialogue:

@@ -2,21 +2,21 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 
 from groundhog_common.errors import InputError
 from modelzoo.annotation.layers import DEFAULT_AMR, Annotator
 from modelzoo.progress import Progress
+from modelzoo.specs import AnnotatorChoice
 from modelzoo.text import amr
 from modelzoo.workflows.annotate import parser_named
 from modelzoo.workflows.sources import located
 
 
-def load(layer: str, annotator: dict[str, Any], progress: Progress, amr_depth: int = amr.DEPTH) -> Annotator:
+def load(layer: str, annotator: AnnotatorChoice, progress: Progress, amr_depth: int = amr.DEPTH) -> Annotator:
     """Each layer imports only its own libraries."""
-    name, source = annotator["name"], annotator["source"]
+    name, source = annotator.name, annotator.source
     progress.stage(f"Loading {name or layer}")
     if layer == "sentiment":
         from modelzoo.annotation.sentiment import SentimentAnnotator
@@ -27,7 +27,7 @@ def load(layer: str, annotator: dict[str, Any], progress: Progress, amr_depth: i
 
         row = parser_named(source)
         # In fp32, a label does not depend on its batch or shard.
-        return DiscourseParser.load(row.folder, name, "fp32", located(row.spec["encoder"]))
+        return DiscourseParser.load(row.folder, name, "fp32", located(row.asked.encoder))
     if layer == "amr":
         from modelzoo.annotation.amr_parser import AmrAnnotator, default_model, require_amrlib
 

@@ -1,16 +1,15 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from groundhog_common.errors import InputError
 from groundhog_common.text import counted, storable
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs.attempt import Attempt, still_there
+from modelzoo.jobs.params import GenerateParams
 from modelzoo.models import Reply, Run
 from modelzoo.nn.answers import MISSING, Answer, Outcome
-from modelzoo.nn.options import Decoding
 from modelzoo.progress import Progress
 from modelzoo.stored import dialogues_of
-from modelzoo.systems.applied import ENDPOINT, HUB, TRAINED
+from modelzoo.systems.applied import ENDPOINT, HUB, TRAINED, RunFacts
 from modelzoo.systems.endpoint import Endpoint, configured_url
 from modelzoo.systems.tidy import tidy, without_markers
 from modelzoo.workflows.sources import located
@@ -23,11 +22,11 @@ MOST_FAILURES_IN_A_ROW = 5  # so many are the fault of the settings, not of thei
 
 
 def run(attempt: Attempt) -> None:
-    row, params = still_there(attempt.job.run, "run"), attempt.job.params
+    row, params = still_there(attempt.job.run, "run"), GenerateParams(**attempt.job.params)
     pks = dict(row.corpus.dialogues.filter(split="test").values_list("key", "pk"))
-    sample = sample_examples(dialogues_of(row.corpus, "test"), row.spec["limit"])
+    sample = sample_examples(dialogues_of(row.corpus, "test"), row.asked.limit)
     targets = {(pks[example.dialogue.id], example.position): example for example in sample}
-    mine = {target: example for target, example in targets.items() if target[0] % params["shards"] == params["shard"]}
+    mine = {target: example for target, example in targets.items() if target[0] % params.shards == params.shard}
     answer_all(attempt, row, mine)
     with attempt.finishing():
         if targets.keys() <= outcomes_of(row).keys():
@@ -42,7 +41,7 @@ def outcomes_of(row: Run) -> dict[Target, str]:
 def to_ask(row: Run, targets: dict[Target, Example], earlier: dict[Target, str]) -> list[Target]:
     """Those that were asked before come last and never stop the job, so that they cannot block the rest."""
     new = [target for target in targets if target not in earlier]
-    if row.spec["kind"] == TRAINED:
+    if row.asked.kind == TRAINED:
         new.sort(key=lambda target: targets[target].key)  # a title or grounding that targets share is encoded once
     # Refusals with no reply among them say more about the server than about their prompts.
     answered = row.ready or any(earlier[target] not in MISSING for target in targets if target in earlier)
@@ -54,12 +53,12 @@ def answer_all(attempt: Attempt, row: Run, targets: dict[Target, Example]) -> No
     earlier = outcomes_of(row)
     if not (waiting := to_ask(row, targets, earlier)):
         return
-    attempt.stage(f"Loading {row.spec['model']}")
+    attempt.stage(f"Loading {row.asked.model}")
     reply, facts = replier(row)
     if row.facts and row.facts.get("url") != facts.get("url"):
         raise InputError(f"This run began at {row.facts['url']}. Set GROUNDHOG_ENDPOINT_URL back, or start a new run.")
     attempt.stage("Generating", len(targets), len(targets) - len(waiting))
-    size, failures = SAVE_EVERY.get(row.spec["kind"], SORTED_WITHIN), 0
+    size, failures = SAVE_EVERY.get(row.asked.kind, SORTED_WITHIN), 0
     for start in range(0, len(waiting), size):
         chunk = waiting[start : start + size]
         answers = dict(zip(chunk, reply([targets[target] for target in chunk], attempt), strict=True))
@@ -78,12 +77,14 @@ def answer_all(attempt: Attempt, row: Run, targets: dict[Target, Example]) -> No
                 )
 
 
-def store(row: Run, replies: list[Reply], facts: dict[str, Any], replacing: Iterable[Target]) -> None:
+def store(row: Run, replies: list[Reply], facts: RunFacts, replacing: Iterable[Target]) -> None:
     """Other jobs may write to the run too, and a reply that is there always stays."""
     row = Run.objects.select_for_update(no_key=True).get(pk=row.pk)
     drop_missing(row, replacing)
     Reply.objects.bulk_create(replies, ignore_conflicts=True)
-    row.facts |= facts | ({"replies": row.answered.count()} if row.ready else {})
+    row.facts |= facts
+    if row.ready:
+        row.facts["replies"] = row.answered.count()
     row.save(update_fields=["facts"])
 
 
@@ -97,7 +98,7 @@ def reply_row(row: Run, dialogue_id: int, example: Example, answer: Answer) -> R
         run=row,
         dialogue_id=dialogue_id,
         position=example.position,
-        raw=storable(without_markers(answer.text) if row.spec["kind"] == TRAINED else answer.text),
+        raw=storable(without_markers(answer.text) if row.asked.kind == TRAINED else answer.text),
         text=tidy(answer.text, example.target.speaker),
         outcome=answer.outcome,
         reason=storable(answer.reason),
@@ -110,15 +111,16 @@ def publish(row: Run, targets: dict[Target, Example]) -> None:
         prompts = counted(row.replies.count(), "prompt")
         raise InputError(f"No reply came for {prompts}. The last: {row.replies.latest('pk').reason}")
     drop_missing(row, outcomes_of(row).keys() - targets.keys())  # beyond a lowered limit, nothing would ask them again
-    row.ready, row.facts["replies"] = True, replies
+    row.ready = True
+    row.facts["replies"] = replies
     row.save(update_fields=["ready", "facts"])
 
 
-def replier(row: Run) -> tuple[Replier, dict[str, Any]]:
+def replier(row: Run) -> tuple[Replier, RunFacts]:
     """With the facts to record of it."""
-    spec, decoding = row.spec, Decoding(**row.spec["decoding"])
-    if spec["kind"] == ENDPOINT:
-        endpoint = Endpoint(spec["url"] or configured_url(), spec["model"], spec["prompt"], decoding)
+    spec, decoding = row.asked, row.asked.decoding
+    if spec.kind == ENDPOINT:
+        endpoint = Endpoint(spec.url or configured_url(), spec.model, spec.prompt, decoding)
         return endpoint, endpoint.facts
 
     # An endpoint needs no torch, which takes seconds to import.
@@ -129,10 +131,10 @@ def replier(row: Run) -> tuple[Replier, dict[str, Any]]:
 
     device = best_device()
     # Shards and retries keep to the precision that the run began in.
-    precision = row.facts.get("precision") or resolve_precision(spec["precision"], device)
-    facts = {"device": device.type, "precision": precision}
-    if spec["kind"] == HUB:
-        hub_model = HubModel(located(spec["model"]), spec["prompt"], decoding, device, precision)
+    precision = row.facts.get("precision") or resolve_precision(spec.precision, device)
+    facts = RunFacts(device=device.type, precision=precision)
+    if spec.kind == HUB:
+        hub_model = HubModel(located(spec.model), spec.prompt, decoding, device, precision)
         return hub_model, facts | {"seq2seq": hub_model.seq2seq}
     model = still_there(row.model, "model")
     checkpoint = Checkpoint.load(model.folder).for_replies(device, precision)

@@ -8,6 +8,7 @@ from modelzoo.annotation.layers import LABELS, Annotator
 from modelzoo.dialogue import Dialogue, Example, Turn
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.runners import annotators
+from modelzoo.scoring.results import LabelPair, LayerLabels
 from modelzoo.scoring.tables import EMPTY
 from modelzoo.systems.tidy import tidy_target
 from modelzoo.workflows.experiment_replies import shared_replies
@@ -18,29 +19,39 @@ BATCH = 32  # targets, each with every system's reply, so that their history is 
 def run(attempt: Attempt) -> None:
     experiment = still_there(attempt.job.experiment, "experiment")
     examples, replies = shared_replies(experiment)
-    runs = [(system, seed) for system, seeds in replies.items() for seed in seeds]
+    seeds = {system: len(texts) for system, texts in replies.items()}
     labels = {}
-    for layer, chosen in experiment.spec["annotators"].items():
+    for layer, chosen in experiment.asked.annotators.items():
         annotator = annotators.load(layer, chosen, attempt)
         attempt.stage(f"Labelling {layer}", len(examples))
-        pairs = {system: Counter[tuple[str, str]]() for system in replies}
-        for start in range(0, len(examples), BATCH):
-            batch = list(enumerate(examples))[start : start + BATCH]
-            texts = [(e, text) for n, e in batch for text in (tidy_target(e), *(seed[n] for _, seed in runs))]
-            found = iter(label(annotator, layer, texts))
-            for _ in batch:
-                true, *given = (next(found) for _ in range(1 + len(runs)))
-                for (system, _), theirs in zip(runs, given, strict=True):
-                    pairs[system][true, theirs] += true != EMPTY
-            attempt.advance(len(batch))
-        labels[layer] = {
-            "annotator": chosen["name"],
-            "seeds": {system: len(seeds) for system, seeds in replies.items()},
-            "pairs": {system: [[*pair, n] for pair, n in counts.items() if n] for system, counts in pairs.items()},
-        }
+        pairs = label_pairs(annotator, layer, examples, replies, attempt)
+        labels[layer] = LayerLabels(annotator=chosen.name, seeds=seeds, pairs=pairs)
     experiment.results["labels"] = labels
     with attempt.finishing():
         experiment.save()
+
+
+def label_pairs(
+    annotator: Annotator, layer: str, examples: list[Example], replies: dict[str, list[list[str]]], attempt: Attempt
+) -> dict[str, list[LabelPair]]:
+    """For each system, with its seeds pooled. A true reply that is empty has no label to match."""
+    runs = [(system, texts) for system, seeds in replies.items() for texts in seeds]
+    counts = {system: Counter[tuple[str, str]]() for system in replies}
+    width = 1 + len(runs)  # for each target: the true reply, then each run's
+    for start in range(0, len(examples), BATCH):
+        batch = examples[start : start + BATCH]
+        asked = []
+        for place, example in enumerate(batch, start):
+            asked.append((example, tidy_target(example)))
+            asked += [(example, texts[place]) for _, texts in runs]
+        found = label(annotator, layer, asked)
+        for first in range(0, len(found), width):
+            true, *given = found[first : first + width]
+            if true != EMPTY:
+                for (system, _), theirs in zip(runs, given, strict=True):
+                    counts[system][true, theirs] += 1
+        attempt.advance(len(batch))
+    return {system: [(*pair, times) for pair, times in pairs.items()] for system, pairs in counts.items()}
 
 
 def label(annotator: Annotator, layer: str, replies: Sequence[tuple[Example, str]]) -> list[str]:

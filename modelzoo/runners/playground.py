@@ -1,6 +1,7 @@
 from modelzoo.corpora.jsonl import dialogue_from
 from modelzoo.dialogue import Example
 from modelzoo.jobs.attempt import Attempt
+from modelzoo.jobs.params import PlaygroundParams
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.generation import generate_answers
 from modelzoo.nn.hardware import best_device, resolve_precision
@@ -9,10 +10,11 @@ from modelzoo.systems.tidy import tidy
 
 
 def run(attempt: Attempt) -> None:
-    dialogue = dialogue_from(attempt.job.params["dialogue"], "The thread")
+    params = PlaygroundParams(**attempt.job.params)
+    dialogue = dialogue_from(params.dialogue, "The thread")
     example, device, answers = Example(dialogue, len(dialogue.turns) - 1), best_device(), []
-    attempt.stage("Replying", len(attempt.job.params["models"]))
-    for name in attempt.job.params["models"]:
+    attempt.stage("Replying", len(params.models))
+    for name in params.models:
         checkpoint = Checkpoint.load(model_named(name).folder).for_replies(device, resolve_precision("auto", device))
         linearize = checkpoint.linearize
         inputs = [[key, len(ids), linearize.readable(ids)] for key, ids in linearize(example).inputs.items()]

@@ -1,13 +1,14 @@
 import time
+from dataclasses import asdict
 
 from modelzoo.dialogue import examples, sample_examples
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.hardware import best_device, resolve_precision
-from modelzoo.nn.options import Recipe, Setting
 from modelzoo.nn.stepping import join_processes
 from modelzoo.nn.training import mean_loss, train
 from modelzoo.progress import Progress
+from modelzoo.specs import TrainingFacts
 from modelzoo.stored import dialogues_of
 from modelzoo.workflows import artifacts
 from modelzoo.workflows.sources import located
@@ -20,16 +21,16 @@ def run(attempt: Attempt) -> None:
         attempt.log(f"Another job has trained {row.name}, which stays as it is.")
         with attempt.finishing():
             return
-    recipe, seed = Recipe.from_dict(row.spec["recipe"]), row.spec["seed"]
+    spec = row.asked
+    recipe, seed = spec.recipe, spec.seed
     device = best_device()
-    precision = resolve_precision(row.spec["precision"], device)
+    precision = resolve_precision(spec.precision, device)
 
     leading = join_processes(device)
     progress = attempt if leading else Progress()
 
-    progress.stage(f"Loading {row.spec['base_model']}")
-    setting = Setting.from_dict(row.spec["setting"])
-    checkpoint = Checkpoint.from_base(located(row.spec["base_model"]), setting, recipe.caps, seed)
+    progress.stage(f"Loading {spec.base_model}")
+    checkpoint = Checkpoint.from_base(located(spec.base_model), spec.setting, recipe.caps, seed)
     checkpoint.model.to(device)
     training = list(examples(dialogues_of(corpus, "train")))
     valid = sample_examples(dialogues_of(corpus, "valid"), recipe.valid_examples)
@@ -60,19 +61,20 @@ def run(attempt: Attempt) -> None:
     checkpoint.save(draft)
     artifacts.flush_to_disk(draft)
     row.ready = True
-    row.facts = {
-        "steps": history.step,
-        "best_step": history.best_step,
-        "valid_loss": history.best_loss,
-        "test_loss": test_loss,
-        "examples": {"train": len(training), "valid": len(valid), "test": len(test)},
-        "curve": history.curve,
-        "device": device.type,
-        "precision": precision,
-        "parameters": sum(parameter.numel() for parameter in checkpoint.model.parameters()),
-        "bytes": artifacts.folder_bytes(draft),
-        "seconds": time.monotonic() - started,
-    }
+    facts = TrainingFacts(
+        steps=history.step,
+        best_step=history.best_step,
+        valid_loss=history.best_loss,
+        test_loss=test_loss,
+        examples={"train": len(training), "valid": len(valid), "test": len(test)},
+        curve=history.curve,
+        device=device.type,
+        precision=precision,
+        parameters=sum(parameter.numel() for parameter in checkpoint.model.parameters()),
+        bytes=artifacts.folder_bytes(draft),
+        seconds=time.monotonic() - started,
+    )
+    row.facts = asdict(facts)
     with attempt.finishing():
         artifacts.move_into_place(draft, row.folder)
         row.save()

@@ -21,10 +21,10 @@ def given_labels(dialogue: Dialogue, parsers: set[str]) -> Dialogue:
 
 def run(attempt: Attempt) -> None:
     corpus, row = still_there(attempt.job.corpus, "corpus"), still_there(attempt.job.parser, "parser")
-    attempt.stage(f"Loading {row.spec['encoder']}")
+    attempt.stage(f"Loading {row.asked.encoder}")
     parsers = parser_names()
     training = [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "train")]
-    parser = DiscourseParser.train(training, located(row.spec["encoder"]), Plan(), attempt)
+    parser = DiscourseParser.train(training, located(row.asked.encoder), Plan(), attempt)
     row.facts = {"dialogues": len(training)}
     if held_out := [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "valid")]:
         predictions = parser.predict(parser.encoder(held_out, attempt))

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 from groundhog_common.tables import Cell, Table, count, number, p_value
 from modelzoo.dialogue import ACTS, SENTIMENTS
+from modelzoo.scoring.results import LabelPair, LayerLabels, Results, SetScores
 
 METRICS = ("ROUGE-1", "ROUGE-2", "ROUGE-L", "BLEU-1", "BLEU-2", "sacreBLEU", "Distinct-1", "Distinct-2")
 SCORES_NOTE = (
@@ -13,11 +14,12 @@ SCORES_NOTE = (
     "(1, 1), so it is about the square of the usual one. sacreBLEU is the standard corpus BLEU. All are times 100."
 )
 EMPTY = "empty"  # the label of an empty reply, which matches no true label
-Pairs = dict[str, list[list[Any]]]  # for each system: [true label, its reply's label, count]
 
 
-def experiment_tables(results: dict[str, Any]) -> list[Table]:
-    scores, labels = results.get("scores", {"sets": []}), results.get("labels", {})
+def experiment_tables(results: Results) -> list[Table]:
+    if "scores" not in results:
+        return []
+    scores, labels = results["scores"], results.get("labels", {})
     tables = [score_table(found) for found in scores["sets"]]
     tables += label_tables(labels)
     tables += [deviation_table(found) for found in scores["sets"]]
@@ -26,7 +28,7 @@ def experiment_tables(results: dict[str, Any]) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def score_table(found: dict[str, Any]) -> Table:
+def score_table(found: SetScores) -> Table:
     rows = [
         [Cell(row["system"]), *(number(mean, 2) for mean in row["means"]), count(row["seeds"])]
         for row in found["systems"]
@@ -38,7 +40,7 @@ def score_table(found: dict[str, Any]) -> Table:
     return Table(found["name"], f"{found['name'].capitalize()} targets", ["System", *METRICS, "Seeds"], rows, note)
 
 
-def deviation_table(found: dict[str, Any]) -> Table:
+def deviation_table(found: SetScores) -> Table:
     rows = [
         [Cell(row["system"]), *(number(d, 2) for d in row["deviations"])]
         for row in found["systems"]
@@ -48,12 +50,12 @@ def deviation_table(found: dict[str, Any]) -> Table:
     return Table(f"{found['name']}-deviation", title, ["System", *METRICS], rows)
 
 
-def bootstrap_table(found: dict[str, Any], baseline: str) -> Table:
+def bootstrap_table(found: SetScores, baseline: str) -> Table:
     rows = [
         [
             Cell(d["system"]),
             Cell(METRICS[d["metric"]]),
-            *(number(d[key], 2) for key in ("estimate", "low", "high")),
+            *(number(value, 2) for value in (d["estimate"], d["low"], d["high"])),
             p_value(d["p"]),
             p_value(d["p_holm"]),
         ]
@@ -74,23 +76,32 @@ def bootstrap_table(found: dict[str, Any], baseline: str) -> Table:
     )
 
 
-def margins(pairs: list[list[Any]]) -> tuple[Counter[str], Counter[str], Counter[str]]:
+class Margins(NamedTuple):
+    """How often each label is the true reply's, the generated reply's, and both."""
+
+    true: Counter[str]
+    given: Counter[str]
+    same: Counter[str]
+
+
+def margins(pairs: list[LabelPair]) -> Margins:
     true, given, same = Counter[str](), Counter[str](), Counter[str]()
     for true_label, label, times in pairs:
         true[true_label] += times
         given[label] += times
-        same[label] += times * (true_label == label)
-    return true, given, same
+        if label == true_label:
+            same[label] += times
+    return Margins(true, given, same)
 
 
-def label_scores(pairs: list[list[Any]]) -> tuple[float, float]:
+def label_scores(pairs: list[LabelPair]) -> tuple[float, float]:
     """Accuracy, and macro-F1 over the labels that occur."""
     true, given, same = margins(pairs)
     f1 = [2 * same[label] / (true[label] + given[label]) for label in {*true, *given} - {EMPTY}]
     return same.total() / true.total(), sum(f1) / len(f1)
 
 
-def label_tables(labels: dict[str, Any]) -> Iterator[Table]:
+def label_tables(labels: dict[str, LayerLabels]) -> Iterator[Table]:
     if not labels:
         return
     systems = list(next(iter(labels.values()))["pairs"])
@@ -103,18 +114,23 @@ def label_tables(labels: dict[str, Any]) -> Iterator[Table]:
     makers = ", ".join(f"{layer} by {found['annotator']}" for layer, found in labels.items())
     note = f"How often a reply gets the true reply's label, with seeds pooled. Both are model-labelled: {makers}."
     yield Table("labels", "Sentiment and acts of the replies", header, rows, note)
-    if found := labels.get("discourse"):
-        seeds = found["seeds"]
-        counts = {system: (margins(found["pairs"][system])[1], seeds[system]) for system in systems}
-        counts["True replies"] = margins(found["pairs"][systems[0]])[0], seeds[systems[0]]
-        acts = [act for act in (*ACTS, EMPTY) if any(given[act] for given, _ in counts.values())]
-        rows = [
-            [Cell(name), *(number(given[act] / n, int(n > 1)) for act in acts)] for name, (given, n) in counts.items()
-        ]
-        yield Table("acts", "Acts of the replies", ["System", *acts], rows, "Counts, as means over seeds.")
+    if "discourse" in labels:
+        yield acts_table(labels["discourse"], systems)
 
 
-def confusion_tables(layer: str, pairs: Pairs) -> Iterator[Table]:
+def acts_table(found: LayerLabels, systems: list[str]) -> Table:
+    counts = {system: (margins(found["pairs"][system]).given, found["seeds"][system]) for system in systems}
+    # Every system's pairs have the same true replies.
+    counts["True replies"] = margins(found["pairs"][systems[0]]).true, found["seeds"][systems[0]]
+    acts = [act for act in (*ACTS, EMPTY) if any(times[act] for times, _ in counts.values())]
+    rows = []
+    for name, (times, seeds) in counts.items():
+        digits = 1 if seeds > 1 else 0
+        rows.append([Cell(name), *(number(times[act] / seeds, digits) for act in acts)])
+    return Table("acts", "Acts of the replies", ["System", *acts], rows, "Counts, as means over seeds.")
+
+
+def confusion_tables(layer: str, pairs: dict[str, list[LabelPair]]) -> Iterator[Table]:
     for place, (system, entries) in enumerate(pairs.items()):
         cells = {(true, label): times for true, label, times in entries}
         seen = [label for label in (*SENTIMENTS, *ACTS, EMPTY) if any(label in pair for pair in cells)]

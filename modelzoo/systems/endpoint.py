@@ -15,6 +15,7 @@ from modelzoo.network import BUSY, with_retries
 from modelzoo.nn.answers import Answer, Outcome
 from modelzoo.nn.options import MAX_SEED, REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
+from modelzoo.systems.applied import RunFacts
 from modelzoo.systems.completions import from_error, is_filters, read_completion
 from modelzoo.systems.prompts import fill
 
@@ -58,7 +59,7 @@ class Endpoint:
             raise InputError("GROUNDHOG_ENDPOINT_KEY holds a space or a character that no key has.")
         self.client = httpx.Client(headers={"Authorization": f"Bearer {self.key}"} if self.key else {}, timeout=300)
         self.length_field = "max_tokens"
-        self.facts: dict[str, Any] = {"url": url}  # grows with what the server turns out to refuse
+        self.facts: RunFacts = {"url": url}  # grows with what the server turns out to refuse
 
     def __call__(self, examples: Sequence[Example], progress: Progress) -> list[Answer]:
         answers = [self.reply(example, progress) for example in examples]

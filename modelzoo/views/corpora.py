@@ -6,18 +6,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from groundhog_common.text import counted, listed
 from groundhog_common.threads import shown_turns
 from groundhog_common.web.downloads import download
-from groundhog_common.web.forms import lines_of, page_of
+from groundhog_common.web.forms import page_of
 from modelzoo import coverage, stored
 from modelzoo.corpora import jsonl
-from modelzoo.corpora.threads import Filters
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue
-from modelzoo.models import Corpus, Job, Parser
+from modelzoo.models import Corpus, Parser
 from modelzoo.views.charts import length_chart
-from modelzoo.views.forms import AnnotateForm, ImportForm, ParserForm, annotation_arguments
+from modelzoo.views.forms import AnnotateForm, ImportForm, ParserForm, finished
 from modelzoo.views.jobs import job_form
-from modelzoo.workflows import annotate as annotating
-from modelzoo.workflows import import_corpus as importing
-from modelzoo.workflows import labels, sources, train_parser
+from modelzoo.workflows import annotate, import_corpus, labels, train_parser
 
 DEEPEST = 10  # levels of indent
 
@@ -27,41 +24,20 @@ def corpus_named(name: str) -> Corpus:
 
 
 def corpus_list(request: HttpRequest) -> HttpResponse:
-    return render(
-        request,
-        "corpora/list.html",
-        {
-            name: table.objects.filter(ready=True).order_by("name")
-            for name, table in (("corpora", Corpus), ("parsers", Parser))
-        },
-    )
+    return render(request, "corpora/list.html", {"corpora": finished(Corpus), "parsers": finished(Parser)})
 
 
-def import_corpus(request: HttpRequest) -> HttpResponse:
-    def start(values: dict[str, Any]) -> Job:
-        filters = Filters(lines_of(values["subreddits"]), lines_of(values["phrases"]))
-        return importing.start_import(values["name"], values["uploads"], values["public"], filters)
-
-    return job_form(request, ImportForm, start, title="Import a corpus")
+def import_page(request: HttpRequest) -> HttpResponse:
+    return job_form(request, ImportForm, import_corpus.start, title="Import a corpus")
 
 
-def annotate(request: HttpRequest) -> HttpResponse:
-    return job_form(
-        request,
-        AnnotateForm,
-        lambda values: annotating.start_annotation(**annotation_arguments(values))[0],
-        title="Annotate a corpus",
-        lead="Labels that are already there are kept, so you can stop and go on later.",
-    )
+def annotate_page(request: HttpRequest) -> HttpResponse:
+    lead = "Labels that are already there are kept, so you can stop and go on later."
+    return job_form(request, AnnotateForm, annotate.start, title="Annotate a corpus", lead=lead)
 
 
-def new_parser(request: HttpRequest) -> HttpResponse:
-    return job_form(
-        request,
-        ParserForm,
-        lambda v: train_parser.start_parser_training(v["corpus"], v["name"], sources.from_web(v["encoder"])),
-        title="Train a discourse parser",
-    )
+def train_parser_page(request: HttpRequest) -> HttpResponse:
+    return job_form(request, ParserForm, train_parser.start, title="Train a discourse parser")
 
 
 def corpus_page(request: HttpRequest, name: str) -> HttpResponse:

@@ -8,36 +8,35 @@ from django.views.decorators.http import require_POST
 from groundhog_common.web.downloads import download
 from modelzoo.models import Experiment, Job
 from modelzoo.scoring.tables import experiment_tables
-from modelzoo.views.forms import ExperimentForm, experiment_arguments
+from modelzoo.views.forms import ExperimentForm
 from modelzoo.views.jobs import job_form, overview
-from modelzoo.workflows import experiment as experiments
-from modelzoo.workflows import experiment_replies, experiment_report
+from modelzoo.workflows import experiment, experiment_replies, experiment_report
 
 
 def start(request: HttpRequest) -> HttpResponse:
     return job_form(
         request,
         ExperimentForm,
-        lambda values: experiments.start_experiment(**experiment_arguments(values)),
+        experiment.start,
         title="Run an experiment",
         lead="Trains each setting with each seed, generates replies to the same test targets, and scores them.",
     )
 
 
 def experiment_page(request: HttpRequest, name: str) -> HttpResponse:
-    experiment = get_object_or_404(Experiment, name=name)
-    tables = experiment_tables(experiment.results)
-    runs = [[run for run in seeds if run and run.ready] for seeds in experiment_replies.runs_of(experiment).values()]
+    row = get_object_or_404(Experiment, name=name)
+    tables = experiment_tables(row.results)
+    runs = [[run for run in seeds if run and run.ready] for seeds in experiment_replies.runs_of(row).values()]
     context = {
-        "experiment": experiment,
-        "notes": experiment_report.notes(experiment),
-        "narrowing": experiment_report.narrowing(experiment),
+        "experiment": row,
+        "notes": experiment_report.notes(row),
+        "narrowing": experiment_report.narrowing(row),
         "tables": [table for table in tables if not table.key.startswith("confusion")],
         "confusions": [table for table in tables if table.key.startswith("confusion")],
         "runs": [run for seeds in runs for run in seeds],
         "suggested": [run.name for seeds in (runs[0], runs[-1]) for run in seeds[:1]],
     }
-    return render(request, "models/experiment.html", context | overview(experiment.jobs.all()))
+    return render(request, "models/experiment.html", context | overview(row.jobs.all()))
 
 
 @require_POST

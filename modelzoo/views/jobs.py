@@ -15,21 +15,23 @@ from modelzoo.errors import MissingStep
 from modelzoo.jobs import groups, queue
 from modelzoo.models import STOPPED, Job, JobStatus
 from modelzoo.views.charts import loss_chart
+from modelzoo.views.forms import JobForm
 
 LOG_LINES = 200
 
 
 def job_form(
-    request: HttpRequest, form_class: type[forms.Form], start: Callable[[dict[str, Any]], Any], **context: Any
+    request: HttpRequest, form_class: type[JobForm], start: Callable[[Any], Any], **context: str
 ) -> HttpResponse:
-    """A page that starts work and then shows it. `start` gives a job, or anything else that has a page."""
+    """A page that starts work and then shows it. `start` is a workflow's: it gives a job, several, or an experiment."""
     if request.method == "POST":
         form = form_class(request.POST, request.FILES)
     else:
         form = form_class(initial=prefilled(request, form_class))
     if form.is_valid():
         with errors_on(form), links_to_missing_steps(form):
-            return redirect(start(form.cleaned_data).page_url)
+            started = start(form.options())
+            return redirect(started[0].page_url if isinstance(started, list) else started.page_url)
     return render(request, "jobs/start.html", {"form": form, **context})
 
 
@@ -70,7 +72,7 @@ def details(job: Job) -> dict[str, Any]:
 def overview(rows: QuerySet[Job]) -> dict[str, Any]:
     """Several jobs, with the details of the first that is in the state of the whole."""
     jobs, status = list(rows.order_by("pk").defer("curve")), groups.status_of(rows)
-    telling = next((job for job in jobs if job.status == status != JobStatus.DONE), None)
+    telling = next((job for job in jobs if job.status == status and status != JobStatus.DONE), None)
     return (details(telling) if telling else {}) | {
         "jobs": jobs,
         "status": status,

@@ -1,6 +1,6 @@
 """A thread set by hand, and each model's reply to it."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
@@ -10,11 +10,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from groundhog_common.errors import InputError
 from groundhog_common.web.forms import errors_on
 from modelzoo.corpora.jsonl import dialogue_from, turn_records
-from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn
+from modelzoo.dialogue import ACTS, SENTIMENTS, Turn
 from modelzoo.jobs import queue
+from modelzoo.jobs.params import PlaygroundParams
 from modelzoo.models import Job, StoredDialogue, TrainedModel
-from modelzoo.views.forms import choices
+from modelzoo.views.forms import NO_CHOICE, finished
 from modelzoo.views.jobs import details
+from modelzoo.workflows.options import unlabelled
 
 MOST_TURNS = 200
 
@@ -23,8 +25,8 @@ class TurnForm(forms.Form):
     speaker = forms.CharField(max_length=100, required=False)
     text = forms.CharField(widget=forms.Textarea({"rows": 2}), required=False)
     reply_to = forms.IntegerField(label="Replies to", min_value=1, required=False)
-    act = forms.ChoiceField(choices=[("", "–"), *choices(ACTS)], required=False)
-    sentiment = forms.ChoiceField(choices=[("", "–"), *choices(SENTIMENTS)], required=False)
+    act = forms.ChoiceField(choices=NO_CHOICE | unlabelled(ACTS), required=False)
+    sentiment = forms.ChoiceField(choices=NO_CHOICE | unlabelled(SENTIMENTS), required=False)
     amr = forms.CharField(label="AMR", widget=forms.Textarea({"rows": 2}), required=False)
 
 
@@ -37,7 +39,7 @@ class ThreadForm(forms.Form):
     addressee = forms.IntegerField(label="To which turn", min_value=1, required=False, help_text="Empty for the last.")
     grounding = forms.CharField(widget=forms.Textarea({"rows": 2}), required=False)
     models = forms.ModelMultipleChoiceField(
-        TrainedModel.objects.filter(ready=True).order_by("name"),
+        finished(TrainedModel),
         to_field_name="name",
         widget=forms.CheckboxSelectMultiple,
     )
@@ -50,7 +52,7 @@ def playground(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     if form.is_valid() and turns.is_valid():
         with errors_on(form):
             record = record_from(form.cleaned_data, turns.cleaned_data)
-            params = {"dialogue": record, "models": [model.name for model in form.cleaned_data["models"]]}
+            params = asdict(PlaygroundParams(record, [model.name for model in form.cleaned_data["models"]]))
             return redirect("playground", queue.enqueue("playground", "Reply in the playground", params=params).pk)
     context = {
         "form": form,
@@ -83,9 +85,10 @@ def record_from(thread: dict[str, Any], rows: list[dict[str, Any]]) -> dict[str,
 
 def starting_point(request: HttpRequest, job: Job | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     picked, position = request.GET.get("dialogue", ""), request.GET.get("turn", "")
-    dialogue: Dialogue
+    models = []
     if job:
-        dialogue = dialogue_from(job.params["dialogue"], "The thread")
+        params = PlaygroundParams(**job.params)
+        dialogue, models = dialogue_from(params.dialogue, "The thread"), params.models
     elif picked.isdecimal() and position.isdecimal() and len(picked + position) < 20:
         dialogue = get_object_or_404(StoredDialogue, pk=picked).as_dialogue()
         last = min(int(position), len(dialogue.turns) - 1, MOST_TURNS - 3)
@@ -100,4 +103,4 @@ def starting_point(request: HttpRequest, job: Job | None) -> tuple[dict[str, Any
     ]
     thread = {"title": dialogue.title, "grounding": dialogue.grounding, "speaker": target.speaker}
     addressee = None if target.parent is None else target.parent + 1
-    return thread | {"addressee": addressee, "models": job.params["models"] if job else []}, rows
+    return thread | {"addressee": addressee, "models": models}, rows

@@ -13,27 +13,17 @@ from groundhog_common.web.forms import page_of
 from modelzoo import stored
 from modelzoo.dialogue import Example
 from modelzoo.models import Reply, Run
-from modelzoo.views.forms import GenerateForm, OtherSystemForm, generation_arguments
+from modelzoo.views.forms import GenerateForm, OtherSystemForm
 from modelzoo.views.jobs import job_form
-from modelzoo.workflows import generate as generating
+from modelzoo.workflows import generate
 
 
-def generate(request: HttpRequest) -> HttpResponse:
-    return job_form(
-        request,
-        GenerateForm,
-        lambda values: generating.start_generation(**generation_arguments(values))[0],
-        title="Generate replies",
-    )
+def generate_page(request: HttpRequest) -> HttpResponse:
+    return job_form(request, GenerateForm, generate.start, title="Generate replies")
 
 
-def generate_with_other(request: HttpRequest) -> HttpResponse:
-    return job_form(
-        request,
-        OtherSystemForm,
-        lambda values: generating.start_generation(**generation_arguments(values))[0],
-        title="Generate with another model",
-    )
+def other_system_page(request: HttpRequest) -> HttpResponse:
+    return job_form(request, OtherSystemForm, generate.start, title="Generate with another model")
 
 
 def run_page(request: HttpRequest, name: str) -> HttpResponse:
@@ -57,7 +47,7 @@ def run_page(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_POST
 def ask_again(request: HttpRequest, name: str) -> HttpResponse:
-    return redirect(generating.ask_again(get_object_or_404(Run, name=name, ready=True))[0].page_url)
+    return redirect(generate.ask_again(get_object_or_404(Run, name=name, ready=True))[0].page_url)
 
 
 def in_words(decoding: dict[str, Any]) -> str:

@@ -10,10 +10,9 @@ from django.views.decorators.http import require_POST
 from groundhog_common.web.downloads import download, zipped_folder
 from modelzoo.models import Corpus, Experiment, Parser, Run, TrainedModel
 from modelzoo.views.charts import loss_chart
-from modelzoo.views.forms import TrainForm, training_arguments
+from modelzoo.views.forms import TrainForm
 from modelzoo.views.jobs import job_form
-from modelzoo.workflows import artifacts, generate
-from modelzoo.workflows import train as training
+from modelzoo.workflows import artifacts, generate, train
 
 
 def model_list(request: HttpRequest) -> HttpResponse:
@@ -27,15 +26,13 @@ def model_list(request: HttpRequest) -> HttpResponse:
     return render(request, "models/list.html", context)
 
 
-def train(request: HttpRequest) -> HttpResponse:
-    return job_form(
-        request, TrainForm, lambda values: training.start_training(**training_arguments(values)), title="Train a model"
-    )
+def train_page(request: HttpRequest) -> HttpResponse:
+    return job_form(request, TrainForm, train.start, title="Train a model")
 
 
 def model_page(request: HttpRequest, name: str) -> HttpResponse:
     model = get_object_or_404(TrainedModel, name=name, ready=True)
-    context = {"model": model, "chart": loss_chart(model.facts["curve"]), "runs": model.runs.filter(ready=True)}
+    context = {"model": model, "chart": loss_chart(model.trained.curve), "runs": model.runs.filter(ready=True)}
     return render(request, "models/detail.html", context)
 
 

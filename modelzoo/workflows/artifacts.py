@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from django.db import IntegrityError, transaction
 from groundhog_common.errors import InputError
 from groundhog_common.text import check_name
 from modelzoo.jobs import queue
+from modelzoo.jobs.params import AnnotateParams, PlaygroundParams
 from modelzoo.models import ACTIVE, Corpus, Experiment, Job, Parser, Run, TrainedModel
 
 A = TypeVar("A", Corpus, TrainedModel, Run, Parser, Experiment)
@@ -49,7 +51,9 @@ def delete(row: AnyArtifact) -> None:
         raise InputError(f"“{job.title}” still uses {row.name}. Cancel that job first.")
     if isinstance(row, Corpus):
         detach_experiments(row)
-    folders = [job.folder for job in row.jobs.all()] + ([row.folder] if isinstance(row, TrainedModel | Parser) else [])
+    folders = [job.folder for job in row.jobs.all()]
+    if isinstance(row, TrainedModel | Parser):
+        folders.append(row.folder)
     row.delete()
     for folder in folders:
         transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
@@ -64,22 +68,25 @@ def jobs_that_use(row: AnyArtifact) -> Iterator[Job]:
 
 def is_named_by(row: AnyArtifact, job: Job) -> bool:
     """What a job only reads is named in its parameters or in its experiment's spec."""
-    spec = job.experiment.spec if job.experiment and job.kind in ("score", "label_replies") else {}
-    if isinstance(row, Run):
-        return any(row.pk in pks for _, pks in spec.get("systems", []))
-    if isinstance(row, Parser):
-        annotators = (
-            {job.params["layer"]: job.params["annotator"]} if job.kind == "annotate" else spec.get("annotators", {})
-        )
-        return "discourse" in annotators and annotators["discourse"]["source"] == row.name
-    return isinstance(row, TrainedModel) and row.name in job.params.get("models", [])
+    if job.kind == "annotate" and isinstance(row, Parser):
+        params = AnnotateParams.from_dict(job.params)
+        return params.layer == "discourse" and params.annotator.source == row.name
+    if job.kind == "playground" and isinstance(row, TrainedModel):
+        return row.name in PlaygroundParams(**job.params).models
+    if job.kind in ("score", "label_replies") and job.experiment:
+        spec = job.experiment.asked
+        if isinstance(row, Run):
+            return any(row.pk in pks for pks in spec.systems.values())
+        if isinstance(row, Parser) and "discourse" in spec.annotators:
+            return spec.annotators["discourse"].source == row.name
+    return False
 
 
 def detach_experiments(corpus: Corpus) -> None:
     """Their tables stand by themselves. One that has none yet can never get any."""
     corpus.experiments.filter(ready=False).delete()
     for experiment in corpus.experiments.defer("results"):
-        experiment.spec["corpus"] = corpus.name
+        experiment.spec = replace(experiment.asked, corpus=corpus.name).as_dict()
         experiment.save(update_fields=["spec"])
 
 

@@ -1,19 +1,19 @@
 """Gathers an experiment's replies for scoring."""
 
-from typing import Any
-
 from groundhog_common.errors import InputError
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs.attempt import still_there
 from modelzoo.models import Experiment, Run
 from modelzoo.nn.answers import MISSING
+from modelzoo.scoring.results import RunCoverage
 from modelzoo.stored import dialogues_of, replies_of
 
 
 def runs_of(experiment: Experiment) -> dict[str, list[Run | None]]:
     """None stands for a run that has been deleted."""
-    runs = Run.objects.in_bulk([pk for _, pks in experiment.spec["systems"] for pk in pks])
-    return {system: [runs.get(pk) for pk in pks] for system, pks in experiment.spec["systems"]}
+    systems = experiment.asked.systems
+    runs = Run.objects.in_bulk([pk for pks in systems.values() for pk in pks])
+    return {system: [runs.get(pk) for pk in pks] for system, pks in systems.items()}
 
 
 def remaining_runs(experiment: Experiment) -> list[Run]:
@@ -36,10 +36,10 @@ def shared_replies(experiment: Experiment) -> tuple[list[Example], dict[str, lis
         found = [replies_of(run) for run in runs if run]
         examples |= {example.key: example for example, _ in found[0]}
         replies[system] = [{example.key: text for example, text in seed} for seed in found]
-    failed = {tuple(target) for target in experiment.spec.get("failed_targets", [])}
+    failed = set(experiment.asked.failed_targets or [])
     examples = {key: e for key, e in examples.items() if (e.dialogue.id, e.position) not in failed}
     keys = sorted(key for key in examples if all(key in seed for seeds in replies.values() for seed in seeds))
-    if limit := experiment.spec["request"]["limit"]:
+    if limit := experiment.asked.request.limit:
         sample = sample_examples(dialogues_of(still_there(experiment.corpus, "corpus"), "test"), limit)
         keys = sorted({example.key for example in sample}.intersection(keys))
     if not keys:
@@ -48,7 +48,7 @@ def shared_replies(experiment: Experiment) -> tuple[list[Example], dict[str, lis
     return [examples[key] for key in keys], texts
 
 
-def coverage_of(experiment: Experiment) -> list[dict[str, Any]]:
+def coverage_of(experiment: Experiment) -> list[RunCoverage]:
     """How many targets each run answered."""
     runs = remaining_runs(experiment)
     return [

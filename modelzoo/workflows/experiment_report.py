@@ -5,6 +5,7 @@ import json
 from groundhog_common import tables
 from groundhog_common.text import counted, listed
 from modelzoo.models import Experiment
+from modelzoo.scoring.results import Results
 from modelzoo.scoring.tables import experiment_tables
 from modelzoo.workflows.experiment import ANALYSED
 from modelzoo.workflows.experiment_replies import coverage_of
@@ -22,10 +23,11 @@ def narrowing(experiment: Experiment) -> str:
     """Why the scores cover fewer targets than some run could give; empty where they do not."""
     if not experiment.ready:
         return ""
-    coverage = experiment.results.get("coverage") or coverage_of(experiment)  # earlier versions did not store it
-    scored = sum(found["targets"] for found in experiment.results["scores"]["sets"])
+    results: Results = experiment.results
+    coverage = results.get("coverage") or coverage_of(experiment)
+    scored = sum(found["targets"] for found in results["scores"]["sets"])
     most = max((run["replies"] + run["missing"] for run in coverage), default=0)
-    if scored >= min(most, experiment.spec["request"]["limit"] or most):
+    if scored >= min(most, experiment.asked.request.limit or most):
         return ""
     counts = [
         f"{run['run']} {run['replies']:,}" + (f" ({run['missing']:,} refused or failed)" if run["missing"] else "")
@@ -41,11 +43,11 @@ def narrowing(experiment: Experiment) -> str:
 
 
 def notes(experiment: Experiment) -> list[str]:
-    spec = experiment.spec
-    recipe = f", {spec['recipe']['name']} recipe" if spec["recipe"] else ""
+    spec = experiment.asked
+    recipe = f", {spec.recipe.name} recipe" if spec.recipe else ""
     lines = [f"Experiment {experiment.name} on {experiment.corpus_name}{recipe}."]
-    unlabelled = [layer for layer in ANALYSED if layer not in spec["annotators"]]
-    if parser := spec.get("deleted_parser"):
+    unlabelled = [layer for layer in ANALYSED if layer not in spec.annotators]
+    if parser := spec.deleted_parser:
         unlabelled.remove("discourse")
         lines.append(
             f"The replies are not labelled with discourse: the parser {parser}, which labelled the corpus, has been "

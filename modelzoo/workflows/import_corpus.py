@@ -4,9 +4,10 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path, PurePath
+from typing import Annotated
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -21,12 +22,48 @@ from modelzoo.corpora.report import ImportReport
 from modelzoo.corpora.threads import Filters
 from modelzoo.dialogue import SPLITS, Dialogue, examples
 from modelzoo.jobs import queue
+from modelzoo.jobs.params import ImportParams
 from modelzoo.models import Corpus, Job, StoredDialogue
 from modelzoo.progress import Progress
 from modelzoo.stored import turn_fields
 from modelzoo.workflows import artifacts
+from modelzoo.workflows.options import (
+    Choice,
+    Files,
+    JobOptions,
+    Lines,
+    Text,
+    unlabelled,
+)
 
 BATCH = 250  # small, so that raters never wait long for SQLite's write lock
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(JobOptions):
+    name: Annotated[str, Text()]
+    files: Annotated[
+        Sequence[UploadedFile],
+        Files(help="Dialogue JSONL, Reddit dumps or listings, a ConvoKit or CMU DoG zip, or the authors' records."),
+    ] = ()
+    public: Annotated[str, Choice(choices=unlabelled(list(PUBLIC)), label="Or a public corpus", in_command=False)] = ""
+    subreddits: Annotated[
+        Sequence[str],
+        Lines(help="Optional; one on each line.", flag="--subreddit", usage="keeps only these; may be repeated"),
+    ] = ()
+    phrases: Annotated[
+        Sequence[str],
+        Lines(
+            label="Key phrases",
+            help="Optional; one on each line. A thread is kept if it has any of them.",
+            flag="--phrase",
+            usage="keeps threads with any of these; may be repeated",
+        ),
+    ] = ()
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(self.subreddits, self.phrases)
 
 
 def read(paths: Sequence[Path], progress: Progress, filters: Filters | None) -> tuple[Iterator[Dialogue], ImportReport]:
@@ -34,6 +71,7 @@ def read(paths: Sequence[Path], progress: Progress, filters: Filters | None) -> 
 
 
 def import_corpus(name: str, paths: Sequence[Path], progress: Progress, filters: Filters | None = None) -> Corpus:
+    """In this process and with no job, for a command: its paths may be on no worker's disk."""
     artifacts.check_free(Corpus, name)
     dialogues, report = read(paths, progress, filters)
     corpus = artifacts.reserve(Corpus, name)
@@ -47,17 +85,13 @@ def import_corpus(name: str, paths: Sequence[Path], progress: Progress, filters:
 
 
 @transaction.atomic
-def start_import(name: str, uploads: Sequence[UploadedFile], public: str = "", filters: Filters | None = None) -> Job:
-    if public not in ("", *PUBLIC) or not (uploads or public):
+def start(options: Options) -> Job:
+    if options.public not in ("", *PUBLIC) or not (options.files or options.public):
         raise InputError(f"Give files, or one of the public corpora {', '.join(PUBLIC)}.")
-    corpus = artifacts.reserve(Corpus, name)
-    job = queue.enqueue(
-        "import_corpus",
-        f"Import {name}",
-        corpus=corpus,
-        params={"public": public, "filters": asdict(filters or Filters())},
-    )
-    for number, upload in enumerate(uploads):
+    corpus = artifacts.reserve(Corpus, options.name)
+    params = ImportParams(options.public, options.filters)
+    job = queue.enqueue("import_corpus", f"Import {corpus.name}", corpus=corpus, params=asdict(params))
+    for number, upload in enumerate(options.files):
         folder = job.folder / "files" / f"{number:04}"
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / PurePath(storable(upload.name or "upload")).name[-60:]).open("wb") as file:

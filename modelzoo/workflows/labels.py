@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from groundhog_common.text import storable
 from modelzoo.annotation.layers import tally
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn
 from modelzoo.models import Corpus, StoredDialogue
+from modelzoo.specs import AnnotatorChoice
 from modelzoo.stored import turn_fields
 
 CORRECTED = "an admin"
@@ -19,7 +20,9 @@ CORRECTABLE = ("act", "sentiment", "amr")
 
 
 @transaction.atomic
-def rewrite(corpus: Corpus, pks: Sequence[int], change: Callable[[Dialogue], Dialogue], **annotators: Any) -> None:
+def rewrite(
+    corpus: Corpus, pks: Sequence[int], change: Callable[[Dialogue], Dialogue], **annotators: AnnotatorChoice
+) -> None:
     """Changes dialogues as they are now, under the corpus's lock, and keeps its summary true."""
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     summary = Counter(corpus.summary)
@@ -31,7 +34,8 @@ def rewrite(corpus: Corpus, pks: Sequence[int], change: Callable[[Dialogue], Dia
             row.turns = [turn_fields(turn) for turn in after.turns]
             row.grounding, row.grounding_by = after.grounding, after.grounding_by or ""
             row.save(update_fields=["turns", "grounding", "grounding_by"])
-    corpus.summary, corpus.annotators = +summary, corpus.annotators | annotators
+    corpus.summary = {key: count for key, count in summary.items() if count > 0}
+    corpus.annotators |= {layer: asdict(choice) for layer, choice in annotators.items()}
     corpus.save(update_fields=["summary", "annotators"])
 
 

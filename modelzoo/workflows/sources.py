@@ -1,9 +1,7 @@
 """Where a pretrained model comes from: a hub name or a folder."""
 
 import re
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 
@@ -35,11 +33,3 @@ def located(source: str) -> str:
     """A name is stored as it was given and looked up when it is used, so a home can move."""
     folder = settings.HOME / "pretrained" / source
     return str(folder) if folder.is_dir() else source
-
-
-def annotators(values: Mapping[str, Any], resolve: Callable[[str], str]) -> dict[str, str | None]:
-    """The annotator that a form, request or command chose for each layer; None for the default."""
-    models = {layer: values.get(f"{layer}_model") for layer in ("sentiment", "amr")}
-    return {layer: resolve(name) if name else None for layer, name in models.items()} | {
-        "discourse": values.get("parser")
-    }

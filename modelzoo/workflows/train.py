@@ -1,6 +1,8 @@
 """Starts training."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Annotated
 
 from django.conf import settings
 from django.db import transaction
@@ -8,9 +10,103 @@ from django.db import transaction
 from groundhog_common.errors import InputError
 from modelzoo import coverage
 from modelzoo.jobs import queue
+from modelzoo.jobs.params import TrainParams
 from modelzoo.models import Corpus, Job, TrainedModel
-from modelzoo.nn.options import MAX_SEED, Recipe, Setting
+from modelzoo.nn.options import INPUTS, MAX_SEED, PRECISIONS, RECIPES, SETTINGS, Recipe, Setting
+from modelzoo.specs import TrainingSpec
 from modelzoo.workflows import artifacts, sources
+from modelzoo.workflows.options import Choice, Choices, Integer, JobOptions, ModelSource, Row, Text, unlabelled
+
+CUSTOM = "custom"
+SETTING_LABELS = {
+    "B": "B: BART",
+    "G1": "G1: GroundHog with history and title",
+    "G2": "G2: with grounding too",
+    "G3": "G3: with discourse too",
+    "G4": "G4: with AMR too",
+    "G5": "G5: with sentiment too",
+}
+RECIPE_LABELS = {"quick": "Quick: minutes on a laptop", "paper": "The paper's: 5 epochs at full length, for a GPU"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecipeOptions(JobOptions):
+    """Those that an experiment has too."""
+
+    corpus: Annotated[Corpus, Row(table=Corpus, positional=True)]  # type: ignore[valid-type]
+    recipe: Annotated[str, Choice(choices=RECIPE_LABELS)] = "quick"
+    steps: Annotated[
+        int | None,
+        Integer(minimum=1, help="Empty for the recipe's own number.", usage="in place of the recipe's own number"),
+    ] = None
+    batch_size: Annotated[
+        int | None, Integer(minimum=1, help="Empty for the recipe's own.", usage="in place of the recipe's own")
+    ] = None
+    base_model: Annotated[
+        str,
+        ModelSource(
+            initial=lambda: settings.BASE_MODEL,
+            help="A BART on the Hugging Face hub.",
+            usage="a BART, by hub name or folder",
+        ),
+    ] = ""
+    precision: Annotated[
+        str, Choice(choices=unlabelled(PRECISIONS), help="auto is bf16 where the hardware has it.")
+    ] = "auto"
+
+    @property
+    def chosen_recipe(self) -> Recipe:
+        return RECIPES[self.recipe].changed(self.steps, self.batch_size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(RecipeOptions):
+    name: Annotated[str, Text()]
+    setting: Annotated[str, Choice(choices=SETTING_LABELS | {CUSTOM: "Custom: the inputs ticked below"})]
+    inputs: Annotated[
+        Sequence[str],
+        Choices(
+            choices=unlabelled(INPUTS),
+            label="Inputs of a custom setting",
+            usage=f"your own choice, from: {','.join(INPUTS)}",
+        ),
+    ] = ()
+    seed: Annotated[int, Integer(minimum=0)] = 0
+    processes: Annotated[
+        int,
+        Integer(
+            minimum=1, label="GPUs", help="Also 1 where there is none.", usage="GPUs to train on, through torchrun"
+        ),
+    ] = 1
+
+    @property
+    def chosen_setting(self) -> Setting:
+        if self.setting == CUSTOM:
+            if not self.inputs:
+                raise InputError("A custom setting needs one or more inputs. For plain BART, choose B.")
+            return Setting.of(self.inputs)
+        if self.inputs:
+            raise InputError(
+                f"The setting {self.setting} has inputs of its own. To train with yours, choose the custom setting."
+            )
+        return SETTINGS[self.setting]
+
+
+def start(options: Options) -> Job:
+    return start_training(
+        options.corpus,
+        options.name,
+        options.chosen_setting,
+        options.chosen_recipe,
+        seed=options.seed,
+        base_model=options.base_model,
+        precision=options.precision,
+        processes=options.processes,
+    )
+
+
+def default_base_model() -> str:
+    return sources.from_web(settings.BASE_MODEL)
 
 
 @transaction.atomic
@@ -25,6 +121,7 @@ def start_training(
     precision: str = "auto",
     processes: int = 1,
 ) -> Job:
+    """Also for an experiment and the demo, which have the setting and the recipe in hand."""
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"The seed must be from 0 to {MAX_SEED:,}.")
     if not corpus.counts["train"]["targets"]:
@@ -34,16 +131,9 @@ def start_training(
         raise InputError(
             f"A batch of {recipe.batch_size} can be shared by 1 to {recipe.batch_size} processes. Raise the batch size."
         )
-    spec = {
-        "corpus": corpus.name,
-        "setting": asdict(setting),
-        "recipe": asdict(recipe),
-        "seed": seed,
-        "base_model": base_model or sources.from_web(settings.BASE_MODEL),
-        "precision": precision,
-    }
-    model = artifacts.reserve(TrainedModel, name, corpus=corpus, spec=spec)
-    params = {"processes": processes}
+    spec = TrainingSpec(corpus.name, setting, recipe, seed, base_model or default_base_model(), precision)
+    model = artifacts.reserve(TrainedModel, name, corpus=corpus, spec=asdict(spec))
+    params = asdict(TrainParams(processes))
     # A stopped training goes on with any number of processes, since it holds the progress and others wait for it.
     model.jobs.filter(kind="train").update(params=params)
     return queue.enqueue("train", f"Train {name}", corpus=corpus, model=model, params=params)

@@ -22,9 +22,9 @@ def save(admin, row, **fields):
     return admin.post(f"/corpora/bare/dialogues/{row.pk}/", BLANK_PAGE | fields)
 
 
-def label_all(row, **labels):
+def label_all(row, **fields):
     def labelled(dialogue):
-        return replace(dialogue, turns=tuple(replace(turn, **labels) for turn in dialogue.turns))
+        return replace(dialogue, turns=tuple(replace(turn, **fields) for turn in dialogue.turns))
 
     labels.rewrite(row.corpus, [row.pk], labelled)
 
@@ -64,7 +64,7 @@ def test_a_stale_page_does_not_bring_back_a_label_that_an_admin_cleared(admin, r
 
 def test_a_deleted_parsers_guesses_are_not_learnt_as_true_acts(admin, row, monkeypatch):
     Parser.objects.create(name="old", ready=True, spec={})
-    annotate.start_annotation(row.corpus, ["discourse"], {})
+    annotate.start(annotate.Options(corpus=row.corpus, layers=["discourse"]))
     label_all(row, act="humor", act_by="old")
     Job.objects.update(status="done")
     admin.post("/parsers/old/delete/")
@@ -75,7 +75,7 @@ def test_a_deleted_parsers_guesses_are_not_learnt_as_true_acts(admin, row, monke
 
     monkeypatch.setattr(DiscourseParser, "train", train)
     row.corpus.refresh_from_db()
-    train_parser.start_parser_training(row.corpus, "new")
+    train_parser.start(train_parser.Options(corpus=row.corpus, name="new"))
     with pytest.raises(LookupError) as learnt:
         run_queued()
     assert learnt.value.args == ({"answer"},)

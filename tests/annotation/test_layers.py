@@ -68,19 +68,20 @@ def test_a_missing_layer_or_parser_is_named_before_anything_is_queued(bare):
     with pytest.raises(InputError, match="G4 needs the discourse and amr layers"):
         train.start_training(bare, "m", SETTINGS["G4"], RECIPES["quick"])
     with pytest.raises(InputError, match="groundhog train-parser"):
-        annotate.start_annotation(bare, ["sentiment", "discourse"], {})
+        annotate.start(annotate.Options(corpus=bare, layers=["sentiment", "discourse"]))
     assert not Job.objects.exists()
     assert train.start_training(bare, "m", SETTINGS["G2"], RECIPES["quick"]).active
 
 
 def test_layers_keep_labels_skip_what_is_done_and_record_their_maker(admin, bare, tiny_classifier, tiny_encoder):
-    train_parser.start_parser_training(sample_corpus(), "mine", tiny_encoder)
+    train_parser.start(train_parser.Options(corpus=sample_corpus(), name="mine", encoder=tiny_encoder))
     run_queued()
     assert 0 < Parser.objects.get().facts["valid_accuracy"] <= 1
     row = bare.dialogues.first()
     admin.post(f"/corpora/bare/dialogues/{row.pk}/", {"turn": 1, "act": "humor", "sentiment": "Negative", "amr": ""})
     for expected in (96, 0):
-        jobs = annotate.start_annotation(bare, ["sentiment", "discourse"], {"sentiment": tiny_classifier})
+        options = annotate.Options(corpus=bare, layers=["sentiment", "discourse"], sentiment_model=tiny_classifier)
+        jobs = annotate.start(options)
         run_queued()
         assert [Job.objects.get(pk=job.pk).result["dialogues"] for job in jobs] == [expected] * 2
     bare.refresh_from_db()
@@ -100,10 +101,8 @@ def test_shards_give_the_labels_of_one_job(db, tmp_path, tiny_classifier):
     found = []
     for shards in (1, 3):
         corpus = sample_corpus(f"in{shards}", unlabelled_sample(tmp_path / "bare.jsonl"))
-        assert (
-            len(annotate.start_annotation(corpus, ["sentiment"], {"sentiment": tiny_classifier}, shards=shards))
-            == shards
-        )
+        options = annotate.Options(corpus=corpus, layers=["sentiment"], sentiment_model=tiny_classifier, shards=shards)
+        assert len(annotate.start(options)) == shards
         run_queued()
         found.append([turn.sentiment for dialogue in stored.dialogues_of(corpus) for turn in dialogue.turns])
     assert found[0] == found[1]

@@ -6,9 +6,8 @@ from django.core.management import call_command
 from groundhog_common.errors import InputError
 from modelzoo.jobs import groups, queue
 from modelzoo.models import Job, Reply, Run
-from modelzoo.nn.options import RECIPES, Decoding
-from modelzoo.workflows import experiment as experiments
-from modelzoo.workflows import experiment_replies, experiment_report, generate
+from modelzoo.nn.options import Decoding
+from modelzoo.workflows import experiment, experiment_replies, experiment_report, generate
 from tests.experiments.conftest import FILTERED, FINE, TOO_LONG
 from tests.support.jobs import run_queued, run_until_failure
 from tests.support.mock_server import completion
@@ -130,10 +129,10 @@ def test_a_lower_limit_leaves_no_failure_that_cannot_be_asked_again(endpoint):
 
 
 def test_an_experiment_keeps_to_the_targets_that_it_scored(endpoint, holed):
-    experiment = experiments.start_experiment(endpoint.corpus, [], RECIPES["quick"], runs=[holed])
+    scored = experiment.start(experiment.Options(corpus=endpoint.corpus, runs=[holed]))
     run_queued()
     endpoint.run(limit=4)
-    experiment.refresh_from_db()
-    assert experiment_replies.shared_replies(experiment)[1] == {"r": [["Paid for."]]}
-    note = experiment_report.narrowing(experiment)
+    scored.refresh_from_db()
+    assert experiment_replies.shared_replies(scored)[1] == {"r": [["Paid for."]]}
+    note = experiment_report.narrowing(scored)
     assert "r 1 (3 refused or failed)" in note and "gained replies since" in note

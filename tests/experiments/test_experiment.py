@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -23,7 +24,7 @@ def test_one_action_gives_the_papers_tables_and_one_click_a_study(
     settings.BASE_MODEL = tiny_bart
     (settings.HOME / "pretrained").mkdir()
     (settings.HOME / "pretrained" / "feelings").symlink_to(tiny_classifier)
-    train_parser.start_parser_training(sample_corpus(), "p", tiny_encoder)
+    train_parser.start(train_parser.Options(corpus=sample_corpus(), name="p", encoder=tiny_encoder))
     run_queued()
     form = {"corpus": "films", "recipe": "quick", "steps": 2, "base_model": tiny_bart, "precision": "fp32", "limit": 20}
     form |= {"settings": ["G5", "B"], "seeds": 2, "parser": "p", "sentiment_model": "feelings"}
@@ -56,8 +57,9 @@ def test_one_action_gives_the_papers_tables_and_one_click_a_study(
 
 
 def test_an_experiment_with_a_missing_layer_queues_nothing(tmp_path):
+    corpus = sample_corpus(path=unlabelled_sample(tmp_path / "c.jsonl"))
     with pytest.raises(InputError, match="G3 needs the discourse layer"):
-        experiment.start_experiment(sample_corpus(path=unlabelled_sample(tmp_path / "c.jsonl")), ["B", "G3"], BRIEF)
+        experiment.start(experiment.Options(corpus=corpus, settings=["B", "G3"]))
     assert not any(table.objects.exists() for table in (Job, TrainedModel, Experiment))
 
 
@@ -106,15 +108,24 @@ def test_the_playground_shows_the_exact_inputs_of_a_users_own_setting(admin, tin
 
 
 def test_a_stopped_experiment_goes_on_and_a_deleted_ones_name_is_not_reused():
-    arguments = sample_corpus(), ["B", "G1"], RECIPES["quick"]
-    first = experiment.start_experiment(*arguments)
+    options = experiment.Options(corpus=sample_corpus(), settings=["B", "G1"])
+    first = experiment.start(options)
     for _ in range(2):
-        assert experiment.start_experiment(*arguments, limit=1) != first
+        assert experiment.start(replace(options, limit=1)) != first
     first.jobs.update(status="cancelled")
-    assert experiment.start_experiment(*arguments) == first
+    assert experiment.start(options) == first
     assert [job.status for job in first.jobs.all()] == ["queued"] * 5
     first.delete()
-    assert experiment.start_experiment(*arguments).name == "films-4"
+    assert experiment.start(options).name == "films-4"
+
+
+def test_a_stopped_experiment_that_was_stored_with_no_base_model_goes_on():
+    options = experiment.Options(corpus=sample_corpus(), settings=["B"])
+    first = experiment.start(options)
+    first.spec["request"]["base_model"] = None
+    first.save()
+    first.jobs.update(status="cancelled")
+    assert experiment.start(options) == first
 
 
 def test_the_demo_reuses_a_corpus_only_for_the_same_texts_and_picks_the_richest_setting(tmp_path):

@@ -10,9 +10,7 @@ from modelzoo.models import Experiment, Job, Parser, Run
 from modelzoo.nn.answers import Answer, Outcome
 from modelzoo.nn.options import RECIPES, SETTINGS
 from modelzoo.runners import annotators, playground
-from modelzoo.workflows import annotate as annotating
-from modelzoo.workflows import artifacts, experiment_report, train
-from modelzoo.workflows import experiment as experiments
+from modelzoo.workflows import annotate, artifacts, experiment, experiment_report, train
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.mock_server import completion
 
@@ -20,10 +18,14 @@ pytestmark = pytest.mark.django_db
 QUICK = RECIPES["quick"]
 
 
+def started(corpus, **options):
+    return experiment.start(experiment.Options(corpus=corpus, name="e", **options))
+
+
 def scored(corpus, runs, **options):
-    experiment = experiments.start_experiment(corpus, [], QUICK, name="e", runs=runs, **options)
+    made = started(corpus, runs=runs, **options)
     run_queued()
-    return Experiment.objects.get(pk=experiment.pk)
+    return Experiment.objects.get(pk=made.pk)
 
 
 def statuses():
@@ -53,8 +55,8 @@ def test_the_tables_say_which_run_narrowed_the_targets(admin, endpoint):
 
 
 def test_an_experiments_limit_holds_for_other_runs_too(admin, endpoint):
-    experiment = scored(endpoint.corpus, [endpoint.run("one", 9), endpoint.run("two", 9)], limit=4)
-    assert sum(found["targets"] for found in experiment.results["scores"]["sets"]) == 4
+    made = scored(endpoint.corpus, [endpoint.run("one", 9), endpoint.run("two", 9)], limit=4)
+    assert sum(found["targets"] for found in made.results["scores"]["sets"]) == 4
     assert "every run answered" not in admin.get("/experiments/e/").text
 
 
@@ -71,8 +73,8 @@ def test_a_true_reply_loses_its_speakers_label_as_a_runs_reply_does(endpoint, mo
 
     monkeypatch.setattr(annotators, "load", lambda *arguments: Recorder())
     endpoint.usual = completion("bob: It was fine")
-    experiment = scored(endpoint.corpus, [endpoint.run()], sources={"sentiment": "any"})
-    assert experiment.results["scores"]["sets"][0]["systems"][0]["means"][0] == pytest.approx(100)
+    made = scored(endpoint.corpus, [endpoint.run()], sentiment_model="any")
+    assert made.results["scores"]["sets"][0]["systems"][0]["means"][0] == pytest.approx(100)
     assert set(labelled) == {"It was fine"}
 
 
@@ -92,7 +94,7 @@ def test_the_playground_drops_the_speakers_label_and_marks_a_cut(admin, tiny_bar
 @pytest.mark.parametrize(("client", "prefix"), [("admin", ""), ("api", "/api")])
 def test_an_experiment_is_cancelled_and_retried_as_a_whole(request, client, prefix):
     client = request.getfixturevalue(client)
-    experiments.start_experiment(sample_corpus(), ["B", "G1"], QUICK, name="e")
+    started(sample_corpus(), settings=["B", "G1"])
     for action, status in (("cancel", "cancelled"), ("retry", "queued")):
         assert client.post(f"{prefix}/experiments/e/{action}/").status_code < 400
         assert statuses() == {status}
@@ -100,8 +102,8 @@ def test_an_experiment_is_cancelled_and_retried_as_a_whole(request, client, pref
 
 
 def test_an_experiment_with_one_cancelled_job_can_be_retried_or_deleted(admin):
-    experiment = experiments.start_experiment(sample_corpus(), ["B", "G1"], QUICK, name="e")
-    queue.cancel(experiment.jobs.earliest("pk"))
+    made = started(sample_corpus(), settings=["B", "G1"])
+    queue.cancel(made.jobs.earliest("pk"))
     page = admin.get("/experiments/e/").text
     assert all(f"/experiments/e/{action}/" in page for action in ("cancel", "retry", "delete"))
     admin.post("/experiments/e/delete/")
@@ -111,21 +113,19 @@ def test_an_experiment_with_one_cancelled_job_can_be_retried_or_deleted(admin):
 
 def test_an_experiment_does_not_default_to_a_deleted_parser(endpoint):
     endpoint.corpus.annotators = {"discourse": {"name": "gone", "source": "gone"}}
-    experiment = scored(endpoint.corpus, [endpoint.run()])
+    made = scored(endpoint.corpus, [endpoint.run()])
     assert statuses() == {"done"}
-    assert "the parser gone, which labelled the corpus, has been deleted" in " ".join(
-        experiment_report.notes(experiment)
-    )
+    assert "the parser gone, which labelled the corpus, has been deleted" in " ".join(experiment_report.notes(made))
 
 
 def test_what_a_waiting_job_will_read_cannot_be_deleted(endpoint):
     run, parser = endpoint.run(), Parser.objects.create(name="p", ready=True, spec={})
-    experiment = experiments.start_experiment(endpoint.corpus, [], QUICK, runs=[run], sources={"discourse": "p"})
+    made = started(endpoint.corpus, runs=[run], parser="p")
     for row in (run, parser):
         with pytest.raises(InputError, match="Cancel that job first"):
             artifacts.delete(row)
-    artifacts.delete(experiment)
+    artifacts.delete(made)
     artifacts.delete(run)
-    annotating.start_annotation(endpoint.corpus, ["discourse"], {})
+    annotate.start(annotate.Options(corpus=endpoint.corpus, layers=["discourse"]))
     with pytest.raises(InputError, match="Annotate films: discourse"):
         artifacts.delete(parser)

@@ -42,8 +42,8 @@ def test_inputs_and_a_setting_that_disagree_train_nothing(admin, api, choice):
     ],
 )
 def test_an_option_that_would_be_ignored_is_refused(api, fields, named):
-    spec = {"setting": {"name": "B", "supplementary": []}}
-    TrainedModel.objects.create(name="m", corpus=sample_corpus(), ready=True, spec=spec)
+    train.start(train.Options(corpus=sample_corpus(), name="m", setting="B")).delete()
+    TrainedModel.objects.update(ready=True)
     answer = api.post("/api/runs/", {"name": "r", "model": "m", "corpus": "films", **fields}, "application/json")
     assert answer.status_code == 400 and named in answer.json()["detail"]
     assert not Job.objects.exists()

@@ -6,8 +6,8 @@ from groundhog_common.web import commands
 from modelzoo import stored
 from modelzoo.corpora import jsonl
 from modelzoo.corpora.public import PUBLIC
-from modelzoo.corpora.threads import Filters
 from modelzoo.jobs.follow import TerminalProgress
+from modelzoo.management.options import add_options, read_options
 from modelzoo.models import Corpus
 from modelzoo.workflows import import_corpus
 
@@ -20,19 +20,14 @@ class Command(commands.CommandGroup):
         add.add_argument(
             "paths", nargs="+", type=Path, metavar="PATH", help=f"files, folders, or {' or '.join(PUBLIC)}"
         )
-        add.add_argument("--subreddit", action="append", default=[], help="keeps only these; may be repeated")
-        add.add_argument(
-            "--phrase", action="append", default=[], help="keeps threads with any of these; may be repeated"
-        )
-        add.add_argument("--name", required=True)
+        add_options(add, import_corpus.Options)
         self.action("export", "Prints dialogue JSONL", "name")
         self.action("list", "Lists the corpora")
 
-    def handle_import(self, *, name: str, paths: list[Path], **options: Any) -> None:
+    def handle_import(self, *, paths: list[Path], **parsed: Any) -> None:
+        options = read_options(import_corpus.Options, parsed)
         with closing(TerminalProgress()) as progress:
-            corpus = import_corpus.import_corpus(
-                name, paths, progress, Filters(options["subreddit"], options["phrase"])
-            )
+            corpus = import_corpus.import_corpus(options.name, paths, progress, options.filters)
         self.say("\n".join([*corpus.report, self.splits(corpus)]))
 
     def handle_export(self, *, name: str, **options: Any) -> None:
