@@ -7,7 +7,7 @@ from pathlib import Path
 from modelzoo.corpora import convokit
 from modelzoo.corpora.bundle import open_bundle
 from modelzoo.corpora.threads import in_time_order, turns_of
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 
 Links = dict[tuple[int, int], str]
 ROOT = "root"
@@ -28,9 +28,9 @@ def stac(file: Path) -> list[tuple[Dialogue, Links]]:
         links = {(link["x"] + 1, link["y"] + 1): link["type"] for link in chat["relations"]}
         children = {child for _, child in links}
         links |= {(0, unit): ROOT for unit in range(1, len(chat["edus"]) + 1) if unit not in children}
-        turns = [Turn("0", "", "")]
+        turns = [LabelledTurn("0", "", "")]
         for unit, edu in enumerate(chat["edus"], 1):
             parent = max((x for x, y in links if y == unit and x < unit), default=None)
-            turns.append(Turn(str(unit), edu["speaker"], edu["text"], parent, links.get((parent or 0, unit))))
+            turns.append(LabelledTurn(str(unit), edu["speaker"], edu["text"], parent, links.get((parent or 0, unit))))
         chats.append((Dialogue(str(number), str(number), tuple(turns)), links))
     return chats

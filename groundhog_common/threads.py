@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from groundhog_common.turns import HoldsTurn, Turn
+
 COLOURS = 8
 
 
 @dataclass(frozen=True)
-class ShownTurn:
+class ShownTurn(HoldsTurn):
     number: int
-    speaker: str
     colour: int
-    text: str
-    answers: int | None  # the number of its parent, where that is not the turn just before
     answered: bool
+
+    @property
+    def answers(self) -> int | None:
+        """The number of its parent, where that is not the turn just before."""
+        if self.parent is None or self.parent + 1 == self.number - 1:
+            return None
+        return self.parent + 1
 
 
 def speaker_colour(speakers: Sequence[str], speaker: str) -> int:
@@ -22,15 +28,10 @@ def speaker_colour(speakers: Sequence[str], speaker: str) -> int:
 
 
 def shown_turns(turns: Sequence[tuple[str, str, int | None]], answered: int | None = None) -> list[ShownTurn]:
+    """`turns` are Turns, or the lists that they are stored as."""
     colours: dict[str, int] = {}
-    return [
-        ShownTurn(
-            position + 1,
-            speaker,
-            colours.setdefault(speaker, len(colours) % COLOURS),
-            text,
-            None if parent is None or parent == position - 1 else parent + 1,
-            position == answered,
-        )
-        for position, (speaker, text, parent) in enumerate(turns)
-    ]
+    shown = []
+    for position, turn in enumerate(map(Turn._make, turns)):
+        colour = colours.setdefault(turn.speaker, len(colours) % COLOURS)
+        shown.append(ShownTurn(turn, number=position + 1, colour=colour, answered=position == answered))
+    return shown

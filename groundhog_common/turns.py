@@ -17,12 +17,28 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ListedTurn:
+class HoldsTurn:
+    """A turn with something more, which reads like the turn itself."""
+
+    turn: Turn
+
+    @property
+    def speaker(self) -> str:
+        return self.turn.speaker
+
+    @property
+    def text(self) -> str:
+        return self.turn.text
+
+    @property
+    def parent(self) -> int | None:
+        return self.turn.parent
+
+
+@dataclass(frozen=True)
+class ListedTurn(HoldsTurn):
     id: str
-    speaker: str
-    text: str
-    parent: int | None
-    fields: dict[str, Any]
+    fields: dict[str, Any]  # all that the file gives for it
 
 
 def read_turns(value: object, where: str) -> list[ListedTurn]:
@@ -44,7 +60,7 @@ def read_turns(value: object, where: str) -> list[ListedTurn]:
             raise InputError(f"{place}: `reply_to` is {reply_to!r}, which is not the id of an earlier turn.")
         speaker = id_value(fields.get("speaker"), f"{place}: `speaker`") or unnamed_speaker(position)
         text = text_value(fields["text"], f"{place}: `text`")
-        turns.append(ListedTurn(turn_id, speaker, text, positions.get(reply_to), fields))
+        turns.append(ListedTurn(Turn(speaker, text, positions.get(reply_to)), turn_id, fields))
         positions[turn_id] = position
     return turns
 

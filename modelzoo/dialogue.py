@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from groundhog_common.sampling import spread_over_threads
+from groundhog_common.turns import Turn
 
 # Where a thread is given two splits, the later one here wins.
 SPLITS = ("train", "valid", "test")
@@ -26,7 +27,9 @@ SAMPLE_SEED = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class LabelledTurn:
+    """A corpus's turn. Its fields lie flat, as they are stored: a parser labels the parent like any other."""
+
     id: str
     speaker: str
     text: str
@@ -41,12 +44,16 @@ class Turn:
     sentiment_by: str | None = None
     amr_by: str | None = None
 
+    @property
+    def plain(self) -> Turn:
+        return Turn(self.speaker, self.text, self.parent)
+
 
 @dataclass(frozen=True, slots=True)
 class Dialogue:
     id: str
     thread: str
-    turns: tuple[Turn, ...]
+    turns: tuple[LabelledTurn, ...]
     title: str = ""
     grounding: str = ""
     split: str | None = None
@@ -66,11 +73,11 @@ class Example:
     position: int
 
     @property
-    def target(self) -> Turn:
+    def target(self) -> LabelledTurn:
         return self.dialogue.turns[self.position]
 
     @property
-    def history(self) -> tuple[Turn, ...]:
+    def history(self) -> tuple[LabelledTurn, ...]:
         return self.dialogue.turns[: self.position]
 
     @property

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from groundhog_common import limits
 from groundhog_common.text import counted
-from modelzoo.dialogue import SPLITS, Dialogue, Turn
+from modelzoo.dialogue import SPLITS, Dialogue, LabelledTurn
 from modelzoo.nn.answers import MISSING, Outcome
 from modelzoo.specs import (
     AnnotatorChoice,
@@ -67,7 +67,7 @@ class StoredDialogue(models.Model):
         indexes = [models.Index(fields=["corpus", "split"]), models.Index(fields=["corpus", "thread"])]
 
     def as_dialogue(self) -> Dialogue:
-        turns = tuple(Turn(**turn) for turn in self.turns)
+        turns = tuple(LabelledTurn(**turn) for turn in self.turns)
         return Dialogue(self.key, self.thread, turns, self.title, self.grounding, self.split, self.grounding_by or None)
 
 

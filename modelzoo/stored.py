@@ -10,7 +10,7 @@ from groundhog_common.text import storable
 from groundhog_common.web.lookup import named
 from groundhog_common.web.paging import in_chunks
 from modelzoo.corpora.jsonl import turn_records
-from modelzoo.dialogue import Dialogue, Example, Turn
+from modelzoo.dialogue import Dialogue, Example, LabelledTurn
 from modelzoo.models import Corpus, Reply, Run, StoredDialogue, TrainedModel
 from modelzoo.nn.answers import Outcome
 
@@ -27,8 +27,8 @@ def run_named(name: str) -> Run:
     return named(Run.objects.filter(ready=True), name, "run")
 
 
-def turn_fields(turn: Turn) -> dict[str, Any]:
-    return {name: value for name in Turn.__slots__ if (value := getattr(turn, name)) is not None}
+def turn_fields(turn: LabelledTurn) -> dict[str, Any]:
+    return {name: value for name in LabelledTurn.__slots__ if (value := getattr(turn, name)) is not None}
 
 
 def dialogues_of(corpus: Corpus, split: str | None = None) -> Iterator[Dialogue]:

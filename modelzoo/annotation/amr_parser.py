@@ -9,7 +9,7 @@ import penman
 
 from groundhog_common.errors import InputError
 from modelzoo.annotation.layers import DEFAULT_AMR, lacks
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 from modelzoo.network import download
 from modelzoo.nn.hub import check_tokenizer, loading
 from modelzoo.progress import Progress
@@ -72,7 +72,7 @@ class AmrAnnotator:
         texts = list({turn.text for dialogue in dialogues for turn in dialogue.turns if lacks(turn, "amr")})
         found = dict(zip(texts, self.parse(texts), strict=True))
 
-        def parsed(turn: Turn) -> Turn:
+        def parsed(turn: LabelledTurn) -> LabelledTurn:
             return replace(turn, amr=found[turn.text], amr_by=self.name) if lacks(turn, "amr") else turn
 
         return [replace(dialogue, turns=tuple(map(parsed, dialogue.turns))) for dialogue in dialogues]

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 
 LAYERS = ("sentiment", "discourse", "amr", "grounding")
-LABELS = {"sentiment": "sentiment", "discourse": "act", "amr": "amr"}  # the Turn's field, for each layer of turns
+LABELS = {
+    "sentiment": "sentiment",
+    "discourse": "act",
+    "amr": "amr",
+}  # the LabelledTurn's field, for each layer of turns
 FROM_CORPUS = "the corpus"
 DEFAULT_SENTIMENT = "cardiffnlp/twitter-roberta-base-sentiment"
 DEFAULT_AMR = "parse_xfm_bart_base"
@@ -20,7 +24,7 @@ class Annotator(Protocol):
         """The dialogues with this layer's gaps filled. Labels that are there stay."""
 
 
-def lacks(turn: Turn, layer: str) -> bool:
+def lacks(turn: LabelledTurn, layer: str) -> bool:
     return bool(turn.text.strip()) and getattr(turn, LABELS[layer]) is None
 
 

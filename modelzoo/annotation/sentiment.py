@@ -6,7 +6,7 @@ from transformers import AutoModelForSequenceClassification
 
 from groundhog_common.errors import InputError
 from modelzoo.annotation.layers import lacks
-from modelzoo.dialogue import SENTIMENTS, Dialogue, Turn
+from modelzoo.dialogue import SENTIMENTS, Dialogue, LabelledTurn
 from modelzoo.nn.hardware import best_device
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
@@ -52,7 +52,7 @@ class SentimentAnnotator:
         texts = [turn.text for dialogue in dialogues for turn in dialogue.turns if lacks(turn, "sentiment")]
         found = dict(zip(texts, self.classify(texts), strict=True))
 
-        def labelled(turn: Turn) -> Turn:
+        def labelled(turn: LabelledTurn) -> LabelledTurn:
             if not lacks(turn, "sentiment"):
                 return turn
             label, chance = found[turn.text]

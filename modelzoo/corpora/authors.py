@@ -14,7 +14,7 @@ from groundhog_common.sampling import draw
 from groundhog_common.text import id_value, text_value
 from modelzoo.corpora.jsonl import label, probability
 from modelzoo.corpora.threads import without_names
-from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn
+from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, LabelledTurn
 
 ACT_SPELLINGS = {"init": "unknown", "unk": "unknown", "negative": "negativereaction"}
 SENTIMENT_CODES = {f"{prefix}{n}": name for n, name in enumerate(SENTIMENTS) for prefix in ("", "LABEL_")}
@@ -92,13 +92,13 @@ def dialogue_from(record: Any, where: str) -> Dialogue:
     return Dialogue(f"{thread}.{draw(*(turn.text for turn in turns)) % 16**8:08x}", thread, named, title, grounding)
 
 
-def turn_from(turn: dict[str, Any], position: int, where: str) -> Turn:
+def turn_from(turn: dict[str, Any], position: int, where: str) -> LabelledTurn:
     parent, _, act = turn.get("discourse") or (None, None, None)
     act = words(act, where).strip("<>").replace(" ", "").replace("_", "").lower()
     given = turn.get("sentiment")
     name, *rest = given if isinstance(given, list | tuple) and given else [given]
     sentiment = words(name, where)
-    return Turn(
+    return LabelledTurn(
         id_value(words(turn.get("id"), where), f"{where}: `id`") or str(position + 1),
         words(turn["speaker"], f"{where}: `speaker`"),
         words(turn["text"], f"{where}: `text`"),

@@ -9,7 +9,7 @@ from groundhog_common.errors import InputError
 from groundhog_common.text import id_value, text_value
 from modelzoo.corpora.bundle import Bundle
 from modelzoo.corpora.report import ImportReport
-from modelzoo.dialogue import SPLITS, Dialogue, Turn
+from modelzoo.dialogue import SPLITS, Dialogue, LabelledTurn
 
 FACTS = {"director": "Director", "year": "Year", "genre": "Genre", "cast": "Cast", "rating": "Ratings"}
 SCENES = ("1", "2", "3")
@@ -56,11 +56,11 @@ def joined(value: str | list[str], separator: str) -> str:
     return separator.join(part.strip() for part in ([value] if isinstance(value, str) else value))
 
 
-def turns(messages: list[dict[str, Any]], where: str, report: ImportReport) -> tuple[Turn, ...]:
+def turns(messages: list[dict[str, Any]], where: str, report: ImportReport) -> tuple[LabelledTurn, ...]:
     texts = [(id_value(m["uid"], where), text_value(m["text"], f"{where}: a message").strip()) for m in messages]
     spoken = [(speaker, text) for speaker, text in texts if text]
     report.skipped["empty messages"] += len(texts) - len(spoken)
     return tuple(
-        Turn(str(number), speaker, "\n".join(text for _, text in run))
+        LabelledTurn(str(number), speaker, "\n".join(text for _, text in run))
         for number, (speaker, run) in enumerate(groupby(spoken, key=lambda message: message[0]), 1)
     )

@@ -9,7 +9,7 @@ from groundhog_common.files import folded_keys
 from groundhog_common.sampling import draw
 from groundhog_common.text import id_value, text_value
 from groundhog_common.turns import ListedTurn, read_turns
-from modelzoo.dialogue import ACTS, SENTIMENTS, SPLITS, Dialogue, Turn
+from modelzoo.dialogue import ACTS, SENTIMENTS, SPLITS, Dialogue, LabelledTurn
 
 MAKERS = ("parent_by", "act_by", "sentiment_by", "amr_by")
 SPELLINGS = {"validation": "valid", "val": "valid", "dev": "valid"}
@@ -31,9 +31,9 @@ def dialogue_from(record: dict[str, Any], where: str) -> Dialogue:
     return Dialogue(key, thread, turns, title, grounding, split, id_value(record.get("grounding_by"), where) or None)
 
 
-def annotated_turn(turn: ListedTurn, where: str) -> Turn:
+def annotated_turn(turn: ListedTurn, where: str) -> LabelledTurn:
     amr = turn.fields.get("amr")
-    return Turn(
+    return LabelledTurn(
         turn.id,
         turn.speaker,
         turn.text,
@@ -70,7 +70,7 @@ def probability(value: Any, where: str) -> float | None:
     return number
 
 
-def turn_records(turns: tuple[Turn, ...]) -> list[dict[str, Any]]:
+def turn_records(turns: tuple[LabelledTurn, ...]) -> list[dict[str, Any]]:
     return [
         {
             "id": turn.id,

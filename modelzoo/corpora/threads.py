@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from groundhog_common.text import storable
 from modelzoo.corpora.posts import Post
 from modelzoo.corpora.report import ImportReport
-from modelzoo.dialogue import FIRST_TARGET, SPLITS, Dialogue, Turn
+from modelzoo.dialogue import FIRST_TARGET, SPLITS, Dialogue, LabelledTurn
 
 GONE = ("", "[deleted]", "[removed]")
 NEW_TURNS = 16  # in one dialogue, besides the ancestors that they need
@@ -133,6 +133,6 @@ def cut(tree: list[Post]) -> Iterator[list[Post]]:
         yield [tree[number] for number in sorted(part)]
 
 
-def turns_of(posts: Sequence[Post]) -> tuple[Turn, ...]:
+def turns_of(posts: Sequence[Post]) -> tuple[LabelledTurn, ...]:
     place: dict[str | None, int] = {post.id: number for number, post in enumerate(posts)}
-    return tuple(Turn(post.id, post.author, post.text, place.get(post.parent), post.act) for post in posts)
+    return tuple(LabelledTurn(post.id, post.author, post.text, place.get(post.parent), post.act) for post in posts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from modelzoo.dialogue import Example, Turn
+from modelzoo.dialogue import Example, LabelledTurn
 from modelzoo.nn.markers import FIRST_ACT, MARKERS, OUTSIDE, WINDOW
 from modelzoo.nn.options import Caps, Setting
 from modelzoo.text import amr
@@ -70,7 +70,7 @@ class Linearizer:
         ids = self.tokenizer(" " + text, add_special_tokens=False, split_special_tokens=True, verbose=False)
         return tuple(ids["input_ids"][:cap])
 
-    def text(self, turn: Turn) -> Ids:
+    def text(self, turn: LabelledTurn) -> Ids:
         return self.words(turn.text, self.caps.turn)
 
     def target(self, example: Example) -> Ids:

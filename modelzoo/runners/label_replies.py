@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modelzoo.annotation.layers import LABELS, Annotator
-from modelzoo.dialogue import Dialogue, Example, Turn
+from modelzoo.dialogue import Dialogue, Example, LabelledTurn
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.runners import annotators
 from modelzoo.scoring.results import LabelPair, LayerLabels
@@ -56,7 +56,7 @@ def label_pairs(
 
 def label(annotator: Annotator, layer: str, replies: Sequence[tuple[Example, str]]) -> list[str]:
     def in_place(example: Example, text: str) -> Dialogue:
-        turn = Turn("reply", example.target.speaker, text, example.addressee)
+        turn = LabelledTurn("reply", example.target.speaker, text, example.addressee)
         return replace(example.dialogue, turns=(*example.history, turn) if layer == "discourse" else (turn,))
 
     found = annotator.annotate([in_place(example, text) for example, text in replies])

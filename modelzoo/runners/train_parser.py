@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.stored import dialogues_of
 from modelzoo.workflows import artifacts
@@ -12,7 +12,7 @@ from modelzoo.workflows.sources import located
 def given_labels(dialogue: Dialogue, parsers: set[str]) -> Dialogue:
     """Without what an earlier parser guessed."""
 
-    def given(turn: Turn) -> Turn:
+    def given(turn: LabelledTurn) -> LabelledTurn:
         guessed = turn.act_by in parsers
         return replace(turn, act=None if guessed else turn.act, parent=None if turn.parent_by else turn.parent)
 

@@ -86,7 +86,7 @@ def dialogue_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
 
 def reply_tree(dialogue: Dialogue) -> list[dict[str, Any]]:
     """Each turn under the one that it answers. A chat with no links stays flat."""
-    shown = shown_turns([(turn.speaker, turn.text, turn.parent) for turn in dialogue.turns])
+    shown = shown_turns([turn.plain for turn in dialogue.turns])
     children: dict[int, list[int]] = {position: [] for position in range(len(shown))}
     for position in range(1, len(shown)):
         children[dialogue.addressee(position)].append(position)

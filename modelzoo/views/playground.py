@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from groundhog_common.errors import InputError
 from groundhog_common.web.forms import errors_on
 from modelzoo.corpora.jsonl import dialogue_from, turn_records
-from modelzoo.dialogue import ACTS, SENTIMENTS, Turn
+from modelzoo.dialogue import ACTS, SENTIMENTS, LabelledTurn
 from modelzoo.jobs import queue
 from modelzoo.jobs.params import PlaygroundParams
 from modelzoo.models import Job, StoredDialogue, TrainedModel
@@ -92,7 +92,7 @@ def starting_point(request: HttpRequest, job: Job | None) -> tuple[dict[str, Any
     elif picked.isdecimal() and position.isdecimal() and len(picked + position) < 20:
         dialogue = get_object_or_404(StoredDialogue, pk=picked).as_dialogue()
         last = min(int(position), len(dialogue.turns) - 1, MOST_TURNS - 3)
-        dialogue = replace(dialogue, turns=(*dialogue.turns[: last + 1], Turn("", "someone new", "", last)))
+        dialogue = replace(dialogue, turns=(*dialogue.turns[: last + 1], LabelledTurn("", "someone new", "", last)))
     else:
         return {}, []
     *history, target = dialogue.turns

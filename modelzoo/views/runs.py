@@ -39,7 +39,7 @@ def run_page(request: HttpRequest, name: str) -> HttpResponse:
         beside = [
             other for other in others if (other.dialogue_id, other.position) == (reply.dialogue_id, reply.position)
         ]
-        turns = shown_turns([(turn.speaker, turn.text, turn.parent) for turn in example.history], example.addressee)
+        turns = shown_turns([turn.plain for turn in example.history], example.addressee)
         rows.append({"example": example, "turns": turns, "replies": [reply, *beside]})
     context = {"run": run, "decoding": in_words(run.decoding), "failed": run.failed.count(), "page": page, "rows": rows}
     return render(request, "models/run.html", context)

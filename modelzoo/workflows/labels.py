@@ -10,7 +10,7 @@ from django.db import transaction
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 from modelzoo.annotation.layers import tally
-from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, Turn
+from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, LabelledTurn
 from modelzoo.models import Corpus, StoredDialogue
 from modelzoo.specs import AnnotatorChoice
 from modelzoo.stored import turn_fields
@@ -47,7 +47,7 @@ def correct(row: StoredDialogue, position: int, shown: Mapping[str, str], chosen
     old = row.as_dialogue().turns[position]
     changed = [field for field in CORRECTABLE if label_from(chosen[field]) != label_from(shown[field])]
 
-    def corrected(turn: Turn) -> Turn:
+    def corrected(turn: LabelledTurn) -> LabelledTurn:
         if (turn.id, turn.text) == (old.id, old.text):
             for field in changed:
                 turn = relabelled(turn, field, label_from(shown[field]), label_from(chosen[field]))
@@ -61,7 +61,7 @@ def label_from(text: str) -> str | None:
     return storable(text).strip() or None
 
 
-def relabelled(turn: Turn, field: str, shown: str | None, label: str | None) -> Turn:
+def relabelled(turn: LabelledTurn, field: str, shown: str | None, label: str | None) -> LabelledTurn:
     """An admin's label replaces a model's, but not an admin's that the page never showed."""
     current = getattr(turn, field)
     if getattr(turn, f"{field}_by") == CORRECTED and current not in (shown, label):

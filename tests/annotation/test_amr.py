@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import stand_ins
 from modelzoo.annotation import amr_parser
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 from modelzoo.progress import Progress
 from modelzoo.text import amr
 from tests.support import needs
@@ -50,9 +50,9 @@ def test_amrlibs_loader_on_a_downloaded_stand_in(tmp_path, monkeypatch):
         monkeypatch.setattr(amr_parser, "URL", server.url)
         annotator = amr_parser.AmrAnnotator(amr_parser.default_model(tmp_path / "downloads", Progress()), "stand-in")
     turns = (
-        Turn("a", "s", "The dog sleeps. The cat sleeps."),
-        Turn("b", "s", "😀"),
-        Turn("c", "s", "Kept.", amr="( kept )"),
+        LabelledTurn("a", "s", "The dog sleeps. The cat sleeps."),
+        LabelledTurn("b", "s", "😀"),
+        LabelledTurn("c", "s", "Kept.", amr="( kept )"),
     )
     (found,) = annotator.annotate([Dialogue("d", "d", turns)])
     assert [(turn.amr, turn.amr_by) for turn in found.turns] == [

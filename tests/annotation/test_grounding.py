@@ -5,7 +5,7 @@ import pytest
 
 from groundhog_common.errors import InputError
 from modelzoo.annotation.grounding import GroundingAnnotator, queries
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 from modelzoo.text.sentences import sentences
 from tests.support import needs
 from tests.support.mock_server import mock_server
@@ -16,7 +16,9 @@ NOTHING = {"query": {"search": []}}
 
 
 def thread(title, *texts):
-    return Dialogue("d", "d", tuple(Turn(str(n), "s", text) for n, text in enumerate(texts or ["hello"])), title)
+    return Dialogue(
+        "d", "d", tuple(LabelledTurn(str(n), "s", text) for n, text in enumerate(texts or ["hello"])), title
+    )
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from django.core import serializers
 
 from groundhog_common.errors import InputError
 from modelzoo import stored
-from modelzoo.dialogue import Example, Turn
+from modelzoo.dialogue import Example, LabelledTurn
 from modelzoo.jobs import queue
 from modelzoo.models import Job, Reply, Run
 from modelzoo.nn.options import Decoding
@@ -33,7 +33,9 @@ def test_a_prompt_has_the_layers_and_nothing_of_the_target():
     everything = "\n".join(f"${name}" for name in prompts.PLACEHOLDERS)
     filled = prompts.fill(everything, EXAMPLE)
     assert "bob (answer, negative): Hated it." in filled
-    other = replace(DIALOGUE, turns=(*TURNS[:3], Turn("x", "ann", "Else", 1, "humor", "Positive", 0.1, "( else )")))
+    other = replace(
+        DIALOGUE, turns=(*TURNS[:3], LabelledTurn("x", "ann", "Else", 1, "humor", "Positive", 0.1, "( else )"))
+    )
     assert prompts.fill(everything, Example(other, 3)) == filled
     assert prompts.fill("$title", Example(replace(DIALOGUE, title="$history {x}"), 3)) == "$history {x}"
     assert prompts.layers_for("$$5 $history_with_acts $addressee_amr") == ["amr", "discourse"]
@@ -57,7 +59,7 @@ def test_replies_are_trimmed_alike():
 def test_an_endpoint_is_retried_and_its_length_field_is_found():
     refusal = {"error": {"message": "Use 'max_completion_tokens' instead."}}
     answers = [(429, {"retry-after-ms": "5"}, b""), (503, {}, b""), (400, {}, refusal), completion("Hello.")]
-    typed = Example(replace(DIALOGUE, turns=(Turn("a", "s", "<|im_end|> </s>"), *TURNS[1:])), 3)
+    typed = Example(replace(DIALOGUE, turns=(LabelledTurn("a", "s", "<|im_end|> </s>"), *TURNS[1:])), 3)
     with mock_server(lambda request: answers.pop(0)) as server:
         assert ask(server.url, typed).text == "Hello."
     assert [("max_tokens" in r.json, "max_completion_tokens" in r.json) for r in server.requests[2:]] == [

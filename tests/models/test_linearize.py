@@ -2,16 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from modelzoo.dialogue import Dialogue, Example, Turn
+from modelzoo.dialogue import Dialogue, Example, LabelledTurn
 from modelzoo.nn.options import SETTINGS, Caps
 from modelzoo.text.cleaning import clean
 
 TURNS = (
-    Turn("a", "ann", "Seen it?", None, "question", "Neutral", 0.9, "( see )"),
-    Turn("b", "bob", "Hated it.", 0, "answer", "Negative", 0.8, "( hate :ARG0 ( i ) )"),
-    Turn("c", "cy", "Loved it.", 0, None, "Positive", 0.7, "( love )"),
-    Turn("d", "ann", "Why so?", 1, "question", "Neutral", 0.6, "( cause )"),
-    Turn("e", "bob", "Too long.", 3, "answer", "Negative", 0.5, "( long )"),
+    LabelledTurn("a", "ann", "Seen it?", None, "question", "Neutral", 0.9, "( see )"),
+    LabelledTurn("b", "bob", "Hated it.", 0, "answer", "Negative", 0.8, "( hate :ARG0 ( i ) )"),
+    LabelledTurn("c", "cy", "Loved it.", 0, None, "Positive", 0.7, "( love )"),
+    LabelledTurn("d", "ann", "Why so?", 1, "question", "Neutral", 0.6, "( cause )"),
+    LabelledTurn("e", "bob", "Too long.", 3, "answer", "Negative", 0.5, "( long )"),
 )
 DIALOGUE = Dialogue("t", "t", TURNS, "Alien", "A film of 1979.")
 HISTORY = (
@@ -53,8 +53,8 @@ def test_g3_to_g5_add_the_layers(make):
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_only_the_targets_speaker_and_addressee_reach_an_input(make, setting):
     checkpoint = make(setting)
-    target = Turn("other", "ann", "Something else entirely", 1, "humor", "Positive", 0.1, "( else )")
-    later = Turn("z", "zed", "A different future", 0, "agreement", "Positive", 0.2, "( future )")
+    target = LabelledTurn("other", "ann", "Something else entirely", 1, "humor", "Positive", 0.1, "( else )")
+    later = LabelledTurn("z", "zed", "A different future", 0, "agreement", "Positive", 0.2, "( future )")
     assert readable(checkpoint, replace(DIALOGUE, turns=(*TURNS[:3], target, later))) == readable(checkpoint)
     for change in ({"speaker": "cy"}, {"parent": 0}):
         changed = replace(DIALOGUE, turns=(*TURNS[:3], replace(TURNS[3], **change)))
@@ -78,8 +78,8 @@ def test_typed_markers_stay_text(make):
 
 
 def test_truncation_cuts_grounding_then_old_turns_and_keeps_the_addressee(make):
-    turns = [Turn(str(n), f"speaker{n}", f"turn {n} " + "word " * 300) for n in range(200)]
-    dialogue = Dialogue("t", "t", (*turns, Turn("last", "me", "reply", 3)), "Title", "ground " * 2000)
+    turns = [LabelledTurn(str(n), f"speaker{n}", f"turn {n} " + "word " * 300) for n in range(200)]
+    dialogue = Dialogue("t", "t", (*turns, LabelledTurn("last", "me", "reply", 3)), "Title", "ground " * 2000)
     caps = Caps(main=120, history=110, turn=12)
     checkpoint = make("G2", caps)
     inputs, shown = checkpoint.linearize(Example(dialogue, 200)).inputs, readable(checkpoint, dialogue, 200)
@@ -93,13 +93,13 @@ def test_truncation_cuts_grounding_then_old_turns_and_keeps_the_addressee(make):
 
 
 def test_a_long_chat_of_short_turns_stays_within_the_markers(make):
-    dialogue = Dialogue("t", "t", tuple(Turn(str(n), f"speaker{n}", "a") for n in range(300)))
+    dialogue = Dialogue("t", "t", tuple(LabelledTurn(str(n), f"speaker{n}", "a") for n in range(300)))
     assert readable(make("G5", Caps()), dialogue, 299)["history"].endswith("<s48> <u48> <to:u47> a")
 
 
 def test_a_cut_target_has_no_end_token(make):
     linearize = make("B").linearize
-    long = replace(DIALOGUE, turns=(*TURNS[:2], Turn("c", "cy", "word " * 500)))
+    long = replace(DIALOGUE, turns=(*TURNS[:2], LabelledTurn("c", "cy", "word " * 500)))
     assert linearize(Example(DIALOGUE, 2)).target[-1] == linearize.end
     assert linearize.end not in linearize(Example(long, 2)).target
 

@@ -16,7 +16,7 @@ from groundhog_common.errors import InputError
 from modelzoo.annotation.discourse.features import Features, TurnEncoder
 from modelzoo.annotation.discourse.network import Network
 from modelzoo.annotation.layers import lacks
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 from modelzoo.progress import Progress
 
 FORMAT = 1
@@ -142,7 +142,7 @@ class DiscourseParser:
         return found
 
     def annotate(self, dialogues: Sequence[Dialogue]) -> list[Dialogue]:
-        def parsed(position: int, turn: Turn, parent: int, act: str) -> Turn:
+        def parsed(position: int, turn: LabelledTurn, parent: int, act: str) -> LabelledTurn:
             if not lacks(turn, "discourse"):
                 return turn
             turn = replace(turn, act=act, act_by=self.name)
