@@ -17,7 +17,7 @@ GRAPHS = """
 """
 
 
-def test_the_methods_example():
+def test_graphs_are_cut_at_the_depth_and_follow_one_another():
     assert amr.linearize(GRAPHS) == "( miss :ARG0 ( article ) :ARG1 ( trend :ARG1 ( and ) ) ) ( exact )"
     assert amr.linearize(GRAPHS, 0) == "( miss ) ( exact )"
 
@@ -29,7 +29,7 @@ def test_variables_become_concepts_and_constants_stay():
 
 
 @pytest.mark.parametrize(("name", "count"), [("little_prince", 1562), ("massive", 1685)])
-def test_every_gold_graph(name, count):
+def test_every_gold_graph_stays_balanced_and_within_the_depth(name, count):
     trees = list(penman.iterparse(needs.data(f"amr/{name}.txt").read_text()))
     assert len(trees) == count
     for tree in trees:

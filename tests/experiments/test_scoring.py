@@ -8,7 +8,7 @@ from modelzoo.scoring.metrics import is_long, paper_scores, set_scores
 from modelzoo.scoring.tables import label_scores
 
 
-def test_scores_by_hand():
+def test_scores_equal_those_worked_out_from_the_counts():
     # Three of four words and two of three bigrams match.
     assert paper_scores("the cat sat down", "the cat sat up") == pytest.approx([75, 200 / 3, 75, 75, 50], abs=1e-4)
     assert set_scores(["a b c d", "a b c d"], ["a b c d", "a b c d"]) == pytest.approx([100, 50, 50])

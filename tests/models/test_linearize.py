@@ -104,7 +104,7 @@ def test_a_cut_target_has_no_end_token(make):
     assert linearize.end not in linearize(Example(long, 2)).target
 
 
-def test_cleaning():
+def test_cleaning_drops_markup_and_keeps_what_only_looks_like_it():
     assert (
         clean("# **Great** film 😀 ![gif](giphy|x) see [this](https://a.example/b_(c))\n> ~~no~~")
         == "Great film see this no"

@@ -97,8 +97,7 @@ def proxy(site, tmp_path):
 
 @pytest.mark.parametrize("strips_prefix", [False, True])
 def test_behind_tls_and_a_path_prefix_with_only_the_public_address_set(site, browser, proxy, strips_prefix):
-    """Scenario 20."""
-    site.env["GROUNDHOG_URL"] = public = proxy(site.url + "/" * strips_prefix)
+    site.env["GROUNDHOG_URL"] = public = proxy(f"{site.url}/" if strips_prefix else site.url)
     assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING")
     (site.folder / "outputs.csv").write_text(outputs_csv())
     with browser.new_context(ignore_https_errors=True) as context:

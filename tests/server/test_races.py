@@ -9,7 +9,6 @@ from tests.support.studies import FormRater
 
 
 def test_twenty_raters_with_two_tabs_race_for_five_pairs(any_site):
-    """Scenario 8."""
     links = any_site.serve().study(5, [f"r{n}" for n in range(20)], ratings_per_pair=3)
     with ThreadPoolExecutor(40) as pool:
         list(pool.map(lambda link: FormRater(link).rate_all(), links * 2))
@@ -19,8 +18,7 @@ def test_twenty_raters_with_two_tabs_race_for_five_pairs(any_site):
     assert {row["excluded"] for row in rows} == {"false"}
 
 
-def test_parallel_posts_are_one_row(any_site):
-    """Scenario 3."""
+def test_one_form_sent_many_times_at_once_stores_one_rating(any_site):
     rater = FormRater(*any_site.serve().study())
     form = rater.form()
     with ThreadPoolExecutor(8) as pool:
@@ -30,7 +28,6 @@ def test_parallel_posts_are_one_row(any_site):
 
 
 def test_half_an_emoji_and_a_nul_are_handled_alike(any_site):
-    """Scenario 15."""
     record = {"id": "a\x00", "context": "q\ud83d", "a\ud83d": "x\x00y", "b": "whole 😀"}
     any_site.serve().api("POST", "studies/", data={"name": "s"}, files={"files": ("o.jsonl", json.dumps(record))})
     (row,) = any_site.api("POST", "studies/s/raters/invite/", json={"names": ["ann"]}).json()
@@ -42,7 +39,6 @@ def test_half_an_emoji_and_a_nul_are_handled_alike(any_site):
 
 
 def test_a_restart_from_another_folder_keeps_ratings_sign_ins_and_links(site, tmp_path):
-    """Scenario 4."""
     (link,) = site.serve().study()
     admin = requests.Session()
     admin.post(site.run("admin-link").strip())

@@ -150,7 +150,6 @@ def test_ctrl_c_cancels_a_commands_job_and_stops_a_server_cleanly(site, endpoint
 def test_a_job_waits_for_a_worker_and_outlives_a_double_message_redis_and_postgres(
     team_site, endpoint, redis, postgres
 ):
-    """Scenario 19 too."""
     site = team_site
     start_job(site)
     assert "No worker is running" in site.job(1)["waiting"]
@@ -212,7 +211,6 @@ def test_a_full_disk_acknowledges_nothing_that_it_lost(site, small_disk, tiny_ba
 
 
 def test_fifty_raters_during_a_30_mb_import_and_a_running_job(any_site, endpoint):
-    """Scenario 5."""
     site = any_site
     with (site.folder / "big.jsonl").open("w") as file:
         for n in range(10_000):
@@ -239,7 +237,6 @@ def test_fifty_raters_during_a_30_mb_import_and_a_running_job(any_site, endpoint
 
 
 def test_100_000_ratings_stream_in_flat_memory_while_people_rate(site):
-    """Scenario 18."""
     add_large_study(site, pairs=2000, raters=50)
     server = psutil.Process(site.serve().server.pid)
     site.api("POST", "studies/large/raters/1/exclude/", json={"reason": "Frees places"})
