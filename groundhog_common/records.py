@@ -22,7 +22,9 @@ def json_stream(stream: io.BufferedReader) -> TextIO:
 
 def json_records(name: str, stream: TextIO) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object of JSONL text or of a JSON list, with its place for messages."""
-    text, position, line, in_list, count = "", 0, 1, False, 0
+    text, position = "", 0  # what has been read and not yet dropped, and how far into it the records so far reach
+    line, count = 1, 0
+    in_list = False
 
     def read_more() -> bool:
         nonlocal text, position
@@ -38,18 +40,18 @@ def json_records(name: str, stream: TextIO) -> Iterator[tuple[str, dict[str, Any
         gap = BETWEEN_RECORDS.match(text, position)
         if gap and gap[0]:
             line, position = line + gap[0].count("\n"), gap.end()
-        elif text[position] == "[]"[in_list]:
-            in_list, position = not in_list, position + 1
+        elif text[position] == "[" and not in_list:
+            in_list, position = True, position + 1
+        elif text[position] == "]" and in_list:
+            in_list, position = False, position + 1
         else:
             try:
                 record, end = JSON.raw_decode(text, position)
             except json.JSONDecodeError as error:
+                # An error at the very end of the text may only mean that the record's rest is yet to be read.
                 cut_short = error.msg.startswith("Unterminated") or error.pos > len(text) - 20
-                at = (
-                    line + text[position : error.pos].rstrip().count("\n")
-                    if cut_short
-                    else line + text.count("\n", position, error.pos)
-                )
+                before = text[position : error.pos]
+                at = line + (before.rstrip() if cut_short else before).count("\n")
                 if cut_short and read_more():
                     continue
                 start = "" if at == line else f", in the record that starts on line {line}"

@@ -81,11 +81,15 @@ def as_csv(tables: Sequence[Table], lead: Sequence[str] = ()) -> str:
     """One table after another, with a title row above each but the first."""
 
     def exact(cell: Cell) -> str:
-        return "" if cell is MISSING else inert(cell.text) if cell.value is None else repr(cell.value)
+        if cell is MISSING:
+            return ""
+        return inert(cell.text) if cell.value is None else repr(cell.value)
 
-    lines = []
-    for place, table in enumerate(tables):
-        lines += ([[], [inert(table.title)]] if place else []) + table.texts(exact)
+    lines: list[list[str]] = []
+    for table in tables:
+        if lines:
+            lines += [[], [inert(table.title)]]
+        lines += table.texts(exact)
     return BOM + "".join(map(csv_line, lines))
 
 
@@ -107,6 +111,7 @@ LATEX = str.maketrans(
 
 
 def latex_cell(cell: Cell) -> str:
+    # LaTeX joins two hyphens into a dash. NUL marks the place to part them, since braces would be escaped.
     text = re.sub(r"-(?=-)", "\x00", one_line(cell.text)).translate(LATEX).replace("\x00", "-{}")
     return text if cell.value is None else text.replace("-", "$-$")
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from modelzoo.annotation.layers import LAYERS
 from modelzoo.dialogue import SPLITS
@@ -19,7 +19,10 @@ def topic(corpus: Corpus, name: str) -> dict[str, int]:
 
 def share(corpus: Corpus, layer: str, splits: Sequence[str] = SPLITS) -> float | None:
     has, turns = topic(corpus, f"has {layer}"), topic(corpus, "turns")
-    whole = sum(corpus.counts[s]["dialogues"] if layer == "grounding" else turns.get(s, 0) for s in splits)
+    if layer == "grounding":
+        whole = sum(corpus.counts[split]["dialogues"] for split in splits)
+    else:
+        whole = sum(turns.get(split, 0) for split in splits)
     return sum(has.get(split, 0) for split in splits) / whole if whole else None
 
 
@@ -44,5 +47,11 @@ def require(corpus: Corpus, layers: Iterable[str], what: str, splits: Sequence[s
         )
 
 
-def overview(corpus: Corpus) -> list[dict[str, Any]]:
-    return [{"layer": layer, "share": share(corpus, layer), "makers": topic(corpus, f"{layer} by")} for layer in LAYERS]
+class LayerCoverage(NamedTuple):
+    layer: str
+    share: float | None
+    makers: dict[str, int]
+
+
+def overview(corpus: Corpus) -> list[LayerCoverage]:
+    return [LayerCoverage(layer, share(corpus, layer), topic(corpus, f"{layer} by")) for layer in LAYERS]

@@ -50,7 +50,8 @@ def with_retries(
             cause = "is busy" if response.is_success else f"answered {response.status_code} {response.reason_phrase}"
         except httpx.TransportError as error:
             asked, cause = None, f"could not be reached ({type(error).__name__})"
-        seconds = min(least_wait * 2**attempt if asked is None else max(asked, least_wait), LONGEST_WAIT)
+        wanted = least_wait * 2**attempt if asked is None else max(asked, least_wait)
+        seconds = min(wanted, LONGEST_WAIT)
         progress.wait(seconds, f"The server {cause.strip()}; try {attempt + 2} of {TRIES} follows in {seconds:.0f} s")
     return send()
 

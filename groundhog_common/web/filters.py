@@ -10,7 +10,12 @@ from groundhog_common.tables import Cell, Table
 from groundhog_common.text import counted
 
 register = template.Library()
-register.filter("counted", lambda number, noun: counted(number or 0, *noun.split(",")))
+
+
+@register.filter("counted")
+def counted_filter(number: int | None, nouns: str) -> str:
+    """`nouns` is "turn", or with an irregular plural "reply,replies"."""
+    return counted(number or 0, *nouns.split(","))
 
 
 @register.filter

@@ -29,7 +29,9 @@ class FilesField(forms.FileField):
 
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
         clean_one = super().clean
-        return [upload for entry in data or [None] if (upload := clean_one(entry, initial))]
+        # With no file, cleaning None raises the error for a required field.
+        uploads = [clean_one(entry, initial) for entry in data or [None]]
+        return [upload for upload in uploads if upload]
 
 
 def read_upload(upload: UploadedFile) -> File:

@@ -17,12 +17,14 @@ def select(models: dict[str, type[Model]], clauses: str, *values: object) -> lis
     cells, instances = iter(rows[0]), []
     for model in models.values():
         fields = []
-        for (column, converters), value in zip(conversions(model), cells, strict=False):
+        for column, converters in conversions(model):
+            value = next(cells)
             for convert in converters:
                 value = convert(value, column, connection)
             fields.append(value)
-        instances.append(model(*fields))
-        instances[-1]._state.adding, instances[-1]._state.db = False, connection.alias
+        instance = model(*fields)
+        instance._state.adding, instance._state.db = False, connection.alias
+        instances.append(instance)
     return instances
 
 

@@ -13,6 +13,7 @@ LABELS = {
     "discourse": "act",
     "amr": "amr",
 }  # the LabelledTurn's field, for each layer of turns
+COMES_WITH = {"sentiment": ("sentiment_probability",), "discourse": ("parent", "parent_by")}  # besides the label
 FROM_CORPUS = "the corpus"
 DEFAULT_SENTIMENT = "cardiffnlp/twitter-roberta-base-sentiment"
 DEFAULT_AMR = "parse_xfm_bart_base"
@@ -41,11 +42,7 @@ def filled_in(current: Dialogue, found: Dialogue, layer: str) -> Dialogue:
         done = current.grounding.strip() or current.grounding_by
         return current if done else replace(current, grounding=found.grounding, grounding_by=found.grounding_by)
     field = LABELS[layer]
-    names = [
-        field,
-        f"{field}_by",
-        *{"sentiment": ["sentiment_probability"], "act": ["parent", "parent_by"]}.get(field, []),
-    ]
+    names = (field, f"{field}_by", *COMES_WITH.get(layer, ()))
     turns = (
         replace(old, **{name: getattr(new, name) for name in names}) if lacks(old, layer) else old
         for old, new in zip(current.turns, found.turns, strict=True)
@@ -59,13 +56,15 @@ def tally(dialogue: Dialogue) -> Counter[str]:
     if dialogue.grounding.strip():
         keys += [f"has grounding/{dialogue.split}", f"grounding by/{dialogue.grounding_by or FROM_CORPUS}"]
     for turn in dialogue.turns:
-        if turn.text.strip():
-            keys.append(f"turns/{dialogue.split}")
-            for layer, field in LABELS.items():
-                if (label := getattr(turn, field)) is not None:
-                    keys += [
-                        f"has {layer}/{dialogue.split}",
-                        f"{layer} by/{getattr(turn, f'{field}_by') or FROM_CORPUS}",
-                    ]
-                    keys += [f"{field}/{label}"] * (layer != "amr")
+        if not turn.text.strip():
+            continue
+        keys.append(f"turns/{dialogue.split}")
+        for layer, field in LABELS.items():
+            label = getattr(turn, field)
+            if label is None:
+                continue
+            maker = getattr(turn, f"{field}_by") or FROM_CORPUS
+            keys += [f"has {layer}/{dialogue.split}", f"{layer} by/{maker}"]
+            if layer != "amr":  # graphs are all different, so there is nothing to count
+                keys.append(f"{field}/{label}")
     return Counter(keys)

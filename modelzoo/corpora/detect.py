@@ -69,7 +69,7 @@ def read_paths(paths: Sequence[Path], filters: Filters, report: ImportReport, pr
                     else:
                         report.skipped["dialogues without a key phrase"] += 1
         for number, thread in enumerate(posts.threads()):
-            if not number:
+            if number == 0:
                 progress.stage("Rebuilding threads")
             yield from dialogues_from(thread, filters, report)
             progress.advance()

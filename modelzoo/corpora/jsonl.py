@@ -90,5 +90,6 @@ def turn_records(turns: tuple[LabelledTurn, ...]) -> list[dict[str, Any]]:
 def lines(dialogues: Iterable[Dialogue]) -> Iterator[str]:
     for dialogue in dialogues:
         record = {name: getattr(dialogue, name) for name in ("id", "thread", "title", "grounding", "split")}
-        record |= {"grounding_by": dialogue.grounding_by} if dialogue.grounding_by else {}
+        if dialogue.grounding_by:
+            record["grounding_by"] = dialogue.grounding_by
         yield json.dumps(record | {"turns": turn_records(dialogue.turns)}, ensure_ascii=False) + "\n"

@@ -17,4 +17,6 @@ PUBLIC = {
 def local_path(path: Path, downloads: Path, progress: Progress) -> Path:
     """A file or folder that exists wins over a public corpus of that name."""
     name = str(path).casefold().replace("_", "-").replace(" ", "-")
-    return path if path.exists() or name not in PUBLIC else download(PUBLIC[name], downloads / f"{name}.zip", progress)
+    if path.exists() or name not in PUBLIC:
+        return path
+    return download(PUBLIC[name], downloads / f"{name}.zip", progress)

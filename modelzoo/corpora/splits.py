@@ -30,7 +30,9 @@ class Splitter:
             self.report.skipped["dialogues with no turns"] += 1
             return False
         thread, content = dialogue.thread, hash(replace(dialogue, split=None))
-        self.given[thread] = self.given.get(thread, frozenset()).union([dialogue.split] if dialogue.split else [])
+        self.given.setdefault(thread, frozenset())
+        if dialogue.split:
+            self.given[thread] |= {dialogue.split}
         if dialogue.id in self.contents:
             if self.contents[dialogue.id] != content:
                 raise InputError(f"Two different dialogues have the id {dialogue.id!r}. Give each its own id.")
@@ -49,12 +51,18 @@ class Splitter:
         for threads in self.linked.subsets():
             if given := frozenset().union(*(self.given[thread] for thread in threads)):
                 splits |= dict.fromkeys(threads, max(given, key=SPLITS.index))
-                self.report.changed["threads given in two splits (test wins, then valid)"] += len(given) > 1
+                if len(given) > 1:
+                    self.report.changed["threads given in two splits (test wins, then valid)"] += 1
             else:
                 open_groups.append(threads)
         held_out = max(round(len(open_groups) * HELD_OUT_SHARE), 1 if len(open_groups) >= len(SPLITS) else 0)
         for place, threads in enumerate(sorted(open_groups, key=lambda group: draw(SPLIT_SEED, "split", min(group)))):
-            split = "test" if place < held_out else "valid" if place < 2 * held_out else "train"
+            if place < held_out:
+                split = "test"
+            elif place < 2 * held_out:
+                split = "valid"
+            else:
+                split = "train"
             splits |= dict.fromkeys(threads, split)
         self.report.changed["threads with no given split, divided 80/10/10"] += len(open_groups)
         return splits

@@ -58,7 +58,7 @@ def dialogues_from(posts: Sequence[Post], filters: Filters, report: ImportReport
     distinct = list({post.id: post for post in posts}.values())
     report.skipped["second copies of a post"] += len(posts) - len(distinct)
     title = plain(next((post.title for post in distinct if post.title), ""))
-    if not filters.matches([title, *(plain(post.text) for post in distinct)] if filters.phrases else []):
+    if filters.phrases and not filters.matches([title, *(plain(post.text) for post in distinct)]):
         report.skipped["threads without a key phrase"] += 1
         return
     ordered = in_time_order(distinct)
@@ -76,7 +76,8 @@ def dialogues_from(posts: Sequence[Post], filters: Filters, report: ImportReport
             kept.append(post._replace(text=text, author=aliases[speaker_of(post)]))
     split = max((post.split for post in posts if post.split), key=SPLITS.index, default=None)
     parts = [part for tree in trees(kept, report) for part in cut(tree)]
-    report.changed["threads with no submission, and so no title"] += bool(parts) and not title
+    if parts and not title:
+        report.changed["threads with no submission, and so no title"] += 1
     for number, part in enumerate(parts, 1):
         thread = posts[0].thread
         yield Dialogue(thread if len(parts) == 1 else f"{thread}.{number}", thread, turns_of(part), title, "", split)
@@ -102,7 +103,8 @@ def trees(posts: list[Post], report: ImportReport) -> Iterator[list[Post]]:
         members[root_of[post.id]].append(post)
     for tree in members.values():
         if len(tree) > FIRST_TARGET:
-            report.changed["branches that start below a deleted or missing post"] += tree[0].parent is not None
+            if tree[0].parent is not None:
+                report.changed["branches that start below a deleted or missing post"] += 1
             yield tree
         else:
             report.skipped["posts in threads or branches of fewer than three turns"] += len(tree)

@@ -141,9 +141,9 @@ def waiting_reason(job: Job) -> str:
     if job.status != JobStatus.QUEUED:
         return ""
     if earlier := job.needs.exclude(status=JobStatus.DONE).order_by("pk").first():
-        return f"Waiting for “{earlier.title}”" + (
-            "." if earlier.active else f" ({earlier.status}). Retry it to go on."
-        )
+        if earlier.active:
+            return f"Waiting for “{earlier.title}”."
+        return f"Waiting for “{earlier.title}” ({earlier.status}). Retry it to go on."
     if not live_workers().exists():
         return "No worker is running. The job starts when one appears; start one with `groundhog worker`."
     return "Waiting for a free worker."

@@ -80,10 +80,9 @@ class HubModel:
         start = 0 if self.seq2seq else inputs["input_ids"].shape[1]
         options: dict[str, Any] = {"num_beams": 1, "no_repeat_ngram_size": 0}
         if self.decoding.strategy == "beam":
-            options = {
-                "num_beams": self.decoding.beams,
-                "no_repeat_ngram_size": self.decoding.no_repeat_ngram * self.seq2seq,
-            }
+            options["num_beams"] = self.decoding.beams
+            if self.seq2seq:  # a chat model's output holds its prompt, whose n-grams the stock ban would forbid
+                options["no_repeat_ngram_size"] = self.decoding.no_repeat_ngram
         else:
             choose = chooser(self.decoding, [], [example.key for example in examples])
 

@@ -26,20 +26,20 @@ def linearize_tree(tree: penman.Tree, depth: int) -> str:
             # A variable that was introduced elsewhere, or a constant.
             return ["(", concepts[node], ")"] if node in concepts else [str(node).strip('"')]
         variable, edges = node
-        below = [(role, child) for role, child in edges if role not in ("/", ":wiki") and child and level < depth]
-        return [
-            "(",
-            concepts.get(variable, ""),
-            *(w for role, child in below for w in (role, *words(child, level + 1))),
-            ")",
-        ]
+        found = ["(", concepts.get(variable, "")]
+        for role, child in edges:
+            if level < depth and child and role not in ("/", ":wiki"):
+                found += [role, *words(child, level + 1)]
+        return [*found, ")"]
 
     return " ".join(filter(None, words(tree.node, 0)))
 
 
 def model_input(amr: str | None) -> str:
     """A corpus may bring whole Penman graphs, or graphs that are already linearized."""
+    if not amr:
+        return ""
     try:
-        return linearize(amr) if amr and PENMAN.match(amr) else amr or ""
+        return linearize(amr) if PENMAN.match(amr) else amr
     except (penman.DecodeError, RecursionError):
-        return amr or ""
+        return amr

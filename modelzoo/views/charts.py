@@ -1,13 +1,38 @@
 """Coordinates for the small inline charts on the admin's pages."""
 
 import math
-from typing import Any
+from typing import NamedTuple
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 630, 12, 188
 MOST_BARS = 50
 
 
-def loss_chart(curve: dict[str, list[list[float]]]) -> dict[str, Any] | None:
+class LossChart(NamedTuple):
+    train: str  # a polyline's points
+    valid: list[tuple[int, int]]
+    ticks: list[tuple[str, int]]
+    last_step: float
+    last_loss: float | None
+
+
+class Bar(NamedTuple):
+    x: int
+    y: int
+    height: int
+    label: str
+    turns: int
+    dialogues: int
+
+
+class LengthChart(NamedTuple):
+    bars: list[Bar]
+    width: int
+    middle: int
+    most: int
+    mean: float
+
+
+def loss_chart(curve: dict[str, list[list[float]]]) -> LossChart | None:
     points = [point for series in curve.values() for point in series]
     if not points:
         return None
@@ -18,32 +43,31 @@ def loss_chart(curve: dict[str, list[list[float]]]) -> dict[str, Any] | None:
     def place(step: float, loss: float) -> tuple[int, int]:
         return round(LEFT + (RIGHT - LEFT) * step / last), round(BOTTOM - (BOTTOM - TOP) * (loss - low) / (high - low))
 
-    return {
-        "train": " ".join("{},{}".format(*place(*point)) for point in curve["train"]),
-        "valid": [place(*point) for point in curve["valid"]],
-        "ticks": [(f"{loss:g}", place(0, loss)[1]) for loss in (low, (low + high) / 2, high)],
-        "last_step": last,
-        "last_loss": curve["train"][-1][1] if curve["train"] else None,
-    }
+    return LossChart(
+        train=" ".join("{},{}".format(*place(*point)) for point in curve["train"]),
+        valid=[place(*point) for point in curve["valid"]],
+        ticks=[(f"{loss:g}", place(0, loss)[1]) for loss in (low, (low + high) / 2, high)],
+        last_step=last,
+        last_loss=curve["train"][-1][1] if curve["train"] else None,
+    )
 
 
-def length_chart(counts: dict[str, int]) -> dict[str, Any]:
+def length_chart(counts: dict[str, int]) -> LengthChart:
     """Dialogues by their number of turns. The last bar also holds the longer ones."""
     last = min(max(map(int, counts), default=1), MOST_BARS)
     heights = [0] * last
     for turns, count in counts.items():
         heights[min(int(turns), last) - 1] += count
     width, most = (RIGHT - LEFT) // max(last, 10), max(*heights, 1)
-    bars = [
-        {
-            "x": LEFT + place * width,
-            "y": BOTTOM - (height := math.ceil((BOTTOM - TOP) * count / most)),
-            "height": height,
-            "label": f"{place + 1}{'+' * (place + 1 == MOST_BARS)}" if last <= 20 or (place + 1) % 5 == 0 else "",
-            "turns": place + 1,
-            "count": count,
-        }
-        for place, count in enumerate(heights)
-    ]
+    bars = []
+    for turns, count in enumerate(heights, 1):
+        height = math.ceil((BOTTOM - TOP) * count / most)
+        bars.append(Bar(LEFT + (turns - 1) * width, BOTTOM - height, height, bar_label(turns, last), turns, count))
     mean = sum(int(turns) * count for turns, count in counts.items()) / max(sum(heights), 1)
-    return {"bars": bars, "width": width - 2, "middle": width // 2, "most": most, "mean": mean}
+    return LengthChart(bars, width=width - 2, middle=width // 2, most=most, mean=mean)
+
+
+def bar_label(turns: int, bars: int) -> str:
+    if bars > 20 and turns % 5 != 0:  # there is no room for all
+        return ""
+    return f"{turns}+" if turns == MOST_BARS else str(turns)

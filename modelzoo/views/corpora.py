@@ -1,15 +1,15 @@
-from typing import Any
+from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from groundhog_common.text import counted, listed
-from groundhog_common.threads import shown_turns
+from groundhog_common.threads import ShownTurn, shown_turns
 from groundhog_common.web.downloads import download
 from groundhog_common.web.forms import page_of
 from modelzoo import coverage, stored
 from modelzoo.corpora import jsonl
-from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue
+from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, LabelledTurn
 from modelzoo.models import Corpus, Parser
 from modelzoo.views.charts import length_chart
 from modelzoo.views.forms import AnnotateForm, ImportForm, ParserForm, finished
@@ -84,7 +84,14 @@ def dialogue_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     return render(request, "corpora/dialogue.html", context)
 
 
-def reply_tree(dialogue: Dialogue) -> list[dict[str, Any]]:
+class TreeRow(NamedTuple):
+    position: int
+    turn: LabelledTurn
+    shown: ShownTurn
+    rails: range  # one for each level of indent
+
+
+def reply_tree(dialogue: Dialogue) -> list[TreeRow]:
     """Each turn under the one that it answers. A chat with no links stays flat."""
     shown = shown_turns([turn.plain for turn in dialogue.turns])
     children: dict[int, list[int]] = {position: [] for position in range(len(shown))}
@@ -94,10 +101,10 @@ def reply_tree(dialogue: Dialogue) -> list[dict[str, Any]]:
     while waiting:
         position, depth = waiting.pop()
         turn = dialogue.turns[position]
-        rows.append({"position": position, "turn": turn, "shown": shown[position], "rails": range(min(depth, DEEPEST))})
-        waiting += [
-            (child, depth + (dialogue.turns[child].parent is not None)) for child in reversed(children[position])
-        ]
+        rows.append(TreeRow(position, turn, shown[position], range(min(depth, DEEPEST))))
+        for child in reversed(children[position]):
+            linked = dialogue.turns[child].parent is not None
+            waiting.append((child, depth + 1 if linked else depth))
     return rows
 
 

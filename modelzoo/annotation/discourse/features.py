@@ -53,11 +53,13 @@ class TurnEncoder:
         waiting, found = sorted(ids, key=lambda text: (len(ids[text]), text)), {}
         progress.stage("Encoding turns", len(waiting))
         while waiting:
-            batch = [waiting.pop() for _ in range(min(len(waiting), BATCH_TOKENS // len(ids[waiting[-1]])))]
+            longest = len(ids[waiting[-1]])
+            batch = [waiting.pop() for _ in range(min(len(waiting), BATCH_TOKENS // longest))]
             inputs = self.tokenizer.pad({"input_ids": [ids[text] for text in batch]}, return_tensors="pt")
             states = self.model(**inputs.to(self.model.device)).last_hidden_state.float().cpu()
             for text, row in zip(batch, states, strict=True):
-                found[text] = torch.cat([row[: len(ids[text])].mean(0), row[: len(ids[text])][:OPENING_TOKENS].mean(0)])
+                real = row[: len(ids[text])]
+                found[text] = torch.cat([real.mean(0), real[:OPENING_TOKENS].mean(0)])
             progress.advance(len(batch))
         return found
 

@@ -42,10 +42,10 @@ def fit(features: Sequence[Features], labels: Sequence[Tensor], acts: int, plan:
     vectors = torch.cat([f.vectors for f in features])
     network = Network(vectors.shape[1], acts, plan.dropout)
     network.centre, network.spread = vectors.mean(0), vectors.std(0).clamp_min(1e-4)
-    groups = [
-        [p for name, p in network.named_parameters() if name.startswith("words") == kind] for kind in (False, True)
-    ]
-    optimizer = torch.optim.AdamW([{"params": group} for group in groups], weight_decay=0.05, fused=True)
+    # The word buckets learn at a rate of their own.
+    words = list(network.words.parameters())
+    others = [parameter for name, parameter in network.named_parameters() if not name.startswith("words.")]
+    optimizer = torch.optim.AdamW([{"params": others}, {"params": words}], weight_decay=0.05, fused=True)
     generator = random.Random(plan.seed)
     batches = [batch for _ in range(plan.epochs) for batch in like_lengths(features, generator)]
     rates = [plan.learning_rate, plan.word_learning_rate]
