@@ -13,21 +13,60 @@ PAGES = {file: file.read_text() for file in [ROOT / "README.md", *ROOT.glob("doc
 MANUAL = "\n".join(PAGES.values())
 
 
-def test_every_command_and_option_is_documented():
-    reference = PAGES[ROOT / "docs" / "commands.md"]
+def command_parsers():
+    """By the words that start them, such as "train" and "study create"."""
     for name in product_commands():
         command = load_command_class(get_commands()[name], name)
-        parsers = {name: command.create_parser("groundhog", name)}
+        parser = command.create_parser("groundhog", name)
         if hasattr(command, "actions"):
-            parsers = {f"{name} {action}": parser for action, parser in command.actions.choices.items()}
-        for words, parser in parsers.items():
-            assert f"`{words}" in reference
-            for option in set(re.findall(r"(?<=[ \[(])--[a-z-]+", parser.format_usage())) - {"--help"}:
-                assert re.search(rf"{option}\b", reference), (words, option)
+            yield from ((f"{name} {action}", own) for action, own in command.actions.choices.items())
+        else:
+            yield name, parser
+
+
+def options_in(text):
+    return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text)) - {"--help"}
+
+
+def text_about(words, page):
+    """The rows and sections of the page that belong to one command.
+
+    A row belongs to the commands that its first cell names, or its `Of` cell. A table whose first heading is
+    "Option of `command`" belongs to it whole, and so does a section with the command in its heading.
+    """
+
+    def names_it(text):
+        return re.search(rf"`{words}[ `]", text)
+
+    found = [section for section in re.split(r"^#+ ", page, flags=re.M) if names_it(section.partition("\n")[0])]
+    for table in re.findall(r"(?:^\|.*\n)+", page, re.M):
+        header, _, *rows = (
+            [cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in table.splitlines()
+        )
+        owner = header.index("Of") if "Of" in header else 0
+        found += [" ".join(row) for row in rows if names_it(header[0]) or names_it(row[owner])]
+    return found
+
+
+def test_every_option_is_documented_under_its_own_command():
+    missing = {}
+    for words, parser in command_parsers():
+        own = text_about(words, PAGES[ROOT / "docs" / "commands.md"])
+        assert own, f"`{words}` has no row or heading"
+        if options := options_in(parser.format_usage()) - options_in(" ".join(own)):
+            missing[words] = options
+    assert not missing
+
+
+def test_an_option_under_another_command_does_not_count():
+    page = "| Command | Does |\n|---|---|\n| `train --a` | `--b` |\n| `train-parser --c` | As `train` |\n\n"
+    page += "| Option | Of | Meaning |\n|---|---|---|\n| `--d` | `train` | |\n| `--e` | `generate` | |\n"
+    assert options_in(" ".join(text_about("train", page))) == {"--a", "--b", "--d"}
 
 
 def test_every_setting_and_benchmark_is_documented():
-    code = [file for folder in ("groundhog_web", "evaluation", "modelzoo") for file in ROOT.glob(f"{folder}/**/*.py")]
+    packages = ("groundhog_common", "groundhog_web", "evaluation", "modelzoo")
+    code = [file for package in packages for file in ROOT.glob(f"{package}/**/*.py")]
     text = "".join(file.read_text() for file in [*code, ROOT / "docker-compose.yml"])
     for name in {*re.findall(r"GROUNDHOG_[A-Z_]+", text), "DATABASE_URL"}:
         assert f"| `{name}` |" in MANUAL
