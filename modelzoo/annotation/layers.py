@@ -8,11 +8,7 @@ from typing import Protocol
 from modelzoo.dialogue import Dialogue, LabelledTurn
 
 LAYERS = ("sentiment", "discourse", "amr", "grounding")
-LABELS = {
-    "sentiment": "sentiment",
-    "discourse": "act",
-    "amr": "amr",
-}  # the LabelledTurn's field, for each layer of turns
+LABELS = {"sentiment": "sentiment", "discourse": "act", "amr": "amr"}  # the turn's field, for each layer of turns
 COMES_WITH = {"sentiment": ("sentiment_probability",), "discourse": ("parent", "parent_by")}  # besides the label
 FROM_CORPUS = "the corpus"
 DEFAULT_SENTIMENT = "cardiffnlp/twitter-roberta-base-sentiment"

@@ -56,14 +56,14 @@ def length_chart(counts: dict[str, int]) -> LengthChart:
     """Dialogues by their number of turns. The last bar also holds the longer ones."""
     last = min(max(map(int, counts), default=1), MOST_BARS)
     heights = [0] * last
-    for turns, count in counts.items():
-        heights[min(int(turns), last) - 1] += count
+    for length, count in counts.items():
+        heights[min(int(length), last) - 1] += count
     width, most = (RIGHT - LEFT) // max(last, 10), max(*heights, 1)
     bars = []
     for turns, count in enumerate(heights, 1):
         height = math.ceil((BOTTOM - TOP) * count / most)
         bars.append(Bar(LEFT + (turns - 1) * width, BOTTOM - height, height, bar_label(turns, last), turns, count))
-    mean = sum(int(turns) * count for turns, count in counts.items()) / max(sum(heights), 1)
+    mean = sum(int(length) * count for length, count in counts.items()) / max(sum(heights), 1)
     return LengthChart(bars, width=width - 2, middle=width // 2, most=most, mean=mean)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from modelzoo.annotation.discourse.parser import DiscourseParser
 from modelzoo.models import Job, Parser
-from modelzoo.workflows import annotate, train_parser
+from modelzoo.workflows import annotate, labels, train_parser
 from tests.support.jobs import run_queued, sample_corpus
 from tests.support.tiny import unlabelled_sample
 
