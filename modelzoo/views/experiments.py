@@ -29,6 +29,7 @@ def experiment_page(request: HttpRequest, name: str) -> HttpResponse:
     runs = [[run for run in seeds if run and run.ready] for seeds in experiment_replies.runs_of(row).values()]
     context = {
         "experiment": row,
+        "question": "Delete this experiment and its tables, and cancel its jobs? Finished models and runs stay.",
         "notes": experiment_report.notes(row),
         "narrowing": experiment_report.narrowing(row),
         "tables": [table for table in tables if not table.key.startswith("confusion")],
