@@ -46,7 +46,7 @@ def field_for(option: Option) -> forms.Field:
     shared: dict[str, Any] = {
         "label": kind.label,
         "help_text": kind.help,
-        "required": not may_be_empty,
+        "required": kind.required_on_page or not may_be_empty,
         "initial": kind.initial or default,
     }
     boxes = forms.CheckboxSelectMultiple

@@ -47,6 +47,7 @@ class Options(JobOptions):
         LongText(
             rows=11,
             initial=prompts.DEFAULT_PROMPT,
+            required_on_page=True,
             help="It may use $" + ", $".join(prompts.PLACEHOLDERS) + ".",
             usage="for a hub model or an endpoint",
         ),

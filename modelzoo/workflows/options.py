@@ -18,6 +18,7 @@ class Kind:
     label: str | None = None  # on the page; by default, from the field's name
     help: str = ""  # on the page and in the API
     initial: object = None  # what the page offers, where that is not the default
+    required_on_page: bool = False  # even though the option's default is empty
     usage: str | None = None  # in the command's help, where the page's words would not fit
     positional: bool = False  # in the command
     on_web: bool = True

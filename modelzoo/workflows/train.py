@@ -46,6 +46,7 @@ class RecipeOptions(JobOptions):
         str,
         ModelSource(
             initial=lambda: settings.BASE_MODEL,
+            required_on_page=True,
             help="A BART on the Hugging Face hub.",
             usage="a BART, by hub name or folder",
         ),
