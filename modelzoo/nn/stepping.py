@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import distributed
 
+from groundhog_common.errors import InputError
 from modelzoo.nn.hardware import Shrinking, autocast, choose_attention
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog
@@ -19,9 +20,19 @@ def join_processes(device: torch.device) -> bool:
     """Joins the other processes, if torchrun started this one. True for the one that reports and saves."""
     if "WORLD_SIZE" in os.environ:
         if device.type == "cuda":
+            check_gpu_count(int(os.environ["WORLD_SIZE"]))
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     return rank_and_size()[0] == 0
+
+
+def check_gpu_count(processes: int) -> None:
+    """Only the worker knows its GPUs, so this cannot be checked when the job is started."""
+    gpus = torch.cuda.device_count()
+    if processes > gpus:
+        raise InputError(
+            f"This training asks for {processes} GPUs, and its worker has {gpus}. Start it again with fewer."
+        )
 
 
 def rank_and_size() -> tuple[int, int]:

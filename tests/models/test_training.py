@@ -3,7 +3,9 @@ from dataclasses import replace
 import pytest
 import torch
 
+from groundhog_common.errors import InputError
 from modelzoo.nn.options import RECIPES
+from modelzoo.nn.stepping import join_processes
 from modelzoo.nn.training import mean_loss, train
 from modelzoo.progress import Progress
 
@@ -49,3 +51,10 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(make, sample, tm
         train(make("G2"), *data, **options, progress=KillAt(7))
     assert train(resumed, *data, **options, progress=KillAt(6)) == expected
     torch.testing.assert_close(resumed.model.state_dict(), unbroken.model.state_dict(), atol=0, rtol=0)
+
+
+def test_more_processes_than_gpus_are_refused_in_words(monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    with pytest.raises(InputError, match="asks for 2 GPUs, and its worker has 1"):
+        join_processes(torch.device("cuda", 1))
