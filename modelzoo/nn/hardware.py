@@ -34,8 +34,14 @@ def autocast(precision: str, device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16")
 
 
+def avoid_cudnn_attention() -> None:
+    """For the whole process. torch prefers it in bf16 on recent GPUs, where it is slow on every new shape."""
+    torch.backends.cuda.enable_cudnn_sdp(False)
+
+
 def choose_attention(model: torch.nn.Module, precision: str, device: torch.device) -> None:
     """On a CPU in bf16, plain products are two to three times as fast as the fused kernel."""
+    avoid_cudnn_attention()
     if device.type == "cpu" and precision == "bf16":
         for module in model.modules():
             if isinstance(module, PreTrainedModel):

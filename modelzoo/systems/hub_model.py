@@ -17,7 +17,7 @@ from groundhog_common.errors import InputError
 from modelzoo.dialogue import Example
 from modelzoo.nn.answers import Answer
 from modelzoo.nn.decoding import chooser
-from modelzoo.nn.hardware import DTYPES, Shrinking
+from modelzoo.nn.hardware import DTYPES, Shrinking, avoid_cudnn_attention
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.options import REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
@@ -32,6 +32,7 @@ class HubModel:
     def __init__(self, source: str, prompt: str, decoding: Decoding, device: torch.device, precision: str) -> None:
         self.prompt, self.decoding = prompt, decoding
         self.max_tokens = decoding.max_tokens or REPLY_TOKENS
+        avoid_cudnn_attention()
         with loading(source):
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
             self.seq2seq = config.is_encoder_decoder
