@@ -70,5 +70,6 @@ def describe_devices() -> str:
     devices = [f"{os.cpu_count()} CPU cores"]
     if tool := shutil.which("nvidia-smi"):
         answer = subprocess.run([tool, "--query-gpu=name", "--format=csv,noheader"], capture_output=True, text=True)
-        devices += answer.stdout.splitlines() if answer.returncode == 0 else []
+        if answer.returncode == 0:
+            devices += answer.stdout.splitlines()
     return ", ".join(devices)

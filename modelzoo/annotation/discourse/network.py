@@ -92,7 +92,8 @@ class Network(nn.Module):
                 )
                 scores = self.link_out(torch.tanh(link_child[:, turn, None] + pairs + match))[..., 0].log_softmax(dim=1)
                 parent = torch.where(known[:, turn] < 0, candidates[rows, scores.argmax(dim=1)], known[:, turn])
-                link = (scores * (candidates == parent[:, None])).sum(dim=1)
+                is_parent = candidates == parent[:, None]  # all false where a known parent is out of reach
+                link = torch.where(is_parent, scores, 0).sum(dim=1)
                 chosen = list(enumerate(parent.tolist()))
                 state = torch.stack([states[p][row] for row, p in chosen])
                 hidden = hidden + torch.stack([as_parent[p][row] for row, p in chosen])
