@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 
 LAYERS = ("sentiment", "discourse", "amr", "grounding")
-LABELS = {"sentiment": "sentiment", "discourse": "act", "amr": "amr"}  # the Turn's field, for each layer of turns
+LABELS = {"sentiment": "sentiment", "discourse": "act", "amr": "amr"}  # the turn's field, for each layer of turns
+COMES_WITH = {"sentiment": ("sentiment_probability",), "discourse": ("parent", "parent_by")}  # besides the label
 FROM_CORPUS = "the corpus"
 DEFAULT_SENTIMENT = "cardiffnlp/twitter-roberta-base-sentiment"
 DEFAULT_AMR = "parse_xfm_bart_base"
@@ -20,7 +21,7 @@ class Annotator(Protocol):
         """The dialogues with this layer's gaps filled. Labels that are there stay."""
 
 
-def lacks(turn: Turn, layer: str) -> bool:
+def lacks(turn: LabelledTurn, layer: str) -> bool:
     return bool(turn.text.strip()) and getattr(turn, LABELS[layer]) is None
 
 
@@ -37,11 +38,7 @@ def filled_in(current: Dialogue, found: Dialogue, layer: str) -> Dialogue:
         done = current.grounding.strip() or current.grounding_by
         return current if done else replace(current, grounding=found.grounding, grounding_by=found.grounding_by)
     field = LABELS[layer]
-    names = [
-        field,
-        f"{field}_by",
-        *{"sentiment": ["sentiment_probability"], "act": ["parent", "parent_by"]}.get(field, []),
-    ]
+    names = (field, f"{field}_by", *COMES_WITH.get(layer, ()))
     turns = (
         replace(old, **{name: getattr(new, name) for name in names}) if lacks(old, layer) else old
         for old, new in zip(current.turns, found.turns, strict=True)
@@ -55,13 +52,15 @@ def tally(dialogue: Dialogue) -> Counter[str]:
     if dialogue.grounding.strip():
         keys += [f"has grounding/{dialogue.split}", f"grounding by/{dialogue.grounding_by or FROM_CORPUS}"]
     for turn in dialogue.turns:
-        if turn.text.strip():
-            keys.append(f"turns/{dialogue.split}")
-            for layer, field in LABELS.items():
-                if (label := getattr(turn, field)) is not None:
-                    keys += [
-                        f"has {layer}/{dialogue.split}",
-                        f"{layer} by/{getattr(turn, f'{field}_by') or FROM_CORPUS}",
-                    ]
-                    keys += [f"{field}/{label}"] * (layer != "amr")
+        if not turn.text.strip():
+            continue
+        keys.append(f"turns/{dialogue.split}")
+        for layer, field in LABELS.items():
+            label = getattr(turn, field)
+            if label is None:
+                continue
+            maker = getattr(turn, f"{field}_by") or FROM_CORPUS
+            keys += [f"has {layer}/{dialogue.split}", f"{layer} by/{maker}"]
+            if layer != "amr":  # graphs are all different, so there is nothing to count
+                keys.append(f"{field}/{label}")
     return Counter(keys)

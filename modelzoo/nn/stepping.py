@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import distributed
 
+from groundhog_common.errors import InputError
 from modelzoo.nn.hardware import Shrinking, autocast, choose_attention
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog
@@ -19,13 +20,34 @@ def join_processes(device: torch.device) -> bool:
     """Joins the other processes, if torchrun started this one. True for the one that reports and saves."""
     if "WORLD_SIZE" in os.environ:
         if device.type == "cuda":
+            check_gpu_count(int(os.environ["WORLD_SIZE"]))
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     return rank_and_size()[0] == 0
 
 
+def check_gpu_count(processes: int) -> None:
+    """Only the worker knows its GPUs, so this cannot be checked when the job is started."""
+    gpus = torch.cuda.device_count()
+    if processes > gpus:
+        raise InputError(
+            f"This training asks for {processes} GPUs, and its worker has {gpus}. Start it again with fewer."
+        )
+
+
 def rank_and_size() -> tuple[int, int]:
     return (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+
+
+def sum_over_processes(loss: torch.Tensor, parameters: list[torch.nn.Parameter]) -> None:
+    """In place: the loss, and every gradient."""
+    for parameter in parameters:
+        if parameter.grad is None:  # this process's share of a short last batch was empty
+            parameter.grad = torch.zeros_like(parameter)
+    tensors = [loss, *(parameter.grad for parameter in parameters)]
+    started = [distributed.all_reduce(tensor, async_op=True) for tensor in tensors]
+    for work in started:
+        work.wait()
 
 
 class Stepper:
@@ -44,11 +66,7 @@ class Stepper:
         loss = self.micro_batch.run(lambda size: self.backward(batch[rank::processes], size, tokens))
         parameters = list(self.model.parameters())
         if processes > 1:
-            for parameter in parameters:
-                parameter.grad = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
-            summed = [loss, *(parameter.grad for parameter in parameters)]
-            for work in [distributed.all_reduce(tensor, async_op=True) for tensor in summed]:
-                work.wait()
+            sum_over_processes(loss, parameters)
         torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM)
         self.optimizer.param_groups[0]["lr"] = learning_rate
         self.optimizer.step()

@@ -1,18 +1,18 @@
 from dataclasses import replace
 
 from modelzoo.annotation.discourse.parser import DiscourseParser, Plan
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 from modelzoo.jobs.attempt import Attempt, still_there
-from modelzoo.sources import located
 from modelzoo.stored import dialogues_of
 from modelzoo.workflows import artifacts
 from modelzoo.workflows.annotate import parser_names
+from modelzoo.workflows.sources import located
 
 
 def given_labels(dialogue: Dialogue, parsers: set[str]) -> Dialogue:
     """Without what an earlier parser guessed."""
 
-    def given(turn: Turn) -> Turn:
+    def given(turn: LabelledTurn) -> LabelledTurn:
         guessed = turn.act_by in parsers
         return replace(turn, act=None if guessed else turn.act, parent=None if turn.parent_by else turn.parent)
 
@@ -21,10 +21,10 @@ def given_labels(dialogue: Dialogue, parsers: set[str]) -> Dialogue:
 
 def run(attempt: Attempt) -> None:
     corpus, row = still_there(attempt.job.corpus, "corpus"), still_there(attempt.job.parser, "parser")
-    attempt.stage(f"Loading {row.spec['encoder']}")
+    attempt.stage(f"Loading {row.asked.encoder}")
     parsers = parser_names()
     training = [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "train")]
-    parser = DiscourseParser.train(training, located(row.spec["encoder"]), Plan(), attempt)
+    parser = DiscourseParser.train(training, located(row.asked.encoder), Plan(), attempt)
     row.facts = {"dialogues": len(training)}
     if held_out := [given_labels(dialogue, parsers) for dialogue in dialogues_of(corpus, "valid")]:
         predictions = parser.predict(parser.encoder(held_out, attempt))

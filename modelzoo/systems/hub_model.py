@@ -15,12 +15,13 @@ from transformers import (
 
 from groundhog_common.errors import InputError
 from modelzoo.dialogue import Example
+from modelzoo.nn.answers import Answer
 from modelzoo.nn.decoding import chooser
-from modelzoo.nn.hardware import DTYPES, Shrinking
+from modelzoo.nn.hardware import DTYPES, Shrinking, avoid_cudnn_attention
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.options import REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
-from modelzoo.systems.answers import Answer, written
+from modelzoo.systems.answers import written
 from modelzoo.systems.prompts import fill
 
 BATCH_SIZE = 16
@@ -31,6 +32,7 @@ class HubModel:
     def __init__(self, source: str, prompt: str, decoding: Decoding, device: torch.device, precision: str) -> None:
         self.prompt, self.decoding = prompt, decoding
         self.max_tokens = decoding.max_tokens or REPLY_TOKENS
+        avoid_cudnn_attention()
         with loading(source):
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
             self.seq2seq = config.is_encoder_decoder
@@ -79,10 +81,9 @@ class HubModel:
         start = 0 if self.seq2seq else inputs["input_ids"].shape[1]
         options: dict[str, Any] = {"num_beams": 1, "no_repeat_ngram_size": 0}
         if self.decoding.strategy == "beam":
-            options = {
-                "num_beams": self.decoding.beams,
-                "no_repeat_ngram_size": self.decoding.no_repeat_ngram * self.seq2seq,
-            }
+            options["num_beams"] = self.decoding.beams
+            if self.seq2seq:  # a chat model's output holds its prompt, whose n-grams the stock ban would forbid
+                options["no_repeat_ngram_size"] = self.decoding.no_repeat_ngram
         else:
             choose = chooser(self.decoding, [], [example.key for example in examples])
 

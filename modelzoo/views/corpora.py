@@ -1,22 +1,20 @@
-from typing import Any
+from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from groundhog_common.text import counted, listed
-from groundhog_common.threads import shown_turns
+from groundhog_common.threads import ShownTurn, shown_turns
 from groundhog_common.web.downloads import download
-from groundhog_common.web.forms import lines_of, page_of
-from modelzoo import coverage, sources, stored
+from groundhog_common.web.forms import page_of
+from modelzoo import coverage, stored
 from modelzoo.corpora import jsonl
-from modelzoo.corpora.threads import Filters
-from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue
-from modelzoo.models import Corpus, Job, Parser
+from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, LabelledTurn
+from modelzoo.models import Corpus, Parser
 from modelzoo.views.charts import length_chart
-from modelzoo.views.forms import AnnotateForm, ImportForm, ParserForm, annotation_arguments
+from modelzoo.views.forms import AnnotateForm, ImportForm, ParserForm, finished
 from modelzoo.views.jobs import job_form
-from modelzoo.workflows import annotate as annotating
-from modelzoo.workflows import import_corpus as importing
+from modelzoo.workflows import annotate, import_corpus, labels, train_parser
 
 DEEPEST = 10  # levels of indent
 
@@ -26,41 +24,20 @@ def corpus_named(name: str) -> Corpus:
 
 
 def corpus_list(request: HttpRequest) -> HttpResponse:
-    return render(
-        request,
-        "corpora/list.html",
-        {
-            name: table.objects.filter(ready=True).order_by("name")
-            for name, table in (("corpora", Corpus), ("parsers", Parser))
-        },
-    )
+    return render(request, "corpora/list.html", {"corpora": finished(Corpus), "parsers": finished(Parser)})
 
 
-def import_corpus(request: HttpRequest) -> HttpResponse:
-    def start(values: dict[str, Any]) -> Job:
-        filters = Filters(lines_of(values["subreddits"]), lines_of(values["phrases"]))
-        return importing.start_import(values["name"], values["uploads"], values["public"], filters)
-
-    return job_form(request, ImportForm, start, title="Import a corpus")
+def import_page(request: HttpRequest) -> HttpResponse:
+    return job_form(request, ImportForm, import_corpus.start, title="Import a corpus")
 
 
-def annotate(request: HttpRequest) -> HttpResponse:
-    return job_form(
-        request,
-        AnnotateForm,
-        lambda values: annotating.start_annotation(**annotation_arguments(values))[0],
-        title="Annotate a corpus",
-        lead="Labels that are already there are kept, so you can stop and go on later.",
-    )
+def annotate_page(request: HttpRequest) -> HttpResponse:
+    lead = "Labels that are already there are kept, so you can stop and go on later."
+    return job_form(request, AnnotateForm, annotate.start, title="Annotate a corpus", lead=lead)
 
 
-def train_parser(request: HttpRequest) -> HttpResponse:
-    return job_form(
-        request,
-        ParserForm,
-        lambda v: annotating.start_parser_training(v["corpus"], v["name"], sources.from_web(v["encoder"])),
-        title="Train a discourse parser",
-    )
+def train_parser_page(request: HttpRequest) -> HttpResponse:
+    return job_form(request, ParserForm, train_parser.start, title="Train a discourse parser")
 
 
 def corpus_page(request: HttpRequest, name: str) -> HttpResponse:
@@ -91,9 +68,9 @@ def dialogue_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     row = get_object_or_404(corpus.dialogues, pk=pk)
     if request.method == "POST":
         turn = request.POST.get("turn", "")
-        shown = {field: request.POST.get(f"shown_{field}", "") for field in annotating.CORRECTABLE}
-        chosen = {field: request.POST.get(field, "") for field in annotating.CORRECTABLE}
-        annotating.correct(row, int(turn[:9]) if turn.isdecimal() else -1, shown, chosen)
+        shown = {field: request.POST.get(f"shown_{field}", "") for field in labels.CORRECTABLE}
+        chosen = {field: request.POST.get(field, "") for field in labels.CORRECTABLE}
+        labels.correct(row, int(turn[:9]) if turn.isdecimal() else -1, shown, chosen)
         return redirect(f"{request.path}#turn-{turn}")
     dialogue = row.as_dialogue()
     context = {
@@ -107,9 +84,16 @@ def dialogue_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     return render(request, "corpora/dialogue.html", context)
 
 
-def reply_tree(dialogue: Dialogue) -> list[dict[str, Any]]:
+class TreeRow(NamedTuple):
+    position: int
+    turn: LabelledTurn
+    shown: ShownTurn
+    rails: range  # one for each level of indent
+
+
+def reply_tree(dialogue: Dialogue) -> list[TreeRow]:
     """Each turn under the one that it answers. A chat with no links stays flat."""
-    shown = shown_turns([(turn.speaker, turn.text, turn.parent) for turn in dialogue.turns])
+    shown = shown_turns([turn.plain for turn in dialogue.turns])
     children: dict[int, list[int]] = {position: [] for position in range(len(shown))}
     for position in range(1, len(shown)):
         children[dialogue.addressee(position)].append(position)
@@ -117,10 +101,10 @@ def reply_tree(dialogue: Dialogue) -> list[dict[str, Any]]:
     while waiting:
         position, depth = waiting.pop()
         turn = dialogue.turns[position]
-        rows.append({"position": position, "turn": turn, "shown": shown[position], "rails": range(min(depth, DEEPEST))})
-        waiting += [
-            (child, depth + (dialogue.turns[child].parent is not None)) for child in reversed(children[position])
-        ]
+        rows.append(TreeRow(position, turn, shown[position], range(min(depth, DEEPEST))))
+        for child in reversed(children[position]):
+            linked = dialogue.turns[child].parent is not None
+            waiting.append((child, depth + 1 if linked else depth))
     return rows
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import stand_ins
 from modelzoo.annotation import amr_parser
-from modelzoo.dialogue import Dialogue, Turn
+from modelzoo.dialogue import Dialogue, LabelledTurn
 from modelzoo.progress import Progress
 from modelzoo.text import amr
 from tests.support import needs
@@ -17,7 +17,7 @@ GRAPHS = """
 """
 
 
-def test_the_methods_example():
+def test_graphs_are_cut_at_the_depth_and_follow_one_another():
     assert amr.linearize(GRAPHS) == "( miss :ARG0 ( article ) :ARG1 ( trend :ARG1 ( and ) ) ) ( exact )"
     assert amr.linearize(GRAPHS, 0) == "( miss ) ( exact )"
 
@@ -29,7 +29,7 @@ def test_variables_become_concepts_and_constants_stay():
 
 
 @pytest.mark.parametrize(("name", "count"), [("little_prince", 1562), ("massive", 1685)])
-def test_every_gold_graph(name, count):
+def test_every_gold_graph_stays_balanced_and_within_the_depth(name, count):
     trees = list(penman.iterparse(needs.data(f"amr/{name}.txt").read_text()))
     assert len(trees) == count
     for tree in trees:
@@ -50,9 +50,9 @@ def test_amrlibs_loader_on_a_downloaded_stand_in(tmp_path, monkeypatch):
         monkeypatch.setattr(amr_parser, "URL", server.url)
         annotator = amr_parser.AmrAnnotator(amr_parser.default_model(tmp_path / "downloads", Progress()), "stand-in")
     turns = (
-        Turn("a", "s", "The dog sleeps. The cat sleeps."),
-        Turn("b", "s", "😀"),
-        Turn("c", "s", "Kept.", amr="( kept )"),
+        LabelledTurn("a", "s", "The dog sleeps. The cat sleeps."),
+        LabelledTurn("b", "s", "😀"),
+        LabelledTurn("c", "s", "Kept.", amr="( kept )"),
     )
     (found,) = annotator.annotate([Dialogue("d", "d", turns)])
     assert [(turn.amr, turn.amr_by) for turn in found.turns] == [

@@ -3,7 +3,9 @@ from dataclasses import replace
 import pytest
 import torch
 
+from groundhog_common.errors import InputError
 from modelzoo.nn.options import RECIPES
+from modelzoo.nn.stepping import join_processes
 from modelzoo.nn.training import mean_loss, train
 from modelzoo.progress import Progress
 
@@ -40,12 +42,23 @@ def test_the_weights_with_the_lowest_validation_loss_are_kept(make, sample):
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
-def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(make, sample, tmp_path, precision):
+def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(make, sample, tmp_path, device, precision):
     data, options = (sample[:30], sample[-8:], RECIPE), {"precision": precision, "seed": 3}
     unbroken, resumed = make("G2"), make("G2")
     expected = train(unbroken, *data, **options)
     options |= {"resume_file": tmp_path / "resume.pt", "save_seconds": 0}
     with pytest.raises(Killed):
         train(make("G2"), *data, **options, progress=KillAt(7))
-    assert train(resumed, *data, **options, progress=KillAt(6)) == expected
-    torch.testing.assert_close(resumed.model.state_dict(), unbroken.model.state_dict(), atol=0, rtol=0)
+    history = train(resumed, *data, **options, progress=KillAt(6))
+    if device.type == "cpu":
+        assert history == expected
+        torch.testing.assert_close(resumed.model.state_dict(), unbroken.model.state_dict(), atol=0, rtol=0)
+    else:  # a GPU adds up gradients in no fixed order
+        torch.testing.assert_close(history.curve, expected.curve, atol=1e-3 if precision == "fp32" else 0.05, rtol=0)
+
+
+def test_more_processes_than_gpus_are_refused_in_words(monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    with pytest.raises(InputError, match="asks for 2 GPUs, and its worker has 1"):
+        join_processes(torch.device("cuda", 1))
