@@ -57,6 +57,12 @@ def test_the_gpus_attention_equals_the_cpus(make):
     torch.testing.assert_close(packed.attend_each(*parts, [7, 3], 1e-9), packed.attend_each(*parts, [7, 3], 0))
 
 
+def test_cudnns_attention_is_off_once_a_model_is_readied(make, device):
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    make("B").for_replies(device, "bf16")
+    assert not torch.backends.cuda.cudnn_sdp_enabled()
+
+
 def test_dropout_keeps_its_rate_and_mean_and_draws_anew():
     first, second = (dropout(torch.ones(500, 500), 0.1) == 0 for _ in range(2))
     assert (first.float().mean(), (first & second).float().mean()) == pytest.approx((0.1, 0.01), abs=0.003)
