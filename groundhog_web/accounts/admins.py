@@ -11,15 +11,14 @@ from django.utils import timezone
 
 from groundhog_common.errors import InputError
 from groundhog_common.text import check_name
-from groundhog_common.throttle import Throttle
 from groundhog_common.web.addresses import public_link
-from groundhog_web.models import SignInLink
+from groundhog_web.models import SignInAttempt, SignInLink
 
 FIRST_ADMIN = "admin"
 NEW_ADMIN = {"is_staff": True, "password": "!"}  # no password until they set one
 LINK_LIFETIME = timedelta(hours=24)
-
-password_attempts = Throttle(limit=5, seconds=15 * 60)  # by user name
+ATTEMPTS = 5
+ATTEMPT_WINDOW = timedelta(minutes=15)
 
 
 def digest(token: str) -> str:
@@ -65,4 +64,18 @@ def spend_link(token: str) -> User | None:
 
 def password_changed(user: User) -> None:
     SignInLink.objects.filter(user=user).delete()
-    password_attempts.forget(user.username)
+    forget_attempts(user.username)
+
+
+def may_try_password(username: str) -> bool:
+    """Records the attempt before it counts, so that parallel guesses cannot pass together."""
+    SignInAttempt.objects.filter(at__lt=timezone.now() - ATTEMPT_WINDOW).delete()
+    attempt = SignInAttempt.objects.create(username=username)
+    if SignInAttempt.objects.filter(username=username).count() > ATTEMPTS:
+        attempt.delete()
+        return False
+    return True
+
+
+def forget_attempts(username: str) -> None:
+    SignInAttempt.objects.filter(username=username).delete()

@@ -9,7 +9,7 @@ from groundhog_web.accounts import admins
 
 
 def count_attempt(username: str) -> None:
-    if not admins.password_attempts.allows(username):
+    if not admins.may_try_password(username):
         raise forms.ValidationError(
             "Too many wrong passwords. Wait 15 minutes, or run `groundhog admin-link` on the server."
         )
@@ -21,7 +21,7 @@ class SignInForm(auth_forms.AuthenticationForm):
         count_attempt(username)
         cleaned = super().clean()
         if self.user_cache:
-            admins.password_attempts.forget(username)
+            admins.forget_attempts(username)
         return cleaned
 
 
@@ -33,5 +33,5 @@ class ChangePasswordForm(auth_forms.PasswordChangeForm):
     def clean_old_password(self) -> str:
         count_attempt(self.user.get_username())
         password = super().clean_old_password()
-        admins.password_attempts.forget(self.user.get_username())
+        admins.forget_attempts(self.user.get_username())
         return password
