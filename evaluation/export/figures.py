@@ -7,7 +7,7 @@ from typing import Any
 
 from evaluation.export import plots
 from evaluation.export.lettering import Lettering
-from evaluation.export.tables.scores import beside_the_votes
+from evaluation.export.tables.scores import beside_the_votes, has_sliders
 from evaluation.stats.analysis import Results
 
 FORMATS = ("svg", "pdf")
@@ -42,7 +42,7 @@ def available(results: Results) -> list[str]:
     if not results.ratings:
         return []
     wanted = {
-        "means": not beside_the_votes(design),
+        "means": not beside_the_votes(design) or has_sliders(design.scales),
         "preference": bool(design.preferences),
         "ranking": bool(results.ranking.ranks),
         "differences": bool(plots.compared_scales(results)),

@@ -6,7 +6,7 @@ from django.db.models import Count
 
 from evaluation.export.methods_analysis import analysis_sentences
 from evaluation.models import Rating, Study, TaskKind
-from evaluation.questions.base import BOTH, Question
+from evaluation.questions.base import BOTH, MayNotApply, Question
 from evaluation.questions.preference import Preference
 from evaluation.questions.rubric import Rubric
 from evaluation.results.completion import skipped
@@ -18,13 +18,14 @@ from groundhog_common.text import counted, listed
 
 def methods_paragraph(study: Study, results: Results) -> str:
     design = results.design
+    not_applicable = any(isinstance(q, MayNotApply) and q.not_applicable for q in study.rubric.questions)
     sentences = [
         *design_sentences(study, design),
         *question_sentences(study.rubric, design),
         *wording_sentences(study),
         *conduct_sentences(study, design),
         after_the_end(design),
-        *analysis_sentences(results),
+        *analysis_sentences(results, not_applicable=not_applicable),
     ]
     return " ".join(filter(None, sentences))
 

@@ -15,14 +15,17 @@ WHY_EARLY = {
 }
 
 
-def analysis_sentences(results: Results) -> list[str]:
+def analysis_sentences(results: Results, *, not_applicable: bool) -> list[str]:
     design = results.design
     sentences = [
         f"The analysis covers {counted(results.ratings, 'rating')} of {counted(results.dialogues, 'dialogue')} by "
         f"{counted(results.raters, 'rater')}, with the dialogue as the unit.",
-        *coding_sentences(design),
+        *coding_sentences(design, not_applicable),
         test_sentence(results) if results.final else early_sentence(results),
     ]
+    every = [comparison.on(scale.key) for comparison in results.comparisons for scale in design.tested]
+    if any(one.p is not None and one.low is None for one in every):
+        sentences.append("Where the difference was the same in every dialogue, p came from an exact test instead.")
     if results.ranking.ranks:
         sentences.append(ranking_sentence(results))
     if len(results.systems) > 2 and results.final and design.led_by_preference:
@@ -41,10 +44,13 @@ def subject(design: Design) -> str:
     return "the preference" if design.led_by_preference and not design.preferences[1:] else design.primary.name
 
 
-def coding_sentences(design: Design) -> list[str]:
+def coding_sentences(design: Design, not_applicable: bool) -> list[str]:
+    in_pairs = design.outputs == 2 and design.about_each
+    both = f"; means and tests use the ratings that scored both {design.nouns}" if in_pairs else ""
     applies = {
         "A graded preference was scaled to run from -1 to 1.": any(m.graded for m in design.measures),
         "“Both bad” counted as a tie.": design.offers_both_bad,
+        f"“Not applicable” counted as no answer{both}.": not_applicable,
         "Each option counted as a scale from 0 to 1.": any(m.options for m in design.about_each),
         "Sliders were also standardised for each rater; that is reported but not tested.": any(
             m.type == "slider" for m in design.about_each
@@ -88,7 +94,7 @@ def test_name(results: Results) -> str:
         return "a two-sided t-test on the dialogues' means"
     found = [one for c in results.comparisons for one in c.criteria.values() if isinstance(one, Separate)]
     shared = any(one.shared_dialogues for one in found)
-    if all(summary.dialogues == results.dialogues for summary in results.systems):
+    if all(one.shared_dialogues == results.dialogues for one in found):
         name = "a two-sided paired t-test on the dialogues' means"
     elif shared:
         name = "a two-sided t-test on the dialogues' means, paired in the dialogues that two systems shared"

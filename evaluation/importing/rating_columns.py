@@ -1,12 +1,14 @@
 """The questions in a ratings file that does not state them, judged by its columns."""
 
 import math
+import re
 from collections.abc import Mapping
 
 from evaluation.importing.rating_cells import NO_SCORE, NUMBER, Row, ticks_in
 from evaluation.importing.stated_design import COLUMN, MOST_OPTIONS, MOST_POINTS, MOST_QUESTIONS, label_for
 from evaluation.stats.design import PLAIN_PREFERENCE, Design, Measure
 from groundhog_common.errors import InputError
+from groundhog_common.files import folded
 from groundhog_common.text import counted, listed
 
 NOT_SCALES = ("system", "response")
@@ -17,9 +19,12 @@ UNDERSTOOD = {
 }
 # Common beside ratings, and seldom the name of a question.
 NOT_QUESTIONS = {
-    *("", "id", "index", "idx", "unnamed:_0", "split", "category", "source", "turn", "date", "time", "timestamp"),
-    *("duration", "notes", "note", "comments", "remarks", "prompt", "reference", "conversation", "reply", "output"),
+    *("", "index", "idx", "unnamed:_0", "split", "category", "source", "turn", "age", "gender"),
+    *("notes", "note", "comments", "remarks", "prompt", "reference", "conversation", "reply", "output"),
 }
+NOT_LAST_WORDS = {"id", "date", "time", "timestamp", "duration", "seconds", "ms"}  # as in worker_id or HITId
+# Where these alone tell two rows apart, the rows are no repeats of one rating.
+PARTS = ("question", "criterion", "metric", "dimension", "aspect", "turn")
 LONGEST_OPTION = 60
 
 
@@ -38,15 +43,39 @@ def numeric(key: str, label: str, columns: list[str], rows: list[Row]) -> Measur
     spellings = {str(row.cells.get(column)): (row, column) for row in reversed(rows) for column in columns}
     values = {value for row, column in spellings.values() if not math.isnan(value := row.number(column))}
     lowest, highest = min(values, default=0), max(values, default=0)
-    stated = rows[0].number(f"{key}_range") if rows else math.nan
+    side_by_side = len(columns) == 2
+    stated = rows[0].number(f"{key}_range") if rows and (side_by_side or states_a_range(key, rows)) else math.nan
     span = highest - lowest if math.isnan(stated) else max(stated, highest - lowest)
-    first = 0 if lowest >= 0 and highest <= stated else None
-    return Measure(key, label, "slider" if span >= MOST_POINTS or len(values) > MOST_POINTS else "scale", span, first)
+    # An export with an empty `study_design` has scales from 0. Any other file shows the start only by using both ends.
+    from_zero = bool(rows) and COLUMN in rows[0].cells and lowest >= 0 and highest <= stated
+    first = 0 if from_zero else lowest if highest - lowest == stated else None
+    slider = len(values) > MOST_POINTS or (span >= MOST_POINTS and not side_by_side)
+    return Measure(key, label, "slider" if slider else "scale", span, first)
+
+
+def states_a_range(key: str, rows: list[Row]) -> bool:
+    """Whether KEY_range is a fact about KEY, and not a question of its own, such as "Emotional range"."""
+    return len({str(row.cells.get(f"{key}_range")) for row in rows}) == 1
+
+
+def check_one_row_each(name: str, headings: Mapping[str, str], rows: list[Row]) -> None:
+    def distinct(*further: str) -> int:
+        columns = ("dialogue", "item", "rater", "system", *further)
+        return len({tuple(str(row.cells.get(column)) for column in columns) for row in rows})
+
+    for key in PARTS:
+        if key in headings and distinct(key) > distinct():
+            raise InputError(
+                f"{name} has rows that only `{headings[key]}` tells apart. If it names what was rated, rename it "
+                "`item`. If it names what was asked, give each question a column of its own."
+            )
 
 
 def one_output_design(name: str, headings: Mapping[str, str], rows: list[Row]) -> Design:
     """`headings` are the columns as the file spells them, by their folded names."""
-    understood = UNDERSTOOD | {f"{key}_range" for key in headings}
+    check_one_row_each(name, headings, rows)
+    ranges = {f"{key}_range" for key in headings if f"{key}_range" in headings and states_a_range(key, rows)}
+    understood = UNDERSTOOD | ranges
     found = {key: guess(key, heading, rows) for key, heading in headings.items() if key not in understood}
     measures = [measure for measure in found.values() if measure]
     if not measures:
@@ -65,7 +94,10 @@ def one_output_design(name: str, headings: Mapping[str, str], rows: list[Row]) -
 
 
 def guess(key: str, heading: str, rows: list[Row]) -> Measure | None:
-    if key in NOT_QUESTIONS or key.endswith("_id") or any(isinstance(row.cells.get(key), list | dict) for row in rows):
+    last_word = folded(re.sub(r"(?<=[a-z])(?=[A-Z])|(?=Id$)", " ", heading)).rpartition("_")[2]
+    if key in NOT_QUESTIONS or last_word in NOT_LAST_WORDS:
+        return None
+    if any(isinstance(row.cells.get(key), list | dict) for row in rows):
         return None
     label = label_for(key) if heading.islower() else heading
     answers = [text for row in rows if not NO_SCORE.fullmatch(text := row.text(key).strip())]

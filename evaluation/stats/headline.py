@@ -51,7 +51,8 @@ def final_verdict(results: Results, comparison: Comparison) -> str:
         return untested(results, comparison)
     if found.low is None:
         leader = comparison.leader(gap)
-        test = "permutation test" if isinstance(found, Separate) and not found.shared_dialogues else "sign test"
+        unpaired = isinstance(found, Separate) and found.shared_dialogues < comparison.dialogues
+        test = "permutation test" if unpaired else "sign test"
         every = f"all {comparison.dialogues:,} dialogues" if measure.type == "preference" else "every dialogue compared"
         sweep = f"it is ahead in {every} ({test}, {p_text(found.p)})"
         if found.higher:
@@ -78,6 +79,18 @@ def untested(results: Results, comparison: Comparison) -> str:
     if found.estimate is not None and abs(found.estimate) < 1e-9:
         return f"{none}."
     return f"Too few dialogues have answers to compare {both}."
+
+
+def none_tested(results: Results) -> str:
+    """Why no two systems have a test of the primary question; empty where some do, or none is due."""
+    every = [c.on(scale.key) for c in results.comparisons for scale in results.design.primary.scales()]
+    if not results.final or any(found.p is not None for found in every):
+        return ""
+    if any(isinstance(found, Separate) and found.confounded for found in every):
+        return "The systems cannot be compared: they had different raters, so a gap may be one of strictness."
+    if results.dialogues > 1 and all(found.estimate is not None and abs(found.estimate) < 1e-9 for found in every):
+        return "There is no difference between the systems in these ratings."
+    return "Too few dialogues have answers to compare the systems."
 
 
 def early_verdict(results: Results, comparison: Comparison) -> str:
@@ -140,6 +153,8 @@ def means_verdict(results: Results) -> str:
     measure = results.design.primary
     if results.method == ANY_TIME:
         return f"{any_time_count(results, 'difference')}."
+    if why := none_tested(results):
+        return why
     first, *others = (summary.system for summary in results.by_mean(measure.key))
     best, second = (summary.means[measure.key] for summary in results.by_mean(measure.key)[:2])
     highest = f"{first} {'shares' if best == second else 'has'} the highest mean, {score_text(best, measure)}"
@@ -159,13 +174,15 @@ def options_verdict(results: Results) -> str:
     if not results.comparisons:
         (only,) = results.systems
         key = max(option_of, key=lambda key: only.means[key] or 0)
+        if not only.means[key]:
+            return f"No option is ever chosen for {only.system}{' so far' if yet(results) else ''}."
         share = score_text(only.means[key], measure)
         return f"No option is chosen for {only.system} more often than “{option_of[key]}”, at {share}."
     if results.method == DESCRIPTIVE:
         return f"There is no verdict{yet(results)}. The table has each option's share."
+    if why := none_tested(results):
+        return why
     every = [(comparison, key, comparison.on(key)) for comparison in results.comparisons for key in option_of]
-    if results.final and len(results.systems) == 2 and any(getattr(found, "confounded", False) for *_, found in every):
-        return "The systems cannot be compared: they had different raters, so a gap may be one of strictness."
     clear = [entry for entry in every if entry[2].higher]
     if not clear:
         return f"There is no clear difference between the systems in any option{yet(results)}."

@@ -3,7 +3,7 @@
 from evaluation.stats.analysis import Results
 from evaluation.stats.comparisons import DESCRIPTIVE, Comparison
 from evaluation.stats.design import CLOSED_EARLY, DECIDED, RUNNING
-from evaluation.stats.headline import verdict
+from evaluation.stats.headline import none_tested, verdict
 from evaluation.stats.paired import NEW_RATERS_FROM
 from evaluation.stats.planning import dialogues_needed
 from evaluation.stats.separate import Separate
@@ -37,8 +37,7 @@ def notes(results: Results) -> list[str]:
         lines += two_system_notes(results, results.comparisons[0])
     elif results.ranking.problem != verdict(results):
         lines.append(results.ranking.problem)
-    if results.final and 1 < results.dialogues < FEW_DIALOGUES:
-        lines.append(f"With only {results.dialogues} dialogues, intervals and p-values are rough.")
+    lines.append(few_dialogues(results))
     if identical := sum(comparison.identical for comparison in results.comparisons):
         lines.append(f"Ratings of two identical {design.nouns} count as equal: {identical:,}.")
     if results.repeats:
@@ -49,21 +48,33 @@ def notes(results: Results) -> list[str]:
     return [line for line in (*lines, *design.file_notes) if line]
 
 
+def few_dialogues(results: Results) -> str:
+    fewest, whose = results.dialogues, ""
+    if results.design.outputs == 1:  # systems need not share their dialogues
+        least = min((s for s in results.systems if s.dialogues > 1), key=lambda s: s.dialogues, default=None)
+        if least and least.dialogues < fewest:
+            fewest, whose = least.dialogues, f" for {least.system}"
+    if not (results.final and 1 < fewest < FEW_DIALOGUES):
+        return ""
+    return f"With only {fewest} dialogues{whose}, intervals and p-values are rough."
+
+
 def one_output_notes(results: Results) -> list[str]:
     if not results.final:
         return []
     lines = []
-    if results.raters < NEW_RATERS_FROM:
-        lines.append(f"That holds for {few_raters(results)}.")
     key = results.design.tested[0].key
     found = [comparison.on(key) for comparison in results.comparisons]
+    inferred = not none_tested(results) if found else results.systems[0].intervals[key].low is not None
+    if inferred and results.raters < NEW_RATERS_FROM:
+        lines.append(f"That holds for {few_raters(results)}.")
     if any(isinstance(one, Separate) and one.lopsided for one in found):
         lines.append(
             "Raters saw the systems unequally often, so part of a gap may be their strictness. The tests allow for "
             "that, and with few raters they find only very large gaps."
         )
     confounded = sum(isinstance(one, Separate) and one.confounded for one in found)
-    if confounded and len(results.systems) > 2:
+    if confounded and inferred:
         lines.append(
             f"There is no test for {counted(confounded, 'pair')} of systems: they had different raters, so a gap may "
             "be one of strictness."

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from evaluation.stats.paired import NO_SPREAD, Difference, satterthwaite, sweep_p
+from evaluation.stats.paired import NO_SPREAD, Difference, satterthwaite
 from evaluation.stats.records import dense
 from evaluation.stats.strictness import Evidence, Spread
 from groundhog_common.intervals import t_interval
@@ -103,8 +103,9 @@ class Contrast:
             found = t_interval(theta, variance, df, level, bound)
             result.low, result.high, result.p = found.low, found.high, found.p
         elif abs(theta) > NO_SPREAD:
-            # Without shared dialogues: the chance that a shuffle would part the two systems as cleanly.
-            result.p = sweep_p(shared) if shared else 2 / math.comb(int(self.counts.sum()), int(self.counts[0]))
+            # The chance that a shuffle, within each shared dialogue and among the others, would part them as cleanly.
+            only_a, only_b = (int(count) - shared for count in self.counts)
+            result.p = 2 / (2**shared * math.comb(only_a + only_b, only_a))
         return result
 
     def spread(self, terms: np.ndarray, within_cells: np.ndarray) -> Spread | None:

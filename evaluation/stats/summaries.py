@@ -1,5 +1,6 @@
 """Each system's counts and means, and the answers that are about no one system."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -69,7 +70,9 @@ def summarize(
         summary.intervals[scale.key] = bounds(means, scale.measure, level)
         summary.distributions[scale.key] = distribution(scores)
         if number in standard:
-            summary.standardised[scale.key] = dialogue_mean(standard[number][rows, side][scored], dialogue[scored])
+            z = standard[number][rows, side]
+            usable = scored & ~np.isnan(z)
+            summary.standardised[scale.key] = dialogue_mean(z[usable], dialogue[usable])
     return summary
 
 
@@ -84,18 +87,20 @@ def bounds(means: np.ndarray, measure: Measure, level: float | None) -> Bounds:
 
 
 def standardised(scores: np.ndarray, rater: np.ndarray) -> np.ndarray:
-    """Each answer in standard deviations from its rater's mean. A rater whose answers never vary gets 0."""
+    """Each answer in standard deviations from its rater's mean. NaN for a rater whose answers never vary."""
     result, given = np.full(scores.shape, np.nan), ~np.isnan(scores)
     who = dense(np.broadcast_to(rater[:, None], scores.shape)[given])
     deviations = scores[given] - group_means(scores[given], who)[who]
     spread = np.sqrt(np.bincount(who, deviations**2) / np.maximum(np.bincount(who) - 1, 1))[who]
-    result[given] = np.divide(deviations, spread, out=np.zeros(len(who)), where=spread > 1e-9)
+    result[given] = np.divide(deviations, spread, out=np.full(len(who), np.nan), where=spread > 1e-9)
     return result
 
 
 def distribution(scores: np.ndarray) -> dict[str, int]:
-    points, counts = np.unique(scores, return_counts=True)
-    return {f"{point:g}": int(count) for point, count in zip(points, counts, strict=True)}
+    found: Counter[str] = Counter()
+    for point, count in zip(*np.unique(scores, return_counts=True), strict=True):
+        found[f"{point:g}"] += int(count)  # two points may round alike
+    return dict(found)
 
 
 def descriptions(columns: Columns, design: Design) -> dict[str, Description]:

@@ -5,7 +5,9 @@ from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from evaluation.export.tables import result_tables
 from evaluation.importing.ratings import read_ratings
+from evaluation.stats.analysis import analyze
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 
@@ -96,3 +98,32 @@ STATED = (
 def test_a_bad_file_of_one_outputs_ratings_names_its_cause(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_a_crowd_platforms_own_columns_are_no_questions():
+    header = "dialogue,rater,system,WorkTimeInSeconds,HITId,time_ms,age,VALID,valid_range\n"
+    _, design = read(header + "".join(f"{n},r,x,{n * 9},{n},{n},30,{n % 2},{n % 3}\n" for n in range(6)))
+    assert [(measure.key, measure.span) for measure in design.measures] == [("valid", 1), ("valid_range", 2)]
+
+
+@pytest.mark.parametrize(("column", "values"), [("Criterion", ("fluency", "overall")), ("turn", (1, 2))])
+def test_rows_that_only_another_column_tells_apart_are_not_pooled(column, values):
+    header = f"dialogue,rater,system,{column},score\n"
+    with pytest.raises(InputError, match=f"only `{column}` tells apart"):
+        read(header + "".join(f"{n},r,x,{value},{n}\n" for n in range(3) for value in values))
+    assert read(header + "".join(f"{n},r,x,{values[n % 2]},{n}\n" for n in range(4)))[0]
+
+
+def test_a_wide_scale_beside_a_winner_stays_ordinal_and_in_the_first_table():
+    def analyzed(scores):
+        return analyze(*read(HEADER + "".join(f"{n},r,x,y,x,{score},0\n" for n, score in enumerate(scores))))
+
+    few, many = analyzed([0, 50, 100]), analyzed(range(100))
+    assert [found.design.scales[0].measure.type for found in (few, many)] == ["scale", "slider"]
+    assert {result_tables(found)[0].header[-1] for found in (few, many)} == {"Fluency"}
+
+
+def test_a_range_alone_does_not_say_where_a_scale_starts():
+    header = HEADER.replace("\n", ",fluency_range\n")
+    found = analyze(*read(header + "1,r,x,y,x,4,2,4\n2,r,x,y,x,3,1,4\n3,r,x,y,x,4,2,4\n"))
+    assert found.systems[0].intervals["fluency"].high > 4  # it may run from 1 to 5

@@ -124,3 +124,46 @@ def test_feds_means_for_whole_dialogues(tmp_path, capsys):
     means = {system["system"]: round(system["means"]["overall"], 4) for system in found["systems"]}
     assert means == {"Mitsuku": 2.0591, "Meena": 2.9950, "Human": 3.4098}
     assert found["headline"] == "Overall: Human has the highest mean, 3.41, clearly above each of the other 2 systems."
+
+
+def test_a_rater_whose_answers_never_vary_has_no_standardised_scores():
+    varied, flat = [(1, "r", "a", 90), (1, "r", "b", 70)], [(2, "q", "a", 50), (3, "p", "b", 10)]
+    assert results(varied + flat)["systems"][0]["standardised"]["q"] == pytest.approx(0.5**0.5)
+    assert results(flat)["systems"][0]["standardised"]["q"] is None
+
+
+def test_answers_that_round_alike_are_all_counted():
+    (system,) = results([(1, "r", "a", 0.1234561), (2, "r", "a", 0.1234562)])["systems"]
+    assert sum(system["distributions"]["q"].values()) == 2
+
+
+def test_a_clean_sweep_counts_the_dialogues_that_are_not_shared_too():
+    found = results([(d and f"{s}{d}", "r", s, 3 + (s == "a")) for d in range(5) for s in "ab"])
+    assert found["comparisons"][0]["criteria"]["q"]["p"] == pytest.approx(1 / 70)  # 2 of 2 x C(8, 4) shuffles
+    assert found["headline"].startswith("Quality: a scores higher than b") and "permutation" in found["headline"]
+
+
+def test_the_note_on_few_dialogues_goes_by_each_systems_own():
+    found = results([(f"{s}{d}", "r", s, d) for d in range(7) for s in "abc"])
+    assert "With only 7 dialogues for a, intervals and p-values are rough." in found["notes"]
+
+
+NONE, TICK = float("nan"), Measure("q", "Quality", "ticks", options=("Rude",))
+
+
+@pytest.mark.parametrize(
+    ("measure", "rows", "words"),
+    [
+        (SLIDER, [(d, s, s, d + ord(s) - 90) for d in range(9) for s in "abc"], "they had different raters"),
+        (SLIDER, [(d, "r", s, d if s == "a" else NONE) for d in range(9) for s in "abc"], "Too few dialogues"),
+        (SLIDER, [(d, "r", s, 3) for d in range(9) for s in "abc"], "no difference between the systems"),
+        (TICK, [(d, "r", s, d % 2 if s == "a" else NONE) for d in range(9) for s in "ab"], "Too few dialogues"),
+        (TICK, [(1, "r", "a", 1), (1, "r", "b", 0)], "Too few dialogues"),
+        (TICK, [(d, s, s, d % 2) for d in range(9) for s in "abc"], "they had different raters"),
+        (TICK, [(d, "r", "a", 0) for d in range(9)], "No option is ever chosen for a."),
+    ],
+)
+def test_where_nothing_was_tested_the_headline_says_why(measure, rows, words):
+    found = results(rows, measure)
+    assert words in found["headline"]
+    assert not any(note.startswith("That holds") for note in found["notes"])

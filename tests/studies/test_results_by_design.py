@@ -24,7 +24,7 @@ from evaluation.stats.analysis import analyze
 from evaluation.studies.rubrics import change_rubric
 from groundhog_common.files import File
 from tests.support import designs, needs
-from tests.support.studies import exported, make_study, read_outputs, results_of
+from tests.support.studies import exported, join, make_study, read_outputs, results_of
 
 pytestmark = pytest.mark.django_db
 OPTIONS = ["=1+1", "N/A", "50% & <b>$x_1$</b>"]
@@ -195,3 +195,22 @@ def test_each_wording_is_reported_with_its_ratings(unzipped):
     versions = json.loads(unzipped(study)["rubric_versions.json"])
     assert [(one["version"], one["ratings"]) for one in versions] == [(1, 2), (2, 3)]
     assert [row["rubric_version"] for row in exported(study)] == [1, 1, 2, 2, 2]
+
+
+def test_the_methods_say_what_became_of_not_applicable_answers():
+    study = rate(make_study(6, rubric=RUBRICS["one output"]))
+    methods = methods_paragraph(study, study_results(study))
+    assert "“Not applicable” counted as no answer." in methods
+    assert "paired in the dialogues" in methods  # not in all, since some answers are missing
+
+
+def test_the_methods_name_the_exact_test_of_a_clean_sweep():
+    join(study := make_study(6)).rate_all()
+    study.refresh_from_db()
+    assert "an exact test" in methods_paragraph(study, study_results(study))
+
+
+def test_a_count_of_one_outputs_answers_links_to_them(admin):
+    rate(make_study(4, rubric="usr"))
+    cell = admin.get("/studies/s/results/").context["tables"][0].rows[0][-1]
+    assert cell.query and admin.get("/studies/s/pairs/", cell.query).context["matches"] == cell.value == 4

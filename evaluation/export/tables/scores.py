@@ -13,7 +13,7 @@ MOST_SYSTEMS_ACROSS = 6
 
 def beside_the_votes(design: Design) -> bool:
     """Whether the means stand in the table of wins, as in the paper."""
-    plain = all(scale.measure.type == "scale" for scale in design.scales)
+    plain = all(not scale.measure.options for scale in design.scales)
     return design.led_by_preference and plain and len(design.scales) <= MOST_BESIDE_THE_VOTES
 
 
@@ -51,7 +51,9 @@ def detailed(results: Results, summary: SystemSummary, scale: Scale, sliders: bo
         cells += [score(bounds.low, scale), score(bounds.high, scale)]
     if sliders:
         cells.append(number(summary.standardised.get(scale.key), 2))
-    return [*cells, count(sum(summary.distributions[scale.key].values()))]
+    answers = sum(summary.distributions[scale.key].values())
+    # The list of a system's ratings cannot leave out those with no answer to one question.
+    return [*cells, count(answers, system=summary.system) if answers == summary.ratings else count(answers)]
 
 
 def primary(results: Results) -> Table:
