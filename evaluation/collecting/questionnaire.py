@@ -14,6 +14,7 @@ from evaluation.questions.base import EACH, FormValues, Question
 from evaluation.questions.preference import Preference
 from evaluation.questions.rubric import Rubric
 from evaluation.questions.scale import Scale
+from evaluation.questions.text import Text
 
 
 class Arrangement(NamedTuple):
@@ -66,7 +67,7 @@ def draw(rubric: Rubric, arrangement: Arrangement, values: FormValues) -> Questi
         else:
             columns = [Column(heading, run_html(run, side)) for side, heading in enumerate(headings)]
             rest.append(render_to_string("rate/columns.html", {"columns": columns}))
-    if not asked:
+    if all(isinstance(question, Text) and not question.required for question in asked):
         # One answer is still needed, or a second press of Enter would save a task that nobody has seen.
         equal = controls.radio("preference", "equal", "0", "Equal", values)
         rest.append(render_to_string("rate/nothing_to_choose.html", {"option": equal}))

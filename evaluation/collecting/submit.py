@@ -7,9 +7,9 @@ from evaluation.collecting import assign, corrections, notices, saving
 from evaluation.collecting.corrections import Judgement
 from evaluation.models import Assignment, AssignmentState, Rater, Study
 from evaluation.models.reasons import SkipCategory
-from evaluation.questions.answers import Layout, lead_margin, read_answers
+from evaluation.questions.answers import Layout, fields_of, lead_margin, read_answers
 from evaluation.questions.base import Unanswered
-from evaluation.questions.text import MOST_CHARACTERS
+from evaluation.questions.text import MOST_CHARACTERS, Text
 from groundhog_common.text import storable
 
 Values = Mapping[str, Any]
@@ -89,6 +89,8 @@ def shown_again(study: Study, assignment: Assignment, values: Values) -> Values 
     if "skip" in values and assignment.state == AssignmentState.RATED:
         return None
     if not has_current_questions(study, values):
-        # A point may mean something else now, so nothing stays ticked.
-        return {field: values[field] for field in ("comment", "skip_reason", "corrects") if field in values}
+        # A point may mean something else now, so nothing stays ticked. What was written stays.
+        rubric = study.rubric
+        written = [field for each in rubric.questions if isinstance(each, Text) for field in fields_of(each, rubric)]
+        return {field: values[field] for field in ("comment", "skip_reason", "corrects", *written) if field in values}
     return values

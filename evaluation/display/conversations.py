@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evaluation.display.texts import Display, Scene
-from evaluation.importing.content import Conversation
+from evaluation.importing.content import Conversation, is_prompter
 from groundhog_common.turns import Turn
 
 JUDGED, PARTNER, PROMPT = "Speaker", "Partner", "System prompt"
@@ -24,7 +24,7 @@ def neutral_labels(turns: Sequence[Turn], judged: str) -> dict[str, str]:
     for speaker in dict.fromkeys(turn.speaker for turn in turns):
         if speaker in labels:
             continue
-        if speaker.casefold() == "system":
+        if is_prompter(speaker):
             labels[speaker] = PROMPT
         else:
             partners += 1
@@ -54,9 +54,14 @@ def shared_part(scene: Scene) -> Scene:
 
 
 def own_context(display: Display, scene: Scene, key: str) -> Scene:
-    mentions, where = display.mentions(shared_part(scene)), f"the context of {key}"
-    turns = tuple(turn._replace(text=display.partner_turn(turn.text, mentions, where)) for turn in scene.turns)
-    return display.scene(replace(scene, turns=turns), key)
+    shared, where = shared_part(scene), f"the context of {key}"
+    mentions, turns = display.mentions(shared), []
+    for turn in scene.turns:
+        if shared.speaker and turn.speaker == shared.speaker:
+            turns.append(turn._replace(text=display.reply(turn.text, shared, where)))
+        else:
+            turns.append(turn._replace(text=display.partner_turn(turn.text, mentions, where)))
+    return display.scene(replace(scene, turns=tuple(turns)), key)
 
 
 def with_neutral_labels(scene: Scene) -> Scene:

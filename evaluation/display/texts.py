@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from evaluation.display.blinding import HIDDEN_NAME, Blinder, Span, hide
 from evaluation.display.leftovers import trimmed, without_label, without_leftovers
 from evaluation.display.names import is_plain
+from evaluation.importing.content import is_prompter
 from groundhog_common.text import counted, listed
 from groundhog_common.turns import Turn
 
@@ -31,6 +32,8 @@ class Scene:
         if self.speaker or not self.turns:
             return self.speaker
         others = {turn.speaker for turn in self.turns} - {self.turns[self.answers].speaker}
+        if len(others) > 1 and is_prompter(self.turns[0].speaker):
+            others.discard(self.turns[0].speaker)
         return others.pop() if len(others) == 1 else ""
 
     @classmethod
@@ -56,6 +59,7 @@ class Display:
         self.passages: list[Passage] = []
         self.system_speakers: dict[str, bool] = {}  # the same few speakers come again and again
         self.cleaned_replies = self.blinded_replies = self.blinded_dialogues = self.blinded_partner_turns = 0
+        self.hidden_prompts = 0
 
     def scene(self, scene: Scene, key: str) -> Scene:
         where = f"the context of {key}"
@@ -87,8 +91,10 @@ class Display:
         """A reference is often a system's answer too."""
         return self.blinder.names_in(scene.reference, self.mentions(scene)) if scene.reference else []
 
-    def reply(self, text: str, scene: Scene, where: str) -> str:
+    def reply(self, text: str, scene: Scene, where: str, system: str = "") -> str:
         cleaned = without_leftovers(text, scene.replying_speaker)
+        if len(system) > 1 and is_plain(system):  # "B:" is rather one of a question's options
+            cleaned = without_label(cleaned, (system,))
         self.cleaned_replies += cleaned != trimmed(text)
         if self.flatten:
             cleaned = self.flatten(cleaned)
@@ -139,6 +145,9 @@ class Display:
         if self.cleaned_replies:
             replies = counted(self.cleaned_replies, "reply", "replies")
             yield f"Reasoning, a token such as </s> or a leading label such as Assistant: is not shown in {replies}."
+        if self.hidden_prompts:
+            tasks = counted(self.hidden_prompts, "conversation or context", "conversations or contexts")
+            yield f"A system prompt that not all systems had is not shown in {tasks}."
         if self.passages:
             counts = (
                 (self.blinded_replies, "reply", "replies"),

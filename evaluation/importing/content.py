@@ -7,6 +7,11 @@ from typing import Any
 from groundhog_common.turns import Turn
 
 
+def is_prompter(speaker: str) -> bool:
+    """The roles under which chat messages give a system prompt."""
+    return speaker.casefold() in ("system", "developer")
+
+
 @dataclass(frozen=True)
 class Context:
     turns: tuple[Turn, ...]
@@ -25,7 +30,10 @@ class Context:
 
     def replying_speaker(self) -> str:
         """Where the file does not say, the one who spoke before the turn being answered."""
-        return self.speaker or (self.turns[self.answers - 1].speaker if self.answers else "")
+        if self.speaker or not self.answers:
+            return self.speaker
+        before = self.turns[self.answers - 1].speaker
+        return "" if self.answers == 1 and is_prompter(before) else before
 
     def differs_in_own_turns(self, other: "Context") -> bool:
         """Whether two systems were told the same things, and each has its own earlier replies."""

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from evaluation.importing.content import Context
@@ -70,3 +70,10 @@ def labelled_turns(text: str) -> list[Turn]:
     if before.strip() or len(parts) < 4:
         return [Turn("", text)] if text.strip() else []
     return [Turn(speaker, words.strip("\n")) for speaker, words in zip(parts[::2], parts[1::2], strict=True)]
+
+
+def turns_of(text: str, speakers: Collection[str]) -> list[Turn]:
+    """A line that starts with any other label is part of a turn."""
+    labels = [label for label in LABEL.finditer(text) if label[1] in speakers]
+    ends = [*(label.start() for label in labels[1:]), len(text)]
+    return [Turn(label[1], text[label.end() : end].strip("\n")) for label, end in zip(labels, ends, strict=True)]

@@ -1,15 +1,16 @@
 """Things to be answered, and each system's reply, from whatever source."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evaluation.importing.content import Content, Context
 from groundhog_common import limits
 from groundhog_common.errors import InputError
-from groundhog_common.text import counted, listed
+from groundhog_common.text import listed
 
 MOST_SYSTEMS = 200
+DOCUMENTS = ("grounding", "reference")
 
 
 def check_spelling(systems: Iterable[str], where: str) -> None:
@@ -30,10 +31,41 @@ class Entry:
     replies: dict[str, Content] = field(default_factory=dict)
     reference: str = ""
     own_histories: bool = False  # `context` is then only the first system's, and each reply has its own before it
+    disputed: tuple[str, ...] = ()  # those of DOCUMENTS in which its systems differ, and that are left empty
+    split_from: str = ""  # the id in the file, where that was another entry's too
 
     @property
     def thread(self) -> str:
         return self.dialogue or self.key
+
+    def has_other_context(self, other: "Entry") -> bool:
+        return bool(self.context and other.context and not self.context.same_words(other.context))
+
+    def has_other_history(self, other: "Entry") -> bool:
+        return bool(self.context and other.context and self.context.differs_in_own_turns(other.context))
+
+    def split_off(self, other: "Entry") -> "Entry":
+        """`other` under an id of its own. If it answers the same question, it gets what only this one's file gave."""
+        key, dialogue = f"{other.key} ({min(other.replies)})", other.dialogue or self.thread
+        own = replace(other, key=key, dialogue=dialogue, split_from=other.key)
+        if not self.has_other_context(other) or self.has_other_history(other):
+            for part in ("context", "title", *DOCUMENTS):
+                setattr(own, part, getattr(own, part) or getattr(self, part))
+        return own
+
+    def differing_documents(self, other: "Entry") -> list[str]:
+        both = {part: (getattr(self, part), getattr(other, part)) for part in DOCUMENTS}
+        return [
+            part
+            for part, (mine, theirs) in both.items()
+            if mine != theirs and mine.strip() and theirs.strip() and mine.split() != theirs.split()
+        ]
+
+    def take_documents(self, other: "Entry") -> None:
+        """What one system retrieved must not be shown as another's."""
+        self.disputed += tuple(self.differing_documents(other))
+        for part in DOCUMENTS:
+            setattr(self, part, "" if part in self.disputed else getattr(self, part) or getattr(other, part))
 
     def as_conversations(self) -> dict[str, Content]:
         assert self.context is not None
@@ -57,12 +89,14 @@ class Outputs:
     context_advice: str = ""  # how to name the context, where a file seems to have one under an unknown name
 
     def add(self, new: Entry, source: dict[str, Any]) -> None:
-        entry = self.entries.setdefault(new.key, Entry(new.key, new.where))
-        if entry.context and new.context and not entry.context.same_words(new.context):
-            if self.per_task == 1 and new.replies and not new.replies.keys() & entry.replies.keys():
-                # Outputs that are rated one at a time need no shared context.
-                return self.add(replace(new, key=f"{new.key} ({min(new.replies)})", dialogue=new.thread), source)
-            if self.per_task == 1 or not entry.context.differs_in_own_turns(new.context):
+        entry = self.entries.setdefault(new.key, Entry(new.key, new.where, split_from=new.split_from))
+        other_context = entry.has_other_context(new)
+        rated_apart = self.per_task == 1 and new.replies and not new.replies.keys() & entry.replies.keys()
+        if rated_apart and (other_context or entry.differing_documents(new)):
+            # Outputs that are rated one at a time need nothing in common.
+            return self.add(entry.split_off(new), source)
+        if other_context:
+            if self.per_task == 1 or not entry.has_other_history(new):
                 raise InputError(
                     f"{new.where}: the id {new.key!r} has another context, or answers another turn, in {entry.where}."
                 )
@@ -77,8 +111,7 @@ class Outputs:
         self.has_contexts = self.has_contexts or new.context is not None
         entry.dialogue = entry.dialogue or new.dialogue
         entry.title = entry.title or new.title
-        entry.grounding = entry.grounding or new.grounding
-        entry.reference = entry.reference or new.reference
+        entry.take_documents(new)
         for system, text in new.replies.items():
             self.add_system(system, source, new.where)
             self.repeats += system in entry.replies
@@ -133,31 +166,3 @@ class Outputs:
     def stand_alone(self) -> bool:
         """Whether these are texts to rate one at a time, from files that have no sign of a context."""
         return self.per_task == 1 and not self.context_advice and not self.has_contexts
-
-    def report(self) -> list[str]:
-        lines = list(self.left_out)
-        entries = self.entries.values()
-        if self.per_task == 2:
-            lines += self.unpaired()
-        if histories := sum(entry.own_histories for entry in entries):
-            lines.append(
-                f"Each system has its own history in {counted(histories, 'id')}, shown as whole conversations."
-            )
-        replies = [reply for entry in entries for reply in entry.replies.values() if isinstance(reply, str)]
-        judged = {reply.speaker for entry in entries for reply in entry.replies.values() if not isinstance(reply, str)}
-        if judged:
-            lines.append(f"In whole conversations, raters judge the turns of: {listed(sorted(judged))}.")
-        if replies and self.stand_alone:
-            lines.append("There is no context, so raters see each reply alone.")
-        if empty := sum(not reply.strip() for reply in replies):
-            lines.append(f"{counted(empty, 'empty reply', 'empty replies')}, shown as empty and rated.")
-        if self.repeats:
-            lines.append(f"{counted(self.repeats, 'reply', 'replies')} given twice, kept once.")
-        return lines
-
-    def unpaired(self) -> Iterator[str]:
-        for system in self.systems:
-            if missing := [key for key, entry in self.entries.items() if system not in entry.replies]:
-                yield f"{system} has no reply for {counted(len(missing), 'id')}: {listed(missing)}."
-        if alone := [key for key, entry in self.entries.items() if len(entry.replies) < 2]:
-            yield f"Left out, with fewer than two replies: {counted(len(alone), 'id')} ({listed(alone)})."

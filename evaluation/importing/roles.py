@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from evaluation.importing import advice
-from evaluation.importing.conversations import mostly_conversations, only_conversations
+from evaluation.importing.conversations import are_conversations, mostly_conversations
 from evaluation.importing.sheets import Sheet
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
@@ -74,7 +74,8 @@ def guess_roles(sheet: Sheet, shown: Collection[str] = ()) -> dict[str, str]:
     roles = roles_by_name(replace(sheet, columns=[column for column in sheet.columns if column not in beside]))
     roles |= dict.fromkeys(conversation_columns(sheet, roles), CONVERSATION) | beside
     if "system" in roles.values() and "reference" not in roles.values():
-        roles |= {column: "reference" for column in sheet.columns if folded(column) == "reference"}
+        references = (column for column in sheet.columns if folded(column) == "reference")
+        roles |= {column: "reference" for column in references if not is_nested(sheet, column)}
     return {column: roles[column] for column in sheet.columns}
 
 
@@ -83,7 +84,7 @@ def conversation_columns(sheet: Sheet, roles: Mapping[str, str]) -> list[str]:
     columns_for = {role: [column for column in roles if roles[column] == role] for role in ROLES}
     replies, contexts = columns_for[REPLY] + columns_for["response"], columns_for["context"]
     if replies:
-        whole = all(only_conversations(sheet, column) for column in replies)
+        whole = all(are_conversations(sheet, column) for column in replies)
         listed_turns = all(isinstance(row.get(column), list | None) for column in replies for _, row in sheet.rows)
         return replies if whole and (listed_turns or not contexts) else []
     unknown = [column for column in columns_for[IGNORE] if folded(column) not in {*NEVER_A_SYSTEM, *NAMES["id"]}]
@@ -113,10 +114,14 @@ def roles_by_name(sheet: Sheet) -> dict[str, str]:
     roles |= {columns[name]: "context" for name in NAMES["context"] if name in columns}
     never = NEVER_A_SYSTEM | set(NAMES["id"])
     for column in sheet.columns:
-        nested = any(isinstance(row.get(column), list | dict) for _, row in sheet.rows)
+        nested = is_nested(sheet, column)
         ignored = "system" in taken or folded(column) in never or nested or not column or is_measure(sheet, column)
         roles.setdefault(column, IGNORE if ignored else REPLY)
     return {column: roles[column] for column in sheet.columns}
+
+
+def is_nested(sheet: Sheet, column: str) -> bool:
+    return any(isinstance(row.get(column), list | dict) for _, row in sheet.rows)
 
 
 def is_measure(sheet: Sheet, column: str) -> bool:

@@ -43,8 +43,9 @@ class Rubric(BaseModel):
     @model_validator(mode="after")
     def check(self) -> "Rubric":
         keys = [question.key for question in self.questions]
+        names = [question.name.casefold() for question in self.questions]
         for question in self.questions:
-            if keys.count(question.key) > 1:
+            if keys.count(question.key) > 1 or names.count(question.name.casefold()) > 1:
                 raise ValueError(f"two questions are named {question.name!r}, or nearly so")
             if self.outputs == 1 and question.about == BOTH:
                 raise ValueError(f"{question.name} is about two outputs, and this design shows one at a time")
@@ -157,7 +158,13 @@ def explained(error: ErrorDetails) -> str:
     if path:
         place += f", `{'.'.join(map(str, path))}`"
     message = error["msg"].removeprefix("Value error, ").replace("Tuple", "The list")
-    plainer = {"extra_forbidden": "there is no such field", "union_tag_not_found": "it needs a `type`"}
+    plainer = {
+        "extra_forbidden": "there is no such field",
+        "union_tag_not_found": "it needs a `type`",
+        "union_tag_invalid": f"its `type` must be one of {error.get('ctx', {}).get('expected_tags')}",
+        "tuple_type": "it must be a list",
+        "model_attributes_type": "it must be an object, in { }",
+    }
     return f"{place}: {plainer.get(error['type'], message[0].lower() + message[1:])}."
 
 

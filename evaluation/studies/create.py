@@ -1,14 +1,16 @@
 """Makes a study from outputs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from evaluation.importing.items import Entry, Outputs
+from evaluation.importing.report import report
 from evaluation.models import Item, Output, Study, System, Task
 from evaluation.questions.presets import DEFAULT, preset
 from evaluation.questions.rubric import Rubric
 from evaluation.studies import drafts, sampling, shown_texts
 from evaluation.studies.drafts import Draft, ItemRows
+from evaluation.studies.rubrics import missing_part
 
 
 def create_study(
@@ -24,7 +26,7 @@ def draft_study(
 ) -> Draft:
     rubric = rubric or preset(DEFAULT)
     assert outputs.per_task == rubric.outputs
-    study = Study(name=name, report=outputs.report(), rubric_fields=rubric.as_dict(), **options)
+    study = Study(name=name, report=report(outputs), rubric_fields=rubric.as_dict(), **options)
     study.hide = shown_texts.checked_words(study.hide)
     matches = sampling.choose_tasks(outputs, size, study.seed)
     names = sorted({name for match in matches for name in match.systems})
@@ -38,7 +40,8 @@ def draft_study(
         item, by_system = sampled[match.entry.key]
         b = None if match.system_b is None else by_system[match.system_b]
         tasks.append(Task(study=study, position=position, item=item, a=by_system[match.system_a], b=b))
-    study.report += missing_parts(rubric, [rows.item for rows in sampled.values()])
+    items = [rows.item for rows in sampled.values()]
+    study.report += [missing_part(part) for part in rubric.show if not any(getattr(item, part) for item in items)]
 
     rest = (rows_for(entry, study, systems) for key, entry in outputs.entries.items() if key not in sampled)
     display = shown_texts.display_for(outputs.systems, study.hide)
@@ -52,9 +55,3 @@ def rows_for(entry: Entry, study: Study, systems: Mapping[str, System]) -> ItemR
         item.turns, item.answers, item.speaker = entry.context.turns, entry.context.answers, entry.context.speaker
     outputs = {name: Output.of(reply, item, systems[name]) for name, reply in entry.replies.items() if name in systems}
     return ItemRows(item, outputs)
-
-
-def missing_parts(rubric: Rubric, items: list[Item]) -> Iterator[str]:
-    for part in rubric.show:
-        if not any(getattr(item, part) for item in items):
-            yield f"The design shows each item's {part}, and no column has that role."

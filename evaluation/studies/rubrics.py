@@ -65,6 +65,17 @@ def names_warning(rubric: Rubric, sources: Mapping[str, Mapping[str, Any]], hide
     return f"The instructions or questions name {found}. Raters read them as written, so this may give a system away."
 
 
+def missing_part(part: str) -> str:
+    return f"The design shows each item's {part}, and no column has that role."
+
+
+def warnings(study: Study, rubric: Rubric) -> list[str]:
+    """About `rubric` as that of a stored study."""
+    names = names_warning(rubric, study.sources(), study.hide)
+    absent = [part for part in rubric.show if not study.items.filter(practice=False).exclude(**{part: ""}).exists()]
+    return [*map(missing_part, absent), *([names] if names else [])]
+
+
 def change_rubric(pk: int, rubric: Rubric, seen_version: int | None = None) -> Study:
     """`seen_version` is the one that the admin's page showed, which keeps a stale tab from undoing a change."""
     with places.locked(pk=pk) as study:

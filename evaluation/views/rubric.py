@@ -59,7 +59,7 @@ def live_view(study: Study, rubric: Rubric) -> dict[str, Any]:
     return {
         "rubric": rubric,
         "card": cards.make_card(task.item.shown, contents, rubric, study.markdown, {}),
-        "warning": rubrics.names_warning(rubric, study.sources(), study.hide),
+        "warning": " ".join(rubrics.warnings(study, rubric)),
         "unsaved": rubric != study.rubric,
     }
 

@@ -66,7 +66,7 @@ class RubricEditor:
             if upload := request.FILES.get("rubric_file"):
                 self.focus = "rubric_file"
                 file = read_upload(upload)
-                self.replace(read_rubric_file(file), f"Loaded {file.name}.")
+                self.replace(read_rubric_file(file, self.rubric_so_far()), f"Loaded {file.name}.")
             elif action == "preset":
                 self.focus = f"preset-{argument}"
                 self.replace(preset(argument), f"The {TITLES.get(argument)} preset has replaced your own rubric.")
@@ -81,6 +81,10 @@ class RubricEditor:
         except InputError as error:
             self.refusal = str(error)
         return bool(action or upload)
+
+    def rubric_so_far(self) -> Rubric:
+        """A file in the short form changes this, as it changes a study's rubric through the API."""
+        return RubricEditor(self.values(), self.start).rubric or self.start
 
     def keep_for_undo(self, note: str) -> None:
         self.undo, self.undo_note = json.dumps(self.values()), note

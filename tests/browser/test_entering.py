@@ -151,6 +151,23 @@ def test_a_rater_at_work_keeps_the_last_pair(begin, server, page):
     expect(status(page)).to_have_text("Kept, not counted")
 
 
+def test_a_changed_rubric_keeps_what_was_written(begin, server, page):
+    questions = [{"type": "preference", "name": "Better"}, {"type": "text", "name": "Why", "about": "both"}]
+    begin()
+    server.api("PUT", f"studies/{begin.name}/rubric/", json={"questions": questions})
+    page.reload()
+    page.get_by_role("textbox", name="Why").fill("A long reason")
+    page.get_by_role("radio", name="Equal").check()
+    questions[0]["options"] = "both-bad"
+    server.api("PUT", f"studies/{begin.name}/rubric/", json={"questions": questions})
+    page.click("#save")
+    expect(page.get_by_role("alert")).to_contain_text("The questions were changed")
+    for _ in range(2):
+        expect(page.get_by_role("textbox", name="Why")).to_have_value("A long reason")
+        assert page.locator("input:checked").count() == 0
+        page.reload()
+
+
 def test_a_changed_rubric_clears_the_ticks_and_brings_its_instructions(begin, server, page):
     begin()
     page.keyboard.type(f"{KEYS}cmy words")

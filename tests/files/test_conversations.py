@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from evaluation.importing.content import Conversation
+from evaluation.importing.content import Conversation, transcript
+from evaluation.importing.report import report
 from evaluation.questions.presets import preset
 from groundhog_common.errors import InputError
 from groundhog_common.turns import Turn
@@ -116,3 +117,76 @@ def test_a_cell_that_is_no_conversation_is_named_by_its_line():
     rows = [[1, "x", LINES[X]], [1, "y", LINES[Y]], [2, "x", LINES[X]], [2, "y", "Timed out"]]
     with pytest.raises(InputError, match=r"line \d+: the conversation of y has no turns"):
         read_outputs(as_csv([["id", "system", "conversation"], *rows]))
+
+
+def test_one_such_cell_does_not_turn_a_wide_files_conversations_into_replies():
+    rows = [[1, LINES[X], LINES[Y]], [2, LINES[X], LINES[Y]], [3, LINES[X], "Timed out"]]
+    with pytest.raises(InputError, match="line 16: the conversation of y has no turns"):
+        read_outputs(as_csv([["id", "x", "y"], *rows]), rubric=preset("fed-dialogue"))
+
+
+def test_mt_bench_as_transcripts_has_the_turns_that_it_has_as_messages():
+    rows = [row for row in map(json.loads, designs.mt_bench().splitlines()) if row["id"].endswith("-2")]
+    wanted = [conversation(*(m["content"].strip("\n") for m in r["messages"]), r["response"].strip("\n")) for r in rows]
+    cells = [[n, "x", transcript(each.turns), "Assistant"] for n, each in enumerate(wanted)]
+    outputs = read_outputs(as_csv([["id", "system", "chat", "speaker"], *cells]), rubric=preset("fed-dialogue"))
+    assert [entry.replies["x"] for entry in outputs.usable()] == wanted
+
+
+def test_without_a_user_every_label_is_a_speaker_and_the_notes_say_so():
+    outputs = read_outputs(as_csv([["id", "x", "y"], [1, *["Ann: Hi\nBot: Yo\nCat: Hey"] * 2]]))
+    assert [turn.speaker for turn in outputs.usable()[0].replies["x"].turns] == ["Ann", "Bot", "Cat"]
+    assert any("more than two speakers" in line and "Cat" in line for line in report(outputs))
+
+
+def test_a_system_called_human_is_not_the_one_who_asks():
+    content = as_csv([["id", "human", "Meena"], [1, "Human: Hi\nAssistant: Yo", "Meena: Hi\nBot: Yo"]])
+    replies = read_outputs(content).usable()[0].replies
+    assert (replies["human"].speaker, replies["Meena"].speaker) == ("Assistant", "Meena")
+
+
+def test_different_system_prompts_are_no_histories():
+    prompted = {s: [{"role": "system", "content": f"Be {s}."}, *messages("Hi")] for s in "xy"}
+    rows = [{"id": 1, "system": s, "messages": context, "response": "Yo"} for s, context in prompted.items()]
+    with pytest.raises(InputError, match="another context"):
+        read_outputs(as_lines(rows), "a.jsonl")
+
+
+@pytest.mark.parametrize("header", [["id", "response"], ["id", "x", "y"]])
+def test_replies_with_headings_are_no_conversations(header):
+    cell = "Thought: Add them.\nAnswer: 4"
+    outputs = read_outputs(as_csv([header, [1, *[cell] * (len(header) - 1)]]))
+    assert set(outputs.entries["1"].replies.values()) == {cell}
+
+
+def test_a_list_of_references_does_not_keep_a_file_from_being_read():
+    rows = [{"id": 1, "context": "Hi?", "system": s, "response": s, "reference": ["Yo", "Hey"]} for s in "xy"]
+    assert read_outputs(as_lines(rows), "a.jsonl").usable()[0].replies == {"x": "x", "y": "y"}
+
+
+@pytest.mark.parametrize("part", ["grounding", "reference"])
+def test_one_systems_document_is_never_shown_as_anothers(part):
+    rows = [{"id": 1, "context": "Hi?", "system": s, "response": s, part: f"Found by {s}"} for s in "xyz"]
+    singles = read_outputs(as_lines(rows), "a.jsonl", rubric=preset("usr")).usable()
+    assert [(entry.thread, *entry.replies, getattr(entry, part)) for entry in singles] == [
+        ("1", s, f"Found by {s}") for s in "xyz"
+    ]
+    pairs = read_outputs(as_lines(rows), "a.jsonl")
+    assert getattr(pairs.usable()[0], part) == ""
+    assert f"The systems differ in their {part} for 1 id (1), so raters see none there." in report(pairs)
+
+
+def test_missing_replies_are_reported_where_one_is_rated_at_a_time():
+    given = [(1, "x", "Yo"), (1, "y", "Hey"), (2, "x", "Yo"), (2, "y", None), (3, "x", None), (4, "z", "Hi")]
+    rows = [{"id": key, "context": "Hi?", "system": s, "response": reply} for key, s, reply in given]
+    assert report(read_outputs(as_lines(rows), "a.jsonl", rubric=preset("usr"))) == [
+        "y has no reply for 1 id: 2.",
+        "Left out, with no reply: 1 id (3).",
+    ]
+
+
+def test_an_output_with_its_own_document_keeps_the_reference_that_was_given_once():
+    rows = [{"id": 1, "system": s, "response": s, "grounding": s} for s in "xy"]
+    rows[0] |= {"context": "Hi?", "reference": "Yo"}
+    entries = read_outputs(as_lines(rows), "a.jsonl", rubric=preset("usr")).usable()
+    assert [(e.context.words(), e.grounding, e.reference) for e in entries] == [([["Hi?"]], s, "Yo") for s in "xy"]

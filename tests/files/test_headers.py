@@ -10,6 +10,7 @@ from django.core.management import call_command
 
 from evaluation.export import reports
 from evaluation.importing.outputs import read_outputs_sheet
+from evaluation.importing.report import report
 from evaluation.models import Study
 from evaluation.studies import sampling
 from groundhog_common.errors import InputError
@@ -155,12 +156,12 @@ def test_two_rows_that_could_each_be_the_header_are_both_named(content):
 def test_a_joined_files_header_is_no_item_however_it_is_spelled():
     outputs = read_outputs(KNOWN + "\ufeffID,Context,a,b\nx3,Why?,One,Two\n")
     assert list(outputs.entries) == ["x1", "x2", "x3"]
-    assert outputs.report() == ["outputs.csv: left out 1 repeat of the header (line 4)."]
+    assert report(outputs) == ["outputs.csv: left out 1 repeat of the header (line 4)."]
 
 
 def test_a_workbooks_other_sheets_are_named():
     outputs = read_outputs(workbook(ROWS, [["x9", "A stray row", "One", "Two"]]), "o.xlsx")
-    assert "o.xlsx: left out 1 other sheet (Sheet2)." in outputs.report()
+    assert "o.xlsx: left out 1 other sheet (Sheet2)." in report(outputs)
 
 
 def test_rows_left_out_are_counted_by_the_preview_the_api_and_the_command(admin, api, tmp_path):

@@ -4,6 +4,7 @@ import json
 import pytest
 from openpyxl import Workbook
 
+from evaluation.importing.report import report
 from evaluation.studies import sources
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
@@ -118,7 +119,7 @@ def test_replies_are_paired_by_id_and_a_mismatch_is_reported():
     ]
     outputs = sources.gather(sources.sheets_from(files, []), [], False)
     assert [entry.replies for entry in outputs.usable()] == [{"a": "a2", "b": "b2"}, {"a": "a3", "b": "b3"}]
-    assert outputs.report()[:2] == ["a has no reply for 1 id: 4.", "b has no reply for 1 id: 1."]
+    assert report(outputs)[:2] == ["a has no reply for 1 id: 4.", "b has no reply for 1 id: 1."]
 
 
 def test_null_is_missing_and_blank_is_empty():

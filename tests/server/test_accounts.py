@@ -84,7 +84,7 @@ def test_a_browser_left_open_long_after_a_link_needs_the_old_password(kim, clien
 
 
 def test_every_button_pressed_after_the_sign_in_ended_leads_back_to_its_page(client):
-    values = {"name": "s", "pk": 1, "file": "ratings.csv", "token": "x", "group": uuid4()}
+    values = {"name": "s", "pk": 1, "file": "ratings.csv", "token": "x", "number": 1, "group": uuid4()}
     for name, parameters in routes():
         if name in ADMINS:
             address = reverse(name, kwargs={key: values[key] for key in parameters})

@@ -12,6 +12,7 @@ from evaluation.questions.rubric import read_rubric
 from evaluation.studies import outlook
 from evaluation.studies.rubrics import change_rubric
 from evaluation.views.rubric_editor import RubricEditor
+from groundhog_common.errors import InputError
 from tests.support.forms import FormPage
 from tests.support.studies import as_csv, join, make_study, outputs_csv
 
@@ -195,3 +196,38 @@ def test_a_practice_answer_to_a_question_that_has_changed_is_asked_for_again(adm
     )
     page.press(**{"answer-0": 2})
     assert study.tasks.get(kind="practice").expected == {"overall": [2]}
+
+
+def test_two_questions_cannot_share_a_name_under_different_keys():
+    questions = [{"type": "slider", "name": name, "key": key} for name, key in (("Fun", "a1"), ("fun", "a2"))]
+    with pytest.raises(InputError, match="two questions are named"):
+        read_rubric({"questions": questions})
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({"questions": "A"}, "The rubric, `questions`: it must be a list."),
+        ({"questions": ["A"]}, "Question 1: it must be an object, in { }."),
+        ({"questions": [{"type": "likert"}]}, "Question 1: its `type` must be one of 'preference', 'scale', "),
+    ],
+)
+def test_a_rubrics_faults_are_told_in_the_files_terms(fields, said):
+    with pytest.raises(InputError) as refusal:
+        read_rubric(fields)
+    assert str(refusal.value).startswith(said)
+
+
+def test_a_short_file_in_the_rubric_tab_keeps_the_studys_design(admin):
+    make_study(rubric="usr")
+    short = json.dumps({"instructions": "New.", "criteria": [{"name": "Wit", "labels": ["No", "Yes"]}]})
+    FormPage(admin, "/studies/s/rubric/").press(rubric_file=SimpleUploadedFile("r.json", short.encode())).press(save=1)
+    rubric = Study.objects.get().rubric
+    assert (rubric.outputs, rubric.show, [q.name for q in rubric.questions]) == (1, ("grounding",), ["Wit"])
+
+
+def test_the_rubric_tab_says_when_there_is_no_reference_to_show(admin):
+    make_study()
+    page = FormPage(admin, "/studies/s/rubric/")
+    assert "no column has that role" not in page.text
+    assert "reference, and no column has that role" in page.press(edit="preset:mt-bench").text

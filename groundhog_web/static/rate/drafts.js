@@ -36,11 +36,12 @@ export function restoreDraft() {
   // A draft must not pass for a correction of an answer that was saved after it.
   if ((fields.corrects ?? "0") !== field("corrects").value) return false;
   field("comment").value = fields.comment ?? "";
-  // Under other questions a point may mean something else. A corrected wording changes nothing.
+  // Under other questions a point may mean something else, so only words return. A corrected wording changes nothing.
   const version = Number(fields.rubric);
-  if (version < Number(field("rubric").dataset.since) || version > Number(field("rubric").value)) return true;
+  const sameQuestions = version >= Number(field("rubric").dataset.since) && version <= Number(field("rubric").value);
+  const controls = sameQuestions ? ":is(input, textarea, select)" : "textarea";
   const entered = new Map(Object.entries(fields));
-  for (const control of stage.querySelectorAll(":is(.question, .skip) :is(input, textarea, select)[name]")) {
+  for (const control of stage.querySelectorAll(`:is(.question, .skip) ${controls}[name]`)) {
     if (["radio", "checkbox"].includes(control.type)) control.checked = entered.get(control.name) === control.value;
     else control.value = entered.get(control.name) ?? "";
   }
