@@ -67,7 +67,7 @@ def draw(rubric: Rubric, arrangement: Arrangement, values: FormValues) -> Questi
         else:
             columns = [Column(heading, run_html(run, side)) for side, heading in enumerate(headings)]
             rest.append(render_to_string("rate/columns.html", {"columns": columns}))
-    if all(isinstance(question, Text) and not question.required for question in asked):
+    if needs_no_answer(asked):
         # One answer is still needed, or a second press of Enter would save a task that nobody has seen.
         equal = controls.radio("preference", "equal", "0", "Equal", values)
         rest.append(render_to_string("rate/nothing_to_choose.html", {"option": equal}))
@@ -78,6 +78,10 @@ def asked_questions(rubric: Rubric, headings: tuple[str, ...]) -> list[Question]
     """Two outputs that are the same are not compared."""
     identical = len(headings) < rubric.outputs
     return [question for question in rubric.questions if fields_of(question, rubric, identical)]
+
+
+def needs_no_answer(asked: list[Question]) -> bool:
+    return all(isinstance(question, Text) and not question.required for question in asked)
 
 
 def question_html(
@@ -98,7 +102,7 @@ def question_html(
         "options": controls.options_of(question, field, values, headings),
         "not_applicable": controls.not_applicable_option(question, field, values),
         "style": controls.scale_style(question) if isinstance(question, Scale) else "",
-        "then": "saves" if is_last else "goes on",
+        "then": "saves" if is_last and not needs_no_answer(asked) else "goes on",
         "unfinished": controls.unfinished_numbers(question),
     }
     return render_to_string(f"rate/questions/{question.type}.html", context)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evaluation.display.texts import Display, Scene
-from evaluation.importing.content import Conversation, is_prompter
+from evaluation.importing.content import Conversation
+from evaluation.importing.speakers import PROMPT, may_be_prompt
 from groundhog_common.turns import Turn
 
-JUDGED, PARTNER, PROMPT = "Speaker", "Partner", "System prompt"
+JUDGED, PARTNER = "Speaker", "Partner"
 
 
 def common_turns(conversations: Sequence[Conversation]) -> tuple[Turn, ...]:
@@ -24,7 +25,7 @@ def neutral_labels(turns: Sequence[Turn], judged: str) -> dict[str, str]:
     for speaker in dict.fromkeys(turn.speaker for turn in turns):
         if speaker in labels:
             continue
-        if is_prompter(speaker):
+        if may_be_prompt(speaker):
             labels[speaker] = PROMPT
         else:
             partners += 1
@@ -33,7 +34,7 @@ def neutral_labels(turns: Sequence[Turn], judged: str) -> dict[str, str]:
 
 
 def shown_conversation(
-    display: Display, conversation: Conversation, scene: Scene, common: tuple[Turn, ...], where: str
+    display: Display, conversation: Conversation, scene: Scene, common: tuple[Turn, ...], where: str, system: str
 ) -> Conversation:
     """A partner who calls the system by its name gives it away, so names are hidden in their turns too."""
     shared = replace(scene, turns=scene.turns + common, speaker=conversation.speaker)
@@ -41,7 +42,7 @@ def shown_conversation(
     turns = []
     for turn in conversation.turns:
         if turn.speaker == conversation.speaker:
-            text = display.reply(turn.text, shared, where)
+            text = display.reply(turn.text, shared, where, system)
         else:
             text = display.partner_turn(turn.text, mentions, where)
         turns.append(Turn(labels[turn.speaker], text, turn.parent))
@@ -53,12 +54,12 @@ def shared_part(scene: Scene) -> Scene:
     return replace(scene, turns=(), answers=0, speaker=scene.replying_speaker)
 
 
-def own_context(display: Display, scene: Scene, key: str) -> Scene:
+def own_context(display: Display, scene: Scene, key: str, system: str) -> Scene:
     shared, where = shared_part(scene), f"the context of {key}"
     mentions, turns = display.mentions(shared), []
     for turn in scene.turns:
         if shared.speaker and turn.speaker == shared.speaker:
-            turns.append(turn._replace(text=display.reply(turn.text, shared, where)))
+            turns.append(turn._replace(text=display.reply(turn.text, shared, where, system)))
         else:
             turns.append(turn._replace(text=display.partner_turn(turn.text, mentions, where)))
     return display.scene(replace(scene, turns=tuple(turns)), key)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from evaluation.display.texts import Scene
-from evaluation.importing.content import Conversation, is_prompter
+from evaluation.importing.content import Conversation
+from evaluation.importing.speakers import PROMPT, machines_among, may_be_prompt, system_talks
 from groundhog_common.turns import Turn
 
 Talk = TypeVar("Talk", Scene, Conversation)
@@ -24,28 +25,30 @@ class Prompts:
     """Those of one study."""
 
     def __init__(self, given: Sequence[Given]) -> None:
-        # In FED's contexts, "System" is the machine itself.
-        self.talkers = {
-            turn.speaker
-            for each in given
-            if isinstance(each.talk, Scene) and len({turn.speaker for turn in each.talk.turns}) == 2
-            for turn in each.talk.turns[1:]
-        }
         self.systems = {each.system for each in given}
         self.systems_in: defaultdict[str, set[str]] = defaultdict(set)
         self.given_to: defaultdict[str, set[str]] = defaultdict(set)
         self.given_in: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self.dialogues_with: defaultdict[str, set[str]] = defaultdict(set)
         for system, dialogue, talk in given:
             self.systems_in[dialogue].add(system)
             for turn in talk.turns:
-                if self.is_prompt(turn, talk):
+                if may_be_prompt(turn.speaker):
                     self.given_to[turn.text].add(system)
                     self.given_in[dialogue, turn.text].add(system)
+                    self.dialogues_with[turn.text].add(dialogue)
 
-    def is_prompt(self, turn: Turn, talk: Scene | Conversation) -> bool:
-        if not is_prompter(turn.speaker) or turn.speaker == talk.speaker:
-            return False
-        return isinstance(talk, Conversation) or (turn.speaker not in self.talkers and turn != talk.turns[talk.answers])
+    def positions_in(self, talk: Scene | Conversation) -> list[int]:
+        speakers = [turn.speaker for turn in talk.turns]
+        found = [place for place, speaker in enumerate(speakers) if may_be_prompt(speaker) and speaker != talk.speaker]
+        if not found or isinstance(talk, Conversation):
+            return found
+        if system_talks(speakers):
+            return []
+        certain = PROMPT in speakers or talk.speaker or machines_among(speakers)
+        # A "System" that only opens a text may be the machine's own first turn. A prompt comes again word for word.
+        recurring = {place for place in found if len(self.dialogues_with[talk.turns[place].text]) > 1}
+        return [place for place in found if place != talk.answers and (certain or place in recurring)]
 
     def is_shared(self, prompt: str, dialogue: str) -> bool:
         present = self.systems_in[dialogue]
@@ -53,13 +56,10 @@ class Prompts:
         return in_this_dialogue or self.given_to[prompt] == self.systems
 
     def only_shared(self, talk: Talk, dialogue: str) -> Talk:
-        kept = [
-            position
-            for position, turn in enumerate(talk.turns)
-            if not self.is_prompt(turn, talk) or self.is_shared(turn.text, dialogue)
-        ]
-        if len(kept) == len(talk.turns):
+        own = {place for place in self.positions_in(talk) if not self.is_shared(talk.turns[place].text, dialogue)}
+        if not own:
             return talk
+        kept = [place for place in range(len(talk.turns)) if place not in own]
         turns = tuple(kept_turns(talk.turns, kept))
         if isinstance(talk, Scene):
             return replace(talk, turns=turns, answers=kept.index(talk.answers))

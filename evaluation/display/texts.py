@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from evaluation.display.blinding import HIDDEN_NAME, Blinder, Span, hide
 from evaluation.display.leftovers import trimmed, without_label, without_leftovers
 from evaluation.display.names import is_plain
-from evaluation.importing.content import is_prompter
+from evaluation.importing.speakers import PROMPT, machines_among
 from groundhog_common.text import counted, listed
 from groundhog_common.turns import Turn
 
@@ -28,12 +28,12 @@ class Scene:
 
     @property
     def replying_speaker(self) -> str:
-        """Where the file does not say, it is known only in a dialogue of two."""
+        """Where the file does not say, it is known only in a dialogue of two, or in a chat with one machine."""
         if self.speaker or not self.turns:
             return self.speaker
-        others = {turn.speaker for turn in self.turns} - {self.turns[self.answers].speaker}
-        if len(others) > 1 and is_prompter(self.turns[0].speaker):
-            others.discard(self.turns[0].speaker)
+        others = {turn.speaker for turn in self.turns} - {self.turns[self.answers].speaker, PROMPT}
+        if len(others) > 1:
+            others = set(machines_among(list(others)))
         return others.pop() if len(others) == 1 else ""
 
     @classmethod

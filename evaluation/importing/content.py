@@ -4,12 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from evaluation.importing.speakers import PROMPT, may_be_prompt
 from groundhog_common.turns import Turn
-
-
-def is_prompter(speaker: str) -> bool:
-    """The roles under which chat messages give a system prompt."""
-    return speaker.casefold() in ("system", "developer")
 
 
 @dataclass(frozen=True)
@@ -33,7 +29,7 @@ class Context:
         if self.speaker or not self.answers:
             return self.speaker
         before = self.turns[self.answers - 1].speaker
-        return "" if self.answers == 1 and is_prompter(before) else before
+        return "" if before == PROMPT or (self.answers == 1 and may_be_prompt(before)) else before
 
     def differs_in_own_turns(self, other: "Context") -> bool:
         """Whether two systems were told the same things, and each has its own earlier replies."""

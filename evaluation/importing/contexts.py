@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from evaluation.importing.content import Context
+from evaluation.importing.speakers import PEOPLE, PROMPT, chat_speakers, may_be_prompt, system_talks
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded_keys
 from groundhog_common.records import JSON
@@ -27,6 +28,7 @@ def read_context(cells: Sequence[object], where: str, reply_to: str = "", speake
         if isinstance(value, list):
             listed = read_turns([as_turn(entry, where) for entry in value], where)
             more = [Turn(t.speaker, t.text, None if t.parent is None else t.parent + len(turns)) for t in listed]
+            more = with_prompts_marked(more) if all(map(is_message, value)) else more
         else:
             listed, more = [], labelled_turns(text_value(value, f"{where}: the context"))
             if len(more) > 1 and not more[-1].text:  # a prompt that ends in "Assistant:"
@@ -52,9 +54,20 @@ def embedded_turns(cell: str) -> list[Any] | None:
     return JSON.decode(json.dumps(value, default=str, skipkeys=True)) if turns else None
 
 
-def as_turn(entry: object, where: str) -> object:
-    if not isinstance(entry, dict) or "text" in (fields := folded_keys(entry)) or "content" not in fields:
+def is_message(entry: object) -> bool:
+    return isinstance(entry, dict) and "text" not in (fields := folded_keys(entry)) and "content" in fields
+
+
+def with_prompts_marked(messages: list[Turn]) -> list[Turn]:
+    if system_talks([turn.speaker for turn in messages]):
+        return messages
+    return [turn._replace(speaker=PROMPT) if may_be_prompt(turn.speaker) else turn for turn in messages]
+
+
+def as_turn(entry: Any, where: str) -> object:
+    if not is_message(entry):
         return entry
+    fields = folded_keys(entry)
     content = fields["content"]
     if isinstance(content, list):
         if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in content):
@@ -69,7 +82,13 @@ def labelled_turns(text: str) -> list[Turn]:
     before, *parts = LABEL.split(text)
     if before.strip() or len(parts) < 4:
         return [Turn("", text)] if text.strip() else []
-    return [Turn(speaker, words.strip("\n")) for speaker, words in zip(parts[::2], parts[1::2], strict=True)]
+    labels = parts[::2]
+    if (speakers := chat_speakers(labels)) and not speakers.issuperset(labels):
+        chat = turns_of(text, speakers)
+        # Where the user does not have the last word, some other label may be the one who is answered.
+        if chat[-1].speaker.casefold() in PEOPLE or not chat[-1].text:
+            return chat
+    return [Turn(speaker, words.strip("\n")) for speaker, words in zip(labels, parts[1::2], strict=True)]
 
 
 def turns_of(text: str, speakers: Collection[str]) -> list[Turn]:

@@ -1,58 +1,78 @@
 """A cell that holds a whole conversation, and whose turns in it are judged."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeGuard
 
 from evaluation.importing.content import Conversation
 from evaluation.importing.contexts import LABEL, read_context, turns_of
 from evaluation.importing.sheets import Sheet
+from evaluation.importing.speakers import MACHINES, PEOPLE, chat_speakers, machines_among, system_talks
 from groundhog_common.errors import InputError
 from groundhog_common.text import listed
+from groundhog_common.turns import Turn
 
-MACHINES = {"assistant", "bot", "chatbot", "model", "gpt", "ai", "agent"}
-PEOPLE = {"user", "human"}
 SAMPLE = 100  # cells
+SURE_SPEAKERS = PEOPLE | (MACHINES - {"model"})  # "Model:" is a common heading too
 
 
 def read_conversation(cell: object, system: str, speaker: str, where: str) -> Conversation:
     """`speaker` is the one that the file names as judged, if it names one."""
-    thread = read_context([cell], where)
-    if thread is None or not all(turn.speaker for turn in thread.turns):
+    turns = all_turns(cell, where)
+    if not turns:
         raise InputError(
             f"{where}: the conversation of {system} has no turns. Give a list of turns or messages, or two or more "
             "lines of `Name: text`."
         )
-    speakers = [turn.speaker for turn in thread.turns]
-    judged = judged_speaker(speakers, system, speaker, where)
-    user = next((other for other in speakers if other != judged and other.casefold() in PEOPLE), None)
-    if user and is_transcript(cell):
-        # A user's chat has no third speaker, but its turns have lines such as "Subject:" and "Step 1:".
-        return Conversation(tuple(turns_of(str(cell), {speakers[0], user, judged})), judged)
-    return Conversation(thread.turns, judged)
+    if conversation := judged_conversation(cell, turns, system, speaker):
+        return conversation
+    problem = f"has no speaker {speaker!r}" if speaker else "does not show whose turns are judged"
+    raise InputError(
+        f"{where}: the conversation of {system} {problem}. Its speakers are {speakers_listed(turns)}. "
+        "Name one of them in a `speaker` column."
+    )
 
 
-def is_transcript(cell: object) -> bool:
+def all_turns(cell: object, where: str) -> Sequence[Turn]:
+    """With every label of a text as a speaker. Empty if the cell is no conversation."""
+    thread = read_context([cell], where)
+    if thread is None or not all(turn.speaker for turn in thread.turns):
+        return ()
+    return turns_of(cell, set(LABEL.findall(cell))) if is_transcript(cell) else thread.turns
+
+
+def speakers_listed(turns: Sequence[Turn]) -> str:
+    return listed(list(dict.fromkeys(turn.speaker for turn in turns)))
+
+
+def judged_conversation(cell: object, turns: Sequence[Turn], system: str, named: str) -> Conversation | None:
+    """`turns` are all of the cell's. None where it does not show who is judged."""
+    labels = [turn.speaker for turn in turns]
+    is_chat = is_transcript(cell) and bool(chat_speakers(labels))
+    machines = machines_among(labels)
+    judged = judged_speaker(labels, system, named, machines[:1] if is_chat else machines)
+    if judged is None:
+        return None
+    if is_transcript(cell) and (speakers := chat_speakers(labels, judged)):
+        turns = turns_of(cell, speakers)
+    return Conversation(tuple(turns), judged)
+
+
+def is_transcript(cell: object) -> TypeGuard[str]:
     return isinstance(cell, str) and bool(LABEL.match(cell.lstrip()))
 
 
-def judged_speaker(speakers: list[str], system: str, named: str, where: str) -> str:
-    distinct = list(dict.fromkeys(speakers))
-    # A first turn by "system" is a prompt. A "System" that speaks later is the machine, as in FED.
-    talking_system = {"system"} & {speaker.casefold() for speaker in speakers[1:]}
-    if named in distinct:
-        return named
-    # A system called "human" wrote the assistant's turns, where there are any, and not those of the one who asks.
-    own_name = {system.casefold()}
-    for wanted in [{named.casefold()}] if named else [own_name - PEOPLE, MACHINES, talking_system, own_name]:
-        found = [speaker for speaker in distinct if speaker.casefold() in wanted]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            break
-    problem = f"has no speaker {named!r}" if named else "does not show whose turns are judged"
-    raise InputError(
-        f"{where}: the conversation of {system} {problem}. Its speakers are {listed(distinct)}. "
-        "Name one of them in a `speaker` column."
-    )
+def judged_speaker(speakers: list[str], system: str, named: str, machines: list[str]) -> str | None:
+    def called(name: str) -> list[str]:
+        return [speaker for speaker in dict.fromkeys(speakers) if speaker.casefold() == name.casefold()]
+
+    if named:
+        choices = [[named] if named in speakers else called(named)]
+    else:
+        # A system called "human" wrote the assistant's turns, where there are any, and not those of the one who asks.
+        by_name = [] if system.casefold() in PEOPLE else called(system)
+        choices = [by_name, machines, called("system") if system_talks(speakers) else [], called(system)]
+    found = next(filter(None, choices), [])
+    return found[0] if len(found) == 1 else None
 
 
 def filled_rows(sheet: Sheet, column: str) -> list[dict[str, Any]]:
@@ -65,14 +85,17 @@ def mostly_conversations(sheet: Sheet, column: str) -> bool:
     return sum(len(speakers_in(row[column])) > 1 for row in rows) > len(rows) / 2
 
 
-def are_conversations(sheet: Sheet, column: str) -> bool:
-    """Of a column that would otherwise hold replies, which may have headings such as "Thought:" and "Answer:"."""
+def are_conversations(sheet: Sheet, column: str, system: str) -> bool:
+    """Of a column that would otherwise hold replies, which may have headings such as "Thought:" and "Answer:".
+
+    `system` is the one that the column names, if it names one.
+    """
     if not mostly_conversations(sheet, column):
         return False
     for row in filled_rows(sheet, column)[:SAMPLE]:
-        names = {column.casefold(), *(str(cell).casefold() for other, cell in row.items() if other != column)}
+        names = {system.casefold(), *(str(cell).casefold() for other, cell in row.items() if other != column)}
         speakers = {speaker.casefold() for speaker in speakers_in(row[column])}
-        if len(speakers) > 1 and (not is_transcript(row[column]) or speakers & {*MACHINES, *PEOPLE, *names}):
+        if len(speakers) > 1 and (not is_transcript(row[column]) or speakers & (SURE_SPEAKERS | names)):
             return True
     return False
 

@@ -32,6 +32,7 @@ class Entry:
     reference: str = ""
     own_histories: bool = False  # `context` is then only the first system's, and each reply has its own before it
     disputed: tuple[str, ...] = ()  # those of DOCUMENTS in which its systems differ, and that are left empty
+    lent: tuple[str, ...] = ()  # those that only some of its systems' rows have
     split_from: str = ""  # the id in the file, where that was another entry's too
 
     @property
@@ -65,6 +66,8 @@ class Entry:
         """What one system retrieved must not be shown as another's."""
         self.disputed += tuple(self.differing_documents(other))
         for part in DOCUMENTS:
+            if self.replies and other.context and bool(getattr(self, part)) != bool(getattr(other, part)):
+                self.lent += (part,)
             setattr(self, part, "" if part in self.disputed else getattr(self, part) or getattr(other, part))
 
     def as_conversations(self) -> dict[str, Content]:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from evaluation.importing.content import Conversation, is_prompter
+from evaluation.importing.content import Conversation
+from evaluation.importing.contexts import LABEL
 from evaluation.importing.items import DOCUMENTS, Outputs
+from evaluation.importing.speakers import MACHINES, PEOPLE, may_be_prompt
 from groundhog_common.text import counted, listed
 
 
@@ -45,6 +47,9 @@ def about_documents(outputs: Outputs) -> Iterator[str]:
         if keys := [key for key, entry in outputs.entries.items() if part in entry.disputed]:
             ids = f"{counted(len(keys), 'id')} ({listed(keys)})"
             yield f"The systems differ in their {part} for {ids}, so raters see none there."
+        if keys := [key for key, entry in outputs.entries.items() if part in entry.lent and getattr(entry, part)]:
+            ids = f"{counted(len(keys), 'id')} ({listed(keys)})"
+            yield f"Only some systems have a {part} for {ids}. Raters see it with every system's output."
 
 
 def about_conversations(outputs: Outputs) -> Iterator[str]:
@@ -57,10 +62,19 @@ def about_conversations(outputs: Outputs) -> Iterator[str]:
     if groups := [others for others in map(partners, conversations) if len(others) > 1]:
         names = listed(sorted(set().union(*groups)), 10)
         yield f"There are more than two speakers in {counted(len(groups), 'conversation')}. The others are: {names}."
+    if inside := [labels for labels in map(roles_inside_turns, conversations) if labels]:
+        labels = listed(sorted(f"{label}:" for label in set().union(*inside)), 10)
+        yield f"In {counted(len(inside), 'conversation')}, a line that starts with {labels} is read as part of a turn."
+
+
+def roles_inside_turns(conversation: Conversation) -> set[str]:
+    """Unlike a heading, such a label may have been meant as a speaker."""
+    labels = {label for turn in conversation.turns for label in LABEL.findall(turn.text.partition("\n")[2])}
+    return {label for label in labels if label.casefold() in MACHINES | PEOPLE or may_be_prompt(label)}
 
 
 def partners(conversation: Conversation) -> set[str]:
-    return {turn.speaker for turn in conversation.turns if not is_prompter(turn.speaker)} - {conversation.speaker}
+    return {turn.speaker for turn in conversation.turns if not may_be_prompt(turn.speaker)} - {conversation.speaker}
 
 
 def about_replies(outputs: Outputs) -> Iterator[str]:

@@ -84,7 +84,7 @@ def conversation_columns(sheet: Sheet, roles: Mapping[str, str]) -> list[str]:
     columns_for = {role: [column for column in roles if roles[column] == role] for role in ROLES}
     replies, contexts = columns_for[REPLY] + columns_for["response"], columns_for["context"]
     if replies:
-        whole = all(are_conversations(sheet, column) for column in replies)
+        whole = all(are_conversations(sheet, column, column if roles[column] == REPLY else "") for column in replies)
         listed_turns = all(isinstance(row.get(column), list | None) for column in replies for _, row in sheet.rows)
         return replies if whole and (listed_turns or not contexts) else []
     unknown = [column for column in columns_for[IGNORE] if folded(column) not in {*NEVER_A_SYSTEM, *NAMES["id"]}]

@@ -8,7 +8,7 @@ from evaluation.collecting import places
 from evaluation.display.texts import Scene
 from evaluation.importing.content import Content, Context, Conversation
 from evaluation.importing.contexts import read_context
-from evaluation.importing.conversations import judged_speaker
+from evaluation.importing.conversations import all_turns, judged_conversation, speakers_listed
 from evaluation.models import Item, Output, Study, Task, TaskKind
 from evaluation.questions.answers import Answers
 from evaluation.questions.base import EACH
@@ -16,7 +16,7 @@ from evaluation.questions.rubric import Rubric
 from evaluation.questions.text import Text
 from evaluation.studies import shown_texts
 from groundhog_common.errors import InputError
-from groundhog_common.text import listed, storable
+from groundhog_common.text import storable
 
 MOST_PRACTICE = 20
 PRACTICE = "practice"  # in place of an item's id
@@ -30,15 +30,12 @@ def written_scene(context: object, reference: str = "", grounding: str = "") -> 
 
 def written_conversation(value: object, speaker: str = "") -> Conversation:
     """Without `speaker`, the judged one is found as in a file."""
-    thread = read_context([value], "The conversation")
-    if thread is None or not all(turn.speaker for turn in thread.turns):
+    turns = all_turns(value, "The conversation")
+    if not turns:
         raise InputError("A conversation needs two or more turns, each starting a line as Name: text.")
-    speakers = [turn.speaker for turn in thread.turns]
-    try:
-        return Conversation(thread.turns, judged_speaker(speakers, "", speaker, ""))
-    except InputError as error:
-        names = listed(list(dict.fromkeys(speakers)))
-        raise InputError(f"Name the speaker who is judged. This conversation has: {names}.") from error
+    if conversation := judged_conversation(value, turns, "", speaker):
+        return conversation
+    raise InputError(f"Name the speaker who is judged. This conversation has: {speakers_listed(turns)}.")
 
 
 def add_practice(study: Study, scene: Scene, contents: Sequence[Content], expected: Answers, feedback: str) -> None:

@@ -5,6 +5,7 @@ import pytest
 from evaluation.importing.content import Conversation, transcript
 from evaluation.importing.report import report
 from evaluation.questions.presets import preset
+from evaluation.studies.practice import written_conversation
 from groundhog_common.errors import InputError
 from groundhog_common.turns import Turn
 from tests.support import designs
@@ -152,9 +153,9 @@ def test_different_system_prompts_are_no_histories():
         read_outputs(as_lines(rows), "a.jsonl")
 
 
-@pytest.mark.parametrize("header", [["id", "response"], ["id", "x", "y"]])
-def test_replies_with_headings_are_no_conversations(header):
-    cell = "Thought: Add them.\nAnswer: 4"
+@pytest.mark.parametrize("cell", ["Thought: Add them.\nAnswer: 4", "Model: Pixel\nPrice: 8"])
+@pytest.mark.parametrize("header", [["id", "answer"], ["id", "x", "y"]])
+def test_replies_with_headings_are_no_conversations(header, cell):
     outputs = read_outputs(as_csv([header, [1, *[cell] * (len(header) - 1)]]))
     assert set(outputs.entries["1"].replies.values()) == {cell}
 
@@ -190,3 +191,44 @@ def test_an_output_with_its_own_document_keeps_the_reference_that_was_given_once
     rows[0] |= {"context": "Hi?", "reference": "Yo"}
     entries = read_outputs(as_lines(rows), "a.jsonl", rubric=preset("usr")).usable()
     assert [(e.context.words(), e.grounding, e.reference) for e in entries] == [([["Hi?"]], s, "Yo") for s in "xy"]
+
+
+def test_a_document_that_one_system_lacks_is_mentioned():
+    rows = [{"id": 1, "context": "Hi?", "system": s, "response": s, "grounding": doc} for s, doc in ("xD", ("y", ""))]
+    said = "Only some systems have a grounding for 1 id (1). Raters see it with every system's output."
+    assert said in report(read_outputs(as_lines(rows), "a.jsonl"))
+
+
+STEPS = "User: How?\nAssistant: Like so.\nStep 1: Boil.\nModel: Any kettle.\nUser: Thanks"
+
+
+def test_headings_are_no_speakers_in_a_conversation_a_context_or_practice():
+    wanted = ["User", "Assistant", "User"]
+    whole = read_outputs(as_csv([["id", "x", "y"], [1, STEPS, STEPS]]))
+    assert [turn.speaker for turn in whole.usable()[0].replies["x"].turns] == wanted
+    assert any("Model:" in line and "Step" not in line for line in report(whole))
+    (entry,) = read_outputs(as_csv([["id", "context", "x", "y"], [1, STEPS, "a", "b"]])).usable()
+    assert [turn.speaker for turn in entry.context.turns] == wanted
+    assert [turn.speaker for turn in written_conversation(STEPS).turns] == wanted
+
+
+@pytest.mark.parametrize("third", ["System", "Tool"])
+def test_a_chats_other_roles_stay_turns(third):
+    cell = f"User: Hi\n{third}: Be brief.\nBot: Yo"
+    (entry,) = read_outputs(as_csv([["id", "x", "y"], [1, cell, cell]])).usable()
+    assert [turn.speaker for turn in entry.replies["x"].turns] == ["User", third, "Bot"]
+
+
+def test_a_third_person_in_a_context_keeps_their_turn():
+    (entry,) = read_outputs(
+        as_csv([["id", "context", "x", "y"], [1, "User: Hi\nBot: Yo\nAnn: Eh?", "a", "b"]])
+    ).usable()
+    assert entry.context.turns[entry.context.answers] == Turn("Ann", "Eh?")
+
+
+def test_messages_whose_system_answers_the_user_are_its_conversation():
+    said = [{"role": role, "content": "Hi"} for role in ("system", "user", "system")]
+    assert (
+        read_outputs(as_lines([{"id": 1, "x": said, "y": said}]), "a.jsonl").usable()[0].replies["x"].speaker
+        == "System"
+    )

@@ -139,5 +139,5 @@ def test_a_page_from_the_last_release_still_saves_and_finds_what_its_script_need
 def test_optional_text_alone_does_not_let_an_unseen_pair_be_saved():
     rubric = {"questions": [{"type": "preference", "name": "Better"}, {"type": "text", "name": "Faults"}]}
     rater = join(study_of_conversations(rubric, conversations().replace("zebra", "horse")))
-    assert "There is nothing to choose between" in rater.html
+    assert "Enter goes on There is nothing to choose between" in words(rater)
     assert rater.answer().status == 200
