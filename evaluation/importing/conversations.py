@@ -1,14 +1,14 @@
 """A cell that holds a whole conversation, and whose turns in it are judged."""
 
 from collections.abc import Sequence
-from typing import Any, TypeGuard
+from typing import Any
 
 from evaluation.importing.content import Conversation
 from evaluation.importing.contexts import LABEL, read_context, turns_of
 from evaluation.importing.sheets import Sheet
 from evaluation.importing.speakers import MACHINES, PEOPLE, chat_speakers, machines_among, system_talks
 from groundhog_common.errors import InputError
-from groundhog_common.text import listed
+from groundhog_common.text import listed, storable
 from groundhog_common.turns import Turn
 
 SAMPLE = 100  # cells
@@ -37,7 +37,8 @@ def all_turns(cell: object, where: str) -> Sequence[Turn]:
     thread = read_context([cell], where)
     if thread is None or not all(turn.speaker for turn in thread.turns):
         return ()
-    return turns_of(cell, set(LABEL.findall(cell))) if is_transcript(cell) else thread.turns
+    text = transcript_in(cell)
+    return turns_of(text, set(LABEL.findall(text))) if text else thread.turns
 
 
 def speakers_listed(turns: Sequence[Turn]) -> str:
@@ -46,19 +47,21 @@ def speakers_listed(turns: Sequence[Turn]) -> str:
 
 def judged_conversation(cell: object, turns: Sequence[Turn], system: str, named: str) -> Conversation | None:
     """`turns` are all of the cell's. None where it does not show who is judged."""
-    labels = [turn.speaker for turn in turns]
-    is_chat = is_transcript(cell) and bool(chat_speakers(labels))
+    labels, text = [turn.speaker for turn in turns], transcript_in(cell)
+    is_chat = text and chat_speakers(labels)
     machines = machines_among(labels)
     judged = judged_speaker(labels, system, named, machines[:1] if is_chat else machines)
     if judged is None:
         return None
-    if is_transcript(cell) and (speakers := chat_speakers(labels, judged)):
-        turns = turns_of(cell, speakers)
+    if text and (speakers := chat_speakers(labels, judged)):
+        turns = turns_of(text, speakers)
     return Conversation(tuple(turns), judged)
 
 
-def is_transcript(cell: object) -> TypeGuard[str]:
-    return isinstance(cell, str) and bool(LABEL.match(cell.lstrip()))
+def transcript_in(cell: object) -> str:
+    """Its text, if that is lines of `Name: text`."""
+    text = storable(cell) if isinstance(cell, str) else ""
+    return text if LABEL.match(text.lstrip()) else ""
 
 
 def judged_speaker(speakers: list[str], system: str, named: str, machines: list[str]) -> str | None:
@@ -95,7 +98,7 @@ def are_conversations(sheet: Sheet, column: str, system: str) -> bool:
     for row in filled_rows(sheet, column)[:SAMPLE]:
         names = {system.casefold(), *(str(cell).casefold() for other, cell in row.items() if other != column)}
         speakers = {speaker.casefold() for speaker in speakers_in(row[column])}
-        if len(speakers) > 1 and (not is_transcript(row[column]) or speakers & (SURE_SPEAKERS | names)):
+        if len(speakers) > 1 and (not transcript_in(row[column]) or speakers & (SURE_SPEAKERS | names)):
             return True
     return False
 

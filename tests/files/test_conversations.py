@@ -232,3 +232,10 @@ def test_messages_whose_system_answers_the_user_are_its_conversation():
         read_outputs(as_lines([{"id": 1, "x": said, "y": said}]), "a.jsonl").usable()[0].replies["x"].speaker
         == "System"
     )
+
+
+@pytest.mark.parametrize("start", ["User", "Ann"])
+def test_a_transcript_is_made_storable_like_any_text(start):
+    cell = f"{start}: Hi\r\nBot: Yo\0"
+    (entry,) = read_outputs(as_lines([{"id": 1, "x": cell, "y": cell}]), "a.jsonl").usable()
+    assert entry.replies["x"].turns == (Turn(start, "Hi"), Turn("Bot", "Yo\ufffd"))
