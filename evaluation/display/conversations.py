@@ -1,6 +1,6 @@
 """What raters see of turns that belong to one system: its whole conversation, or a context that only it has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from evaluation.display.texts import Display, Scene
@@ -33,20 +33,25 @@ def neutral_labels(turns: Sequence[Turn], judged: str) -> dict[str, str]:
     return labels
 
 
+def blinded_turns(
+    display: Display, turns: Sequence[Turn], judged: str | None, shared: Scene, where: str, system: str
+) -> Iterator[Turn]:
+    """A partner who calls the system by its name gives it away, so names are hidden in their turns too."""
+    mentions = display.mentions(shared)
+    for turn in turns:
+        if turn.speaker == judged:
+            yield turn._replace(text=display.reply(turn.text, shared, where, system))
+        else:
+            yield turn._replace(text=display.partner_turn(turn.text, mentions, where))
+
+
 def shown_conversation(
     display: Display, conversation: Conversation, scene: Scene, common: tuple[Turn, ...], where: str, system: str
 ) -> Conversation:
-    """A partner who calls the system by its name gives it away, so names are hidden in their turns too."""
     shared = replace(scene, turns=scene.turns + common, speaker=conversation.speaker)
-    labels, mentions = neutral_labels(conversation.turns, conversation.speaker), display.mentions(shared)
-    turns = []
-    for turn in conversation.turns:
-        if turn.speaker == conversation.speaker:
-            text = display.reply(turn.text, shared, where, system)
-        else:
-            text = display.partner_turn(turn.text, mentions, where)
-        turns.append(Turn(labels[turn.speaker], text, turn.parent))
-    return Conversation(tuple(turns), JUDGED)
+    labels = neutral_labels(conversation.turns, conversation.speaker)
+    turns = blinded_turns(display, conversation.turns, conversation.speaker, shared, where, system)
+    return Conversation(tuple(turn._replace(speaker=labels[turn.speaker]) for turn in turns), JUDGED)
 
 
 def shared_part(scene: Scene) -> Scene:
@@ -55,13 +60,8 @@ def shared_part(scene: Scene) -> Scene:
 
 
 def own_context(display: Display, scene: Scene, key: str, system: str) -> Scene:
-    shared, where = shared_part(scene), f"the context of {key}"
-    mentions, turns = display.mentions(shared), []
-    for turn in scene.turns:
-        if shared.speaker and turn.speaker == shared.speaker:
-            turns.append(turn._replace(text=display.reply(turn.text, shared, where, system)))
-        else:
-            turns.append(turn._replace(text=display.partner_turn(turn.text, mentions, where)))
+    shared = shared_part(scene)
+    turns = blinded_turns(display, scene.turns, shared.speaker or None, shared, f"the context of {key}", system)
     return display.scene(replace(scene, turns=tuple(turns)), key)
 
 

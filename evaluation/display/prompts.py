@@ -28,15 +28,13 @@ class Prompts:
         self.systems = {each.system for each in given}
         self.systems_in: defaultdict[str, set[str]] = defaultdict(set)
         self.given_to: defaultdict[str, set[str]] = defaultdict(set)
-        self.given_in: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        self.dialogues_with: defaultdict[str, set[str]] = defaultdict(set)
+        self.given_in: defaultdict[str, dict[str, set[str]]] = defaultdict(dict)  # systems, by text and dialogue
         for system, dialogue, talk in given:
             self.systems_in[dialogue].add(system)
             for turn in talk.turns:
                 if may_be_prompt(turn.speaker):
                     self.given_to[turn.text].add(system)
-                    self.given_in[dialogue, turn.text].add(system)
-                    self.dialogues_with[turn.text].add(dialogue)
+                    self.given_in[turn.text].setdefault(dialogue, set()).add(system)
 
     def positions_in(self, talk: Scene | Conversation) -> list[int]:
         speakers = [turn.speaker for turn in talk.turns]
@@ -47,12 +45,12 @@ class Prompts:
             return []
         certain = PROMPT in speakers or talk.speaker or machines_among(speakers)
         # A "System" that only opens a text may be the machine's own first turn. A prompt comes again word for word.
-        recurring = {place for place in found if len(self.dialogues_with[talk.turns[place].text]) > 1}
+        recurring = {place for place in found if len(self.given_in[talk.turns[place].text]) > 1}
         return [place for place in found if place != talk.answers and (certain or place in recurring)]
 
     def is_shared(self, prompt: str, dialogue: str) -> bool:
         present = self.systems_in[dialogue]
-        in_this_dialogue = len(present) > 1 and self.given_in[dialogue, prompt] == present
+        in_this_dialogue = len(present) > 1 and self.given_in[prompt].get(dialogue) == present
         return in_this_dialogue or self.given_to[prompt] == self.systems
 
     def only_shared(self, talk: Talk, dialogue: str) -> Talk:

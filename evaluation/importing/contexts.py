@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from evaluation.importing.content import Context
@@ -79,20 +79,18 @@ def as_turn(entry: Any, where: str) -> object:
 
 def labelled_turns(text: str) -> list[Turn]:
     """Text that starts with "Name: " and has further such lines is a thread; any other text is one turn."""
-    before, *parts = LABEL.split(text)
-    if before.strip() or len(parts) < 4:
+    labels = list(LABEL.finditer(text))
+    if len(labels) < 2 or text[: labels[0].start()].strip():
         return [Turn("", text)] if text.strip() else []
-    labels = parts[::2]
-    if (speakers := chat_speakers(labels)) and not speakers.issuperset(labels):
-        chat = turns_of(text, speakers)
+    if speakers := chat_speakers([label[1] for label in labels]):
+        chat = cut_at(text, [label for label in labels if label[1] in speakers])
         # Where the user does not have the last word, some other label may be the one who is answered.
         if chat[-1].speaker.casefold() in PEOPLE or not chat[-1].text:
             return chat
-    return [Turn(speaker, words.strip("\n")) for speaker, words in zip(labels, parts[1::2], strict=True)]
+    return cut_at(text, labels)
 
 
-def turns_of(text: str, speakers: Collection[str]) -> list[Turn]:
+def cut_at(text: str, labels: Sequence[re.Match[str]]) -> list[Turn]:
     """A line that starts with any other label is part of a turn."""
-    labels = [label for label in LABEL.finditer(text) if label[1] in speakers]
     ends = [*(label.start() for label in labels[1:]), len(text)]
     return [Turn(label[1], text[label.end() : end].strip("\n")) for label, end in zip(labels, ends, strict=True)]

@@ -1,10 +1,11 @@
 """A cell that holds a whole conversation, and whose turns in it are judged."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from evaluation.importing.content import Conversation
-from evaluation.importing.contexts import LABEL, read_context, turns_of
+from evaluation.importing.contexts import LABEL, cut_at, read_context
 from evaluation.importing.sheets import Sheet
 from evaluation.importing.speakers import MACHINES, PEOPLE, chat_speakers, machines_among, system_talks
 from groundhog_common.errors import InputError
@@ -38,7 +39,7 @@ def all_turns(cell: object, where: str) -> Sequence[Turn]:
     if thread is None or not all(turn.speaker for turn in thread.turns):
         return ()
     text = transcript_in(cell)
-    return turns_of(text, set(LABEL.findall(text))) if text else thread.turns
+    return cut_at(text, list(LABEL.finditer(text))) if text else thread.turns
 
 
 def speakers_listed(turns: Sequence[Turn]) -> str:
@@ -54,7 +55,7 @@ def judged_conversation(cell: object, turns: Sequence[Turn], system: str, named:
     if judged is None:
         return None
     if text and (speakers := chat_speakers(labels, judged)):
-        turns = turns_of(text, speakers)
+        turns = cut_at(text, [label for label in LABEL.finditer(text) if label[1] in speakers])
     return Conversation(tuple(turns), judged)
 
 
@@ -78,13 +79,13 @@ def judged_speaker(speakers: list[str], system: str, named: str, machines: list[
     return found[0] if len(found) == 1 else None
 
 
-def filled_rows(sheet: Sheet, column: str) -> list[dict[str, Any]]:
-    return [row for _, row in sheet.rows if row.get(column) not in (None, "")]
+def sample_rows(sheet: Sheet, column: str) -> list[dict[str, Any]]:
+    return list(islice((row for _, row in sheet.rows if row.get(column) not in (None, "")), SAMPLE))
 
 
 def mostly_conversations(sheet: Sheet, column: str) -> bool:
     """Reading the column then names the line of a cell that is none."""
-    rows = filled_rows(sheet, column)[:SAMPLE]
+    rows = sample_rows(sheet, column)
     return sum(len(speakers_in(row[column])) > 1 for row in rows) > len(rows) / 2
 
 
@@ -95,7 +96,7 @@ def are_conversations(sheet: Sheet, column: str, system: str) -> bool:
     """
     if not mostly_conversations(sheet, column):
         return False
-    for row in filled_rows(sheet, column)[:SAMPLE]:
+    for row in sample_rows(sheet, column):
         names = {system.casefold(), *(str(cell).casefold() for other, cell in row.items() if other != column)}
         speakers = {speaker.casefold() for speaker in speakers_in(row[column])}
         if len(speakers) > 1 and (not transcript_in(row[column]) or speakers & (SURE_SPEAKERS | names)):

@@ -32,7 +32,8 @@ def copy_study(original: Study, name: str, size: int | None = None, hide: Sequen
         item, by_system = pool[pk]
         tasks.append(Task(study=study, position=position, item=item, a=by_system[a], b=by_system.get(b)))
     sampled = [pool.pop(pk) for pk in dict.fromkeys(pk for pk, _, _ in chosen)]
-    sampled += [pool.pop(pk) for pk in drafts.neighbours(tasks, {pk: rows.item.dialogue for pk, rows in pool.items()})]
+    whole = drafts.dialogues_needed_whole(tasks)
+    sampled += [pool.pop(pk) for pk, rows in list(pool.items()) if rows.item.dialogue in whole]
     display = shown_texts.display_for(sources, words)
     study = drafts.store(Draft(study, list(systems.values()), tasks, sampled, pool.values(), display, size))
     practice.copy_practice(original, study)

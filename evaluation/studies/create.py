@@ -43,8 +43,10 @@ def draft_study(
     items = [rows.item for rows in sampled.values()]
     study.report += [missing_part(part) for part in rubric.show if not any(getattr(item, part) for item in items)]
 
-    unused = {key: entry.thread for key, entry in outputs.entries.items() if key not in sampled}
-    sampled |= {key: rows_for(outputs.entries[key], study, systems) for key in drafts.neighbours(tasks, unused)}
+    whole = drafts.dialogues_needed_whole(tasks)
+    for key, entry in outputs.entries.items():
+        if entry.thread in whole and key not in sampled:
+            sampled[key] = rows_for(entry, study, systems)
     rest = (rows_for(entry, study, systems) for key, entry in outputs.entries.items() if key not in sampled)
     display = shown_texts.display_for(outputs.systems, study.hide)
     return Draft(study, list(systems.values()), tasks, list(sampled.values()), rest, display, size)

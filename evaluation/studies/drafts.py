@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import islice
@@ -21,7 +21,6 @@ from groundhog_common.errors import InputError
 from groundhog_common.text import check_name
 
 M = TypeVar("M", bound=Model)
-K = TypeVar("K")
 BATCH = 1000  # each in its own transaction, so that other studies' raters never wait long
 ABANDONED_AFTER = timedelta(hours=1)
 
@@ -36,7 +35,7 @@ class Draft:
     study: Study
     systems: list[System]
     tasks: list[Task]
-    sampled: list[ItemRows]  # the items that have a task, and their `neighbours`
+    sampled: list[ItemRows]  # the items that have a task, and the others of `dialogues_needed_whole`
     rest_of_pool: Iterable[ItemRows]  # read only when the draft is stored
     display: Display
     asked: int | None  # the size that the admin gave
@@ -64,10 +63,9 @@ class Draft:
             yield f"{self.asked:,} {rubric.task_noun}s were asked for, but there are only {size:,}."
 
 
-def neighbours(tasks: Sequence[Task], dialogues: Mapping[K, str]) -> list[K]:
-    """Of the items in `dialogues`, those that tell what the other systems were given where one is rated at a time."""
-    sampled = {task.item.dialogue for task in tasks if task.b is None}
-    return [key for key, dialogue in dialogues.items() if dialogue in sampled]
+def dialogues_needed_whole(tasks: Sequence[Task]) -> set[str]:
+    """Where one output is rated at a time, a dialogue's other items tell what the other systems were given."""
+    return {task.item.dialogue for task in tasks if task.b is None}
 
 
 def outputs_of(items: Iterable[ItemRows]) -> Iterator[Output]:

@@ -1,6 +1,5 @@
 import shutil
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -95,22 +94,20 @@ class Command(commands.CommandGroup):
             self.note(line)
         if chosen in PRESETS and rubric.based_on:
             self.note(f"{OWN_WORDS} See groundhog study rubric --help.")
-        self.warn_of_rubric(study, said=study.report)
+        if warning := rubrics.names_warning(rubric, study.sources(), study.hide):
+            self.note(warning)
         self.note(f"Next: groundhog study invite {name} RATER...")
 
     def handle_rubric(self, *, name: str, **options: Any) -> None:
         study = self.study(name)
         if options["set"] is None:
-            return self.emit([rubric_text(study.rubric)])
+            self.emit([rubric_text(study.rubric)])
+            return
         changed = rubrics.change_rubric(study.pk, preset_or_file(options["set"], study.rubric))
         same = changed.rubric_version == study.rubric_version
         self.say(f"The rubric of {name} is {'unchanged' if same else 'saved'}: version {changed.rubric_version}.")
-        return self.warn_of_rubric(changed)
-
-    def warn_of_rubric(self, study: Study, said: Sequence[str] = ()) -> None:
-        for warning in rubrics.warnings(study, study.rubric):
-            if warning not in said:
-                self.note(warning)
+        for warning in rubrics.warnings(changed, changed.rubric):
+            self.note(warning)
 
     def handle_invite(self, *, name: str, **options: Any) -> None:
         for rater in invitations.invite(
