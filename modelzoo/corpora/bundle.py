@@ -1,30 +1,17 @@
 """A file, a folder or a zip, seen alike."""
 
-import bz2
-import gzip
 import io
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import zstandard
-
 from groundhog_common.errors import InputError
 from groundhog_common.files import open_zip
+from groundhog_common.packing import DAMAGE, UNPACK
 from groundhog_common.records import json_records, json_stream
-
-UNPACK: dict[str, Callable[[Any], Any]] = {
-    ".bz2": bz2.open,
-    ".gz": gzip.open,
-    # Reddit's dumps use a window above the default limit.
-    ".zst": lambda stream: zstandard.ZstdDecompressor(max_window_size=2**31).stream_reader(
-        stream, read_across_frames=True
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -43,7 +30,7 @@ class Bundle:
         try:
             with self.open(member) as stream:
                 yield io.BufferedReader(UNPACK.get(member.suffix.lower(), lambda plain: plain)(stream))
-        except (OSError, EOFError, zlib.error, zstandard.ZstdError) as error:
+        except DAMAGE as error:
             raise InputError(f"{member.name} cannot be read, or is damaged or cut short ({error}).") from error
 
     def records(self, member: PurePosixPath) -> Iterator[tuple[str, dict[str, Any]]]:

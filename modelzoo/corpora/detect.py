@@ -9,8 +9,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from groundhog_common.errors import InputError
+from groundhog_common.packing import UNPACK
 from modelzoo.corpora import authors, cmu_dog, convokit, jsonl, reddit
-from modelzoo.corpora.bundle import UNPACK, Bundle, open_bundle
+from modelzoo.corpora.bundle import Bundle, open_bundle
 from modelzoo.corpora.posts import Post, PostStore
 from modelzoo.corpora.report import ImportReport
 from modelzoo.corpora.splits import Splitter
