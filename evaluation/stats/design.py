@@ -70,6 +70,7 @@ class Design:
     noun: Noun = "reply"
     status: str = COMPLETE
     stop_when_decided: bool = False
+    raters_known: bool = True  # false of a ratings file that names none: then nothing is said about raters
     excluded_after_end: int = 0  # raters whose ratings were taken out once the study had its planned size
     file_notes: tuple[str, ...] = ()  # how a ratings file was read, and what was left out
 
