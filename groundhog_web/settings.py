@@ -127,6 +127,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CSRF_FAILURE_VIEW = "groundhog_common.web.error_pages.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 4 * limits.COLUMNS
+DATA_UPLOAD_MAX_NUMBER_FILES = 600  # above a folder field's own limit, so that the field can say what is wrong
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["groundhog_web.accounts.tokens.TokenAuthentication"],

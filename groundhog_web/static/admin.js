@@ -57,3 +57,21 @@ for (const turn of document.querySelectorAll(".thread .answered")) {
   const pane = turn.closest(".thread");
   pane.scrollTop = Math.min(turn.offsetTop, turn.offsetTop + turn.offsetHeight - pane.clientHeight);
 }
+
+// The server sees only the base name of an upload, so a folder's paths go in a field of their own.
+const shownFiles = (input) => [...input.files].filter((file) => !file.webkitRelativePath.includes("/."));
+document.addEventListener("formdata", ({ target, formData }) => {
+  for (const input of target.querySelectorAll("input[webkitdirectory]:enabled")) {
+    const files = shownFiles(input);
+    formData.delete(input.name);
+    for (const file of files) formData.append(input.name, file);
+    formData.set(`${input.name}-paths`, JSON.stringify(files.map((file) => file.webkitRelativePath || file.name)));
+  }
+});
+for (const choice of ["change", "cancel"]) {
+  document.addEventListener(choice, ({ target }) => {
+    if (!target.matches("input[webkitdirectory]")) return;
+    target.setCustomValidity(shownFiles(target).length > target.dataset.mostFiles ? target.dataset.tooMany : "");
+    if (target.validity.customError) target.reportValidity();
+  });
+}

@@ -65,7 +65,7 @@ def serializer_for(name: str, options: type[JobOptions], in_address: str = "") -
     fields = {
         option.name: field_for(option)
         for option in options.declared()
-        if option.kind.on_web and option.name != in_address
+        if option.kind.on_web and option.kind.in_api and option.name != in_address
     }
     return type(f"{name}Serializer", (serializers.Serializer,), fields)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from groundhog_common.web.folders import FolderField
 from groundhog_common.web.forms import FilesField, lines_of
 from modelzoo.models import TrainedModel
 from modelzoo.systems.applied import TRAINED
@@ -13,6 +14,7 @@ from modelzoo.workflows.options import (
     Choice,
     Choices,
     Files,
+    Folder,
     Integer,
     JobOptions,
     Lines,
@@ -67,6 +69,8 @@ def field_for(option: Option) -> forms.Field:
             return forms.MultipleChoiceField(choices=kind.choices, widget=boxes, **shared)
         case Files():
             return FilesField(**shared)
+        case Folder():
+            return FolderField(**shared)
         case Row():
             return forms.ModelChoiceField(finished(kind.table), to_field_name="name", empty_label=None, **shared)
         case Rows():

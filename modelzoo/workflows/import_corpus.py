@@ -15,6 +15,7 @@ from django.db import transaction
 
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
+from groundhog_common.web.folders import FolderFile
 from modelzoo.annotation.layers import tally
 from modelzoo.corpora.detect import read_corpus
 from modelzoo.corpora.public import PUBLIC, local_path
@@ -30,6 +31,7 @@ from modelzoo.workflows import artifacts
 from modelzoo.workflows.options import (
     Choice,
     Files,
+    Folder,
     JobOptions,
     Lines,
     Text,
@@ -46,6 +48,7 @@ class Options(JobOptions):
         Sequence[UploadedFile],
         Files(help="Dialogue JSONL, Reddit dumps or listings, a ConvoKit or CMU DoG zip, or the authors' records."),
     ] = ()
+    folder: Annotated[Sequence[FolderFile], Folder(label="Or a folder", help="Such as a ConvoKit corpus.")] = ()
     public: Annotated[str, Choice(choices=unlabelled(list(PUBLIC)), label="Or a public corpus", in_command=False)] = ""
     subreddits: Annotated[
         Sequence[str],
@@ -86,17 +89,25 @@ def import_corpus(name: str, paths: Sequence[Path], progress: Progress, filters:
 
 @transaction.atomic
 def start(options: Options) -> Job:
-    if options.public not in ("", *PUBLIC) or not (options.files or options.public):
+    if options.public not in ("", *PUBLIC) or not (options.files or options.folder or options.public):
         raise InputError(f"Give files, or one of the public corpora {', '.join(PUBLIC)}.")
     corpus = artifacts.reserve(Corpus, options.name)
     params = ImportParams(options.public, options.filters)
     job = queue.enqueue("import_corpus", f"Import {corpus.name}", corpus=corpus, params=asdict(params))
     for number, upload in enumerate(options.files):
-        folder = job.folder / "files" / f"{number:04}"
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / PurePath(storable(upload.name or "upload")).name[-60:]).open("wb") as file:
-            shutil.copyfileobj(upload, file)
+        save(upload, job.folder / "files" / f"{number:04}" / PurePath(storable(upload.name or "upload")).name[-60:])
+    for path, upload in options.folder:
+        save(upload, job.folder / "files" / "folder" / path)
     return job
+
+
+def save(upload: UploadedFile, path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            shutil.copyfileobj(upload, file)
+    except OSError as error:
+        raise InputError(f"Cannot keep {upload.name} on the server: {error.strerror}.") from error
 
 
 def store(

@@ -22,6 +22,7 @@ class Kind:
     usage: str | None = None  # in the command's help, where the page's words would not fit
     positional: bool = False  # in the command
     on_web: bool = True
+    in_api: bool = True  # as well as on the page
     in_command: bool = True
 
 
@@ -73,6 +74,14 @@ class Lines(Kind):
 @dataclass(frozen=True, kw_only=True)
 class Files(Kind):
     label: str | None = "Files"
+    in_command: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Folder(Kind):
+    """Chosen in the browser. A program sends a zip."""
+
+    in_api: bool = False
     in_command: bool = False
 
 

@@ -1,11 +1,14 @@
 """The server here has no worker, so its jobs stay as they are."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
+from groundhog_common.web.folders import MOST_FILES, TOO_MANY
 from modelzoo.jobs import queue
-from modelzoo.models import TrainedModel
-from tests.support.jobs import sample_corpus
+from modelzoo.models import Corpus, TrainedModel
+from tests.support.jobs import run_queued, sample_corpus
 
 
 @pytest.fixture
@@ -72,3 +75,25 @@ def test_a_refused_form_shows_why_on_the_screen(visit, page):
     page.get_by_label("Base model").fill(" ")
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_text("This field is required")).to_be_in_viewport()
+
+
+def test_a_folder_is_imported_with_its_subfolders(visit, page, tmp_path):
+    for split in ("train", "test"):
+        (tmp_path / "chosen" / split).mkdir(parents=True)
+        rows = [{"id": key, "root": split, "reply_to": to, "text": split} for key, to in ("a ", "ba", "cb")]
+        (tmp_path / "chosen" / split / "utterances.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        (tmp_path / "chosen" / split / "corpus.json").touch()
+    (tmp_path / "chosen" / ".DS_Store").write_bytes(b"\0")
+    (tmp_path / "large").mkdir()
+    for number in range(MOST_FILES + 1):
+        (tmp_path / "large" / str(number)).touch()
+    visit("/import/")
+    page.get_by_label("Name").fill("c")
+    folder = page.get_by_label("Or a folder")
+    folder.set_input_files(tmp_path / "large")
+    expect(folder).to_have_js_property("validationMessage", TOO_MANY)
+    folder.set_input_files(tmp_path / "chosen")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("h1")).to_contain_text("Import c")
+    run_queued()
+    assert [counts["dialogues"] for _, counts in Corpus.objects.get().splits] == [1, 0, 1]
