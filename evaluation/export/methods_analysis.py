@@ -17,9 +17,10 @@ WHY_EARLY = {
 
 def analysis_sentences(results: Results, *, not_applicable: bool) -> list[str]:
     design = results.design
+    by = f" by {counted(results.raters, 'rater')}" if results.raters is not None else ""
     sentences = [
-        f"The analysis covers {counted(results.ratings, 'rating')} of {counted(results.dialogues, 'dialogue')} by "
-        f"{counted(results.raters, 'rater')}, with the dialogue as the unit.",
+        f"The analysis covers {counted(results.ratings, 'rating')} of {counted(results.dialogues, 'dialogue')}{by}, "
+        "with the dialogue as the unit.",
         *coding_sentences(design, not_applicable),
         test_sentence(results) if results.final else early_sentence(results),
     ]
@@ -47,14 +48,14 @@ def subject(design: Design) -> str:
 def coding_sentences(design: Design, not_applicable: bool) -> list[str]:
     in_pairs = design.outputs == 2 and design.about_each
     both = f"; means and tests use the ratings that scored both {design.nouns}" if in_pairs else ""
+    sliders = any(m.type == "slider" for m in design.about_each)
     applies = {
         "A graded preference was scaled to run from -1 to 1.": any(m.graded for m in design.measures),
         "“Both bad” counted as a tie.": design.offers_both_bad,
         f"“Not applicable” counted as no answer{both}.": not_applicable,
         "Each option counted as a scale from 0 to 1.": any(m.options for m in design.about_each),
-        "Sliders were also standardised for each rater; that is reported but not tested.": any(
-            m.type == "slider" for m in design.about_each
-        ),
+        "Sliders were also standardised for each rater; that is reported but not tested.": design.raters_known
+        and sliders,
     }
     return [sentence for sentence, true in applies.items() if true]
 
@@ -100,6 +101,8 @@ def test_name(results: Results) -> str:
         name = "a two-sided t-test on the dialogues' means, paired in the dialogues that two systems shared"
     else:
         name = "Welch's two-sided t-test on the dialogues' means"
+    if not results.design.raters_known:
+        return name
     return f"{name}, with its variance corrected for raters of unequal strictness"
 
 

@@ -22,6 +22,8 @@ ROWS_ON_A_PAGE, MOST_PAGES = 40, 12  # LaTeX holds back only so many tables
 def as_json(results: Results) -> dict[str, Any]:
     fields, design = asdict(replace(results, systems=[], comparisons=[])), results.design
     del fields["design"]
+    for agreement in fields["agreement"].values():
+        del agreement["chance"]  # it only words a note
     return {
         "headline": headline(results),
         "notes": notes(results),

@@ -21,6 +21,7 @@ class Agreement:
     high: float | None = None
     raw: float | None = None  # the share of pairs of answers that are the same
     units: int = 0  # things with two or more answers
+    chance: float = 0  # what `raw` would be if the answers were shuffled
 
 
 def agreements(columns: Columns, tasks: np.ndarray, design: Design) -> dict[str, Agreement]:
@@ -62,6 +63,7 @@ def agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray, level:
     counts = np.bincount(unit * size + value, minlength=units * size).reshape(units, size)
     answers = counts.sum(axis=1)
     result = Agreement(raw=float((counts * (counts - 1)).sum() / (answers * (answers - 1)).sum()), units=units)
+    result.chance = chance_of_a_match(value)
     if size == 1:
         return result
     result.alpha = float(krippendorff.alpha(value_counts=counts, value_domain=domain, level_of_measurement=level))
@@ -78,12 +80,18 @@ def agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray, level:
     return result
 
 
+def chance_of_a_match(value: np.ndarray) -> float:
+    totals = np.bincount(value)
+    return float((totals * (totals - 1)).sum() / (len(value) * (len(value) - 1)))
+
+
 def interval_agreement(values: np.ndarray, unit: np.ndarray, dialogue: np.ndarray) -> Agreement:
     """From sums of squares, since the package's table of every two values in every unit is too large for a slider."""
     answers = np.bincount(unit)
     value = np.unique(values, return_inverse=True)[1]
     same = np.unique(unit * len(values) + value, return_counts=True)[1]
     result = Agreement(raw=float((same * (same - 1)).sum() / (answers * (answers - 1)).sum()), units=len(answers))
+    result.chance = chance_of_a_match(value)
     if np.ptp(values) == 0:
         return result
     values = (values - values.mean()) / values.std()

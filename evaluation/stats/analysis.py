@@ -22,9 +22,9 @@ class Results:
     method: str
     level: float
     ratings: int
-    raters: int
+    raters: int | None  # None where they are not known, as is `repeats`
     dialogues: int
-    repeats: int  # ratings of a task that the same rater had already rated
+    repeats: int | None  # ratings of a task that the same rater had already rated
     systems: list[SystemSummary]
     comparisons: list[Comparison]
     described: dict[str, Description]
@@ -63,20 +63,21 @@ def analyze(ratings: Iterable[Rating], design: Design) -> Results:
     method, level = method_for(design)
     final_level = level if method == FIXED_SIZE else None
     tasks, winners = columns.pair_numbers(), columns.preference
+    known = design.raters_known
     results = Results(
         design=design,
         method=method,
         level=level,
         ratings=len(columns),
-        raters=len(columns.raters),
+        raters=len(columns.raters) if known else None,
         dialogues=len(np.unique(columns.dialogue)),
-        repeats=len(columns) - len(np.unique(tasks * len(columns.raters) + columns.rater)),
+        repeats=len(columns) - len(np.unique(tasks * len(columns.raters) + columns.rater)) if known else None,
         systems=summaries(columns, design, final_level),
         comparisons=compare_all(columns, design),
         described=descriptions(columns, design),
-        agreement=agreements(columns, tasks, design),
+        agreement=agreements(columns, tasks, design) if known else {},  # two ratings may be one person's
         position_bias=lean(winners, columns.left),
-        position_bias_by_rater=lean_by_rater(winners, columns.left, columns.rater, columns.raters),
+        position_bias_by_rater=lean_by_rater(winners, columns.left, columns.rater, columns.raters) if known else {},
         longer_reply=lean(winners, columns.longer),
     )
     if len(columns.systems) > 2 and design.preferences:

@@ -131,6 +131,10 @@ def compare_separate(a: Columns, b: Columns, design: Design) -> Comparison:
         if method != FIXED_SIZE:
             found.low = found.high = found.p = None
             found.lopsided = found.confounded = False
+    if not design.raters_known:
+        for one in comparison.criteria.values():
+            assert isinstance(one, Separate)
+            one.lopsided = one.confounded = None
     return comparison
 
 

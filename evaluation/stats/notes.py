@@ -4,6 +4,7 @@ from evaluation.stats.analysis import Results
 from evaluation.stats.comparisons import DESCRIPTIVE, Comparison
 from evaluation.stats.design import CLOSED_EARLY, DECIDED, RUNNING
 from evaluation.stats.headline import none_tested, verdict
+from evaluation.stats.low_alpha import low_alpha_notes
 from evaluation.stats.paired import NEW_RATERS_FROM
 from evaluation.stats.planning import dialogues_needed
 from evaluation.stats.separate import Separate
@@ -23,6 +24,7 @@ WITHOUT_A_TEST = {
     CLOSED_EARLY: "The study was closed before its planned size, so it has means but no intervals or tests. Reopen and "
     "complete it to get them.",
 }
+NO_RATERS = "The file names no raters, so their number, their agreement and how they differ are not reported."
 
 
 def notes(results: Results) -> list[str]:
@@ -45,7 +47,12 @@ def notes(results: Results) -> list[str]:
         lines.append(
             f"Repeated ratings of {task} by the same rater count like any other, in agreement too: {results.repeats:,}."
         )
-    return [line for line in (*lines, *design.file_notes) if line]
+    return [line for line in (*lines, *agreement_notes(results), *design.file_notes) if line]
+
+
+def agreement_notes(results: Results) -> list[str]:
+    """Why the table of agreement is missing, or looks odd."""
+    return low_alpha_notes(results) if results.design.raters_known else [NO_RATERS]
 
 
 def few_dialogues(results: Results) -> str:
@@ -66,14 +73,14 @@ def one_output_notes(results: Results) -> list[str]:
     key = results.design.tested[0].key
     found = [comparison.on(key) for comparison in results.comparisons]
     inferred = not none_tested(results) if found else results.systems[0].intervals[key].low is not None
-    if inferred and results.raters < NEW_RATERS_FROM:
+    if inferred and results.raters and results.raters < NEW_RATERS_FROM:
         lines.append(f"That holds for {few_raters(results)}.")
     if any(isinstance(one, Separate) and one.lopsided for one in found):
         lines.append(
             "Raters saw the systems unequally often, so part of a gap may be their strictness. The tests allow for "
             "that, and with few raters they find only very large gaps."
         )
-    confounded = sum(isinstance(one, Separate) and one.confounded for one in found)
+    confounded = sum(bool(one.confounded) for one in found if isinstance(one, Separate))
     if confounded and inferred:
         lines.append(
             f"There is no test for {counted(confounded, 'pair')} of systems: they had different raters, so a gap may "
@@ -103,7 +110,7 @@ def two_system_notes(results: Results, comparison: Comparison) -> list[str]:
             f"That holds for these {results.raters} raters. For new raters like them, the gap could be anywhere "
             f"{possible_gap(comparison, found.new_raters, measure)} ({p_text(found.new_raters.p)})."
         )
-    elif results.raters < NEW_RATERS_FROM:
+    elif results.raters and results.raters < NEW_RATERS_FROM:
         lines.append(f"That holds for {few_raters(results)}. It takes three or more to say what new raters would find.")
     gap = found.estimate or 0
     if plain_preference and found.low is not None and not found.higher and abs(gap) >= 0.01:

@@ -23,8 +23,9 @@ SIGNS = np.array([1, -1])
 @dataclass
 class Separate(Difference):
     shared_dialogues: int = 0
-    lopsided: bool = False  # raters saw the systems so unequally often that it widens the interval much
-    confounded: bool = False  # the systems had different raters, and nothing shows how much raters differ
+    # These two are None where the raters are not known.
+    lopsided: bool | None = False  # raters saw the systems so unequally often that it widens the interval much
+    confounded: bool | None = False  # the systems had different raters, and nothing shows how much raters differ
 
 
 class Contrast:

@@ -47,7 +47,9 @@ class Description:
 def summaries(columns: Columns, design: Design, level: float | None) -> list[SystemSummary]:
     """With no level, no intervals."""
     sliders = [number for number, scale in enumerate(design.scales) if scale.measure.type == "slider"]
-    standard = {number: standardised(columns.scores[:, number], columns.rater) for number in sliders}
+    standard = {
+        number: standardised(columns.scores[:, number], columns.rater) for number in sliders if design.raters_known
+    }
     return [summarize(columns, code, design, level, standard) for code in range(len(columns.systems))]
 
 

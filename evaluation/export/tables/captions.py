@@ -9,7 +9,8 @@ def provisional(results: Results) -> str:
 
 
 def totals(results: Results) -> str:
-    return f"Ratings: {results.ratings:,}. Dialogues: {results.dialogues:,}. Raters: {results.raters:,}."
+    raters = "" if results.raters is None else f" Raters: {results.raters:,}."
+    return f"Ratings: {results.ratings:,}. Dialogues: {results.dialogues:,}.{raters}"
 
 
 def clear_rule(results: Results) -> str:

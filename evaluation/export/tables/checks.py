@@ -6,8 +6,10 @@ from evaluation.stats.bias import Lean
 from groundhog_common.tables import Cell, Table, count, number, p_value
 
 
-def agreement(results: Results) -> Table:
+def agreement(results: Results) -> Table | None:
     design = results.design
+    if not design.raters_known:
+        return None
     rows = [
         [
             Cell(scale.label),

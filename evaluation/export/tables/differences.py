@@ -49,14 +49,16 @@ def table(results: Results, key: str, subject: str, scales: list[Scale], holm: s
     if several:
         title, header = f"Differences{subject}, system a minus system b", ["System a", "System b", *header]
     kind = "interval" if results.final else "any-time interval"
-    note = f"Low and High bound the {results.level:.0%} {kind} for these raters."
+    known = results.design.raters_known
+    note = f"Low and High bound the {results.level:.0%} {kind}{' for these raters' if known else ''}."
     if results.final:
         header += ["p", "p (Holm)"]
         note += f" Holm's correction is applied to {holm}." if len(rows) > 1 else ""
     if any(scale.measure.graded for scale in scales):
         note += " A graded preference is scaled to run from -1 to 1."
     if results.design.outputs == 1:
-        note += " The tests pair any shared dialogues, and allow for raters of unequal strictness."
+        note += " The tests pair any shared dialogues"
+        note += ", and allow for raters of unequal strictness." if known else "."
     if several and results.design.led_by_preference:
         note += clear_rule(results)
     if new_raters:

@@ -33,23 +33,27 @@ def has_sliders(scales: list[Scale]) -> bool:
     return any(scale.measure.type == "slider" for scale in scales)
 
 
+def standardises(results: Results, scales: list[Scale]) -> bool:
+    return results.design.raters_known and has_sliders(scales)
+
+
 def detail(results: Results, scales: list[Scale]) -> tuple[list[str], str]:
     """The header and the note for `detailed` cells."""
     header, note = ["Mean"], meaning(results, scales)
     if results.final:
         header += ["Low", "High"]
         note += f" Low and High bound its {results.level:.0%} interval."
-    if has_sliders(scales):
+    if standardises(results, scales):
         header.append("Standardised")
         note += " Standardised is in standard deviations from each rater's own mean, and is not tested."
     return [*header, "Answers"], note
 
 
-def detailed(results: Results, summary: SystemSummary, scale: Scale, sliders: bool) -> list[Cell]:
+def detailed(results: Results, summary: SystemSummary, scale: Scale, standardised: bool) -> list[Cell]:
     cells, bounds = [score(summary.means[scale.key], scale)], summary.intervals[scale.key]
     if results.final:
         cells += [score(bounds.low, scale), score(bounds.high, scale)]
-    if sliders:
+    if standardised:
         cells.append(number(summary.standardised.get(scale.key), 2))
     answers = sum(summary.distributions[scale.key].values())
     # The list of a system's ratings cannot leave out those with no answer to one question.
@@ -64,7 +68,7 @@ def primary(results: Results) -> Table:
     for place, scale in enumerate(scales):
         for summary in results.in_order():
             names = [measure.options[place], summary.system] if measure.options else [summary.system]
-            cells = [*map(Cell, names), *detailed(results, summary, scale, has_sliders(scales))]
+            cells = [*map(Cell, names), *detailed(results, summary, scale, standardises(results, scales))]
             rows.append([*cells, count(len(results.clearly_below(summary.system, scale.key)))] if ranked else cells)
     labels = ["Option", "System"] if measure.options else ["System"]
     header, note = detail(results, scales)
@@ -94,11 +98,11 @@ def means(results: Results) -> Table | None:
 
 def intervals(results: Results) -> Table | None:
     scales, systems = secondary(results.design), results.in_order()
-    sliders = has_sliders(scales)
-    if not (results.final or sliders):
+    standardised = standardises(results, scales)
+    if not (results.final or standardised):
         return None
     rows = [
-        [Cell(scale.label), Cell(summary.system), *detailed(results, summary, scale, sliders)]
+        [Cell(scale.label), Cell(summary.system), *detailed(results, summary, scale, standardised)]
         for scale in scales
         for summary in systems
     ]
