@@ -7,18 +7,21 @@ import subprocess
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Any
 
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import DatabaseError, InterfaceError, connection
 from filelock import FileLock, Timeout
+from waitress.server import BaseWSGIServer
 
 from evaluation.collecting.assign import expire_holds
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.lifeline import start_child
 from groundhog_common.web.addresses import remember_address
+from groundhog_web import oversize
 from modelzoo.jobs import queue
 
 THREADS = 6
@@ -29,9 +32,11 @@ EXPIRY_SECONDS = 20
 
 def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bool) -> None:
     """Runs until Ctrl-C or SIGTERM. `on_ready` is called once the port is open."""
+    watched: dict[int, Any] = {}
     try:
         server = waitress.create_server(
             get_wsgi_application(),
+            map=watched,
             host=host,
             port=port,
             threads=THREADS,
@@ -40,12 +45,15 @@ def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bo
             # The public address says whether TLS ends in front of us, so no forwarded header needs trust.
             url_scheme="https" if settings.HTTPS else "http",
             url_prefix=settings.PATH_PREFIX,
-            max_request_body_size=limits.FILE_BYTES + limits.MB,
+            max_request_body_size=limits.FILE_BYTES + 1,  # the first size that is refused
             outbuf_high_watermark=limits.MB,
             ident="",
         )
     except (OSError, ValueError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another port with --port.") from error
+    for listener in watched.values():  # a host name may have several addresses
+        if isinstance(listener, BaseWSGIServer):
+            listener.channel_class = oversize.Channel
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
     remember_address(f"http://{shown}:{getattr(server, 'effective_port', port)}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
