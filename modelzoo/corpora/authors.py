@@ -12,6 +12,7 @@ from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw
 from groundhog_common.text import id_value, text_value
+from modelzoo.corpora.formats import FORMATS_READ
 from modelzoo.corpora.jsonl import label, probability
 from modelzoo.corpora.threads import without_names
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, LabelledTurn
@@ -83,7 +84,7 @@ def dialogue_from(record: Any, where: str) -> Dialogue:
         title = words((record.get("meta") or {}).get("title"), f"{where}: the title")
         grounding = words(record.get("grounding"), f"{where}: `grounding`")
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
-        raise InputError(f"{where} is not one of the authors' thread records (at {error!r}).") from error
+        raise InputError(f"{where} is not one of the authors' thread records (at {error!r}). {FORMATS_READ}") from error
     if len({turn.id for turn in turns}) < len(turns):
         turns = [replace(turn, id=str(number)) for number, turn in enumerate(turns, 1)]
     aliases = {name: f"user{n}" for n, name in enumerate(dict.fromkeys(turn.speaker for turn in turns), 1)}

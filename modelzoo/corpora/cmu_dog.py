@@ -19,6 +19,12 @@ def chats(bundle: Bundle) -> list[PurePosixPath]:
     return [m for m in bundle.members if m.suffix == ".json" and m.parent.parent.name == "Conversations"]
 
 
+def owns(member: PurePosixPath) -> bool:
+    return member.suffix == ".json" and (
+        member.parent.name == "WikiData" or member.parent.parent.name == "Conversations"
+    )
+
+
 def read(bundle: Bundle, report: ImportReport) -> Iterator[Dialogue]:
     documents = {}
     member = None

@@ -1,21 +1,43 @@
 """ConvoKit's layout, in its older and newer spellings."""
 
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded_keys
 from groundhog_common.text import id_value, text_value
+from groundhog_common.turns import SPEAKER_KEYS
 from modelzoo.corpora.bundle import Bundle
 from modelzoo.corpora.jsonl import label
 from modelzoo.corpora.posts import Post
 from modelzoo.corpora.reddit import timestamp
 from modelzoo.dialogue import ACTS, SPLITS
 
+UTTERANCES = ("utterances.jsonl", "utterances.json")
+COMPANIONS = ("conversations.json", "speakers.json", "users.json", "corpus.json", "index.json")
+
 
 def utterance_files(bundle: Bundle) -> list[PurePosixPath]:
-    return [member for member in bundle.members if member.name in ("utterances.jsonl", "utterances.json")]
+    return [member for member in bundle.members if member.name in UTTERANCES]
+
+
+def owns(member: PurePosixPath) -> bool:
+    return member.name in (*UTTERANCES, *COMPANIONS)
+
+
+def with_companions(paths: Sequence[Path]) -> dict[Path, list[Path]]:
+    """A corpus may be given as its loose files. Uploads lie in a folder each, so a lone corpus takes them all."""
+    kits = [path for path in paths if path.name in UTTERANCES]
+    groups: dict[Path, list[Path]] = {path: [] for path in paths}
+    for path in paths:
+        owner = next((kit for kit in kits if len(kits) == 1 or kit.parent == path.parent), None)
+        if owner and path.name in COMPANIONS and path in groups and path.is_file():
+            groups[owner].append(path)
+            del groups[path]
+    return groups
 
 
 def is_utterance(record: dict[str, Any]) -> bool:
@@ -36,6 +58,15 @@ def metadata(record: object) -> dict[str, Any]:
     return folded_keys(inner) if isinstance(inner, dict) else {}
 
 
+def time_of(value: Any, where: str) -> float | None:
+    """Some corpora give dates."""
+    if isinstance(value, str) and value[4:5] == "-":
+        with suppress(ValueError):
+            date = datetime.fromisoformat(value)
+            return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+    return timestamp(value, where)
+
+
 def post_from(record: dict[str, Any], where: str, conversations: dict[str, Any]) -> Post:
     fields, own = folded_keys(record), metadata(record)
 
@@ -50,9 +81,9 @@ def post_from(record: dict[str, Any], where: str, conversations: dict[str, Any])
         thread,
         key,
         name("reply_to") or None,
-        name("speaker", "user"),
+        name("speaker", "user", *SPEAKER_KEYS),
         text_value(fields.get("text"), f"{where}: `text`"),
-        timestamp(fields.get("timestamp"), where),
+        time_of(fields.get("timestamp"), where),
         text_value(about.get("title"), f"{where}: its title"),
         id_value(about.get("subreddit") or own.get("subreddit"), f"{where}: its subreddit"),
         label(act, ACTS, f"{where}: its act"),

@@ -1,17 +1,20 @@
-"""Picks the reader for each path."""
+"""Reads paths of any formats into one corpus."""
 
 import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from groundhog_common.errors import InputError
-from groundhog_common.packing import UNPACK
-from modelzoo.corpora import authors, cmu_dog, convokit, jsonl, reddit
-from modelzoo.corpora.bundle import Bundle, open_bundle
+from groundhog_common.text import listed
+from modelzoo.corpora import convokit
+from modelzoo.corpora.bundle import open_bundle
+from modelzoo.corpora.folders import read_bundle
+from modelzoo.corpora.formats import FORMATS_READ, Source
+from modelzoo.corpora.ids import Ids
 from modelzoo.corpora.posts import Post, PostStore
 from modelzoo.corpora.report import ImportReport
 from modelzoo.corpora.splits import Splitter
@@ -19,23 +22,21 @@ from modelzoo.corpora.threads import Filters, dialogues_from
 from modelzoo.dialogue import Dialogue
 from modelzoo.progress import Progress
 
-DATA_FILES = (".json", ".jsonl", ".ndjson", ".pkl", ".pickle", *UNPACK)
-PICKLE = b"\x80"
-
 
 def read_corpus(
     paths: Sequence[Path], progress: Progress | None = None, filters: Filters | None = None
 ) -> tuple[Iterator[Dialogue], ImportReport]:
     """All input is checked before this returns. The dialogues wait in a temporary file, not in memory."""
     report = ImportReport()
-    splitter = Splitter(report)
+    ids, splitter = Ids(report), Splitter(report)
     spool = tempfile.TemporaryFile()  # noqa: SIM115 (`replay` closes it)
     try:
-        for dialogue in filter(splitter.admit, read_paths(paths, filters or Filters(), report, progress or Progress())):
-            pickle.dump(dialogue, spool)
-            report.kept += 1
+        for source, found in read_paths(paths, filters or Filters(), report, progress or Progress()):
+            if splitter.admit(dialogue := ids.distinct(found, source)):
+                pickle.dump(dialogue, spool)
+                report.formats[source.format.value] += 1
         if not report.kept:
-            raise InputError(" ".join([f"No dialogues in {', '.join(p.name for p in paths)}.", *report.lines()]))
+            raise InputError(" ".join([f"No dialogues in {names_of(paths)}.", *(report.lines() or [FORMATS_READ])]))
     except BaseException:
         spool.close()
         raise
@@ -50,58 +51,40 @@ def replay(spool: IO[bytes], count: int, splits: dict[str, str]) -> Iterator[Dia
             yield replace(dialogue, split=splits[dialogue.thread])
 
 
-def read_paths(paths: Sequence[Path], filters: Filters, report: ImportReport, progress: Progress) -> Iterator[Dialogue]:
+def read_paths(
+    paths: Sequence[Path], filters: Filters, report: ImportReport, progress: Progress
+) -> Iterator[tuple[Source, Dialogue]]:
     """Posts wait until every file is read, since a thread may be spread over several."""
+    any_posts = False
     with closing(PostStore()) as posts:
         progress.stage("Reading")
-        for path in paths:
-            with open_bundle(path) as bundle:
-                for entry in read_bundle(path.name, bundle, report):
-                    progress.advance()
-                    if isinstance(entry, Post):
-                        if filters.allows(entry):
-                            posts.add(entry)
-                        else:
-                            report.skipped["posts of other subreddits"] += 1
-                    elif filters.subreddits:
-                        raise InputError(f"{path.name} does not say which subreddit a dialogue is from.")
-                    elif filters.matches([entry.title, *(turn.text for turn in entry.turns)]):
-                        yield entry
-                    else:
-                        report.skipped["dialogues without a key phrase"] += 1
-        for number, thread in enumerate(posts.threads()):
+        for source, entry in entries_of(paths, report):
+            progress.advance()
+            if isinstance(entry, Post):
+                any_posts = True
+                if filters.allows(entry):
+                    posts.add(entry, source)
+                else:
+                    report.skipped["posts of other subreddits"] += 1
+            elif filters.matches([entry.title, *(turn.text for turn in entry.turns)]):
+                report.changed["dialogues from no subreddit, which are kept"] += bool(filters.subreddits)
+                yield source, entry
+            else:
+                report.skipped["dialogues without a key phrase"] += 1
+        if filters.subreddits and not any_posts:
+            raise InputError(f"{names_of(paths)} does not say which subreddit a dialogue is from.")
+        for number, (source, thread) in enumerate(posts.threads()):
             if number == 0:
                 progress.stage("Rebuilding threads")
-            yield from dialogues_from(thread, filters, report)
+            yield from ((source, dialogue) for dialogue in dialogues_from(thread, filters, report))
             progress.advance()
 
 
-def read_bundle(name: str, bundle: Bundle, report: ImportReport) -> Iterator[Dialogue | Post]:
-    if cmu_dog.chats(bundle):
-        yield from cmu_dog.read(bundle, report)
-    elif not bundle.single and (members := convokit.utterance_files(bundle)):
-        for member in members:
-            yield from convokit.read(bundle, member)
-    elif members := [member for member in bundle.members if bundle.single or member.suffix.lower() in DATA_FILES]:
-        for member in members:
-            yield from read_file(bundle, member, report)
-    else:
-        raise InputError(f"{name} is not CMU DoG or a ConvoKit corpus, and has no {', '.join(DATA_FILES)} file.")
+def entries_of(paths: Sequence[Path], report: ImportReport) -> Iterator[tuple[Source, Dialogue | Post]]:
+    for path, beside in convokit.with_companions(paths).items():
+        with open_bundle(path, beside) as bundle:
+            yield from read_bundle(str(path.absolute()), bundle, report)
 
 
-def read_file(bundle: Bundle, member: PurePosixPath, report: ImportReport) -> Iterator[Dialogue | Post]:
-    with bundle.unpacked(member) as stream:
-        if stream.peek(1).startswith(PICKLE):
-            yield from (authors.dialogue_from(r, where) for where, r in authors.pickled_records(member.name, stream))
-            return
-    for where, record in bundle.records(member):
-        if record.get("kind") == "Listing":
-            yield from reddit.listing_posts(record, where, report)
-        elif authors.is_record(record):
-            yield authors.dialogue_from(record, where)
-        elif reddit.is_post(record):
-            yield reddit.post_from(record, where)
-        elif convokit.is_utterance(record):
-            yield convokit.post_from(record, where, {})
-        else:
-            yield jsonl.dialogue_from(record, where)
+def names_of(paths: Sequence[Path]) -> str:
+    return listed([path.name for path in paths])

@@ -12,23 +12,35 @@ from groundhog_common.turns import ListedTurn, read_turns
 from modelzoo.dialogue import ACTS, SENTIMENTS, SPLITS, Dialogue, LabelledTurn
 
 MAKERS = ("parent_by", "act_by", "sentiment_by", "amr_by")
+ID_KEYS = ("id", "conversation_id", "dialogue_id")
 SPELLINGS = {"validation": "valid", "val": "valid", "dev": "valid"}
 
 
 def dialogue_from(record: dict[str, Any], where: str) -> Dialogue:
     record = folded_keys(record)
-    if "turns" not in record:
-        raise InputError(f"{where}: a dialogue needs `turns`, a list of objects with a `text`.")
     turns = tuple(
         annotated_turn(turn, f"{where}, turn {number}")
         for number, turn in enumerate(read_turns(record["turns"], where), 1)
     )
     title = text_value(record.get("title"), f"{where}: `title`")
     grounding = text_value(record.get("grounding"), f"{where}: `grounding`")
-    key = id_value(record.get("id"), f"{where}: `id`") or f"{draw(title, grounding, *(t.text for t in turns)):016x}"
+    key = id_value(record.get("id"), f"{where}: `id`") or content_id(title, grounding, turns)
     thread = id_value(record.get("thread"), f"{where}: `thread`") or key
     split = label(record.get("split"), SPLITS, f"{where}: `split`")
     return Dialogue(key, thread, turns, title, grounding, split, id_value(record.get("grounding_by"), where) or None)
+
+
+def dialogue_with(turns: tuple[LabelledTurn, ...], fields: dict[str, Any], where: str, grounding: str = "") -> Dialogue:
+    """For the records of other formats. A `split` such as `train_sft` is read by its first word."""
+    title = text_value(fields.get("title"), f"{where}: `title`")
+    given = next((id_value(fields[key], f"{where}: `{key}`") for key in ID_KEYS if fields.get(key)), "")
+    key = given or content_id(title, grounding, turns)
+    split = id_value(fields.get("split"), f"{where}: `split`").partition("_")[0]
+    return Dialogue(key, key, turns, title, grounding, label(split, SPLITS, f"{where}: `split`"))
+
+
+def content_id(title: str, grounding: str, turns: tuple[LabelledTurn, ...]) -> str:
+    return f"{draw(title, grounding, *(turn.text for turn in turns)):016x}"
 
 
 def annotated_turn(turn: ListedTurn, where: str) -> LabelledTurn:

@@ -1,11 +1,12 @@
 """One copy of each dialogue, and one split for each thread."""
 
-from dataclasses import replace
+import re
+from pathlib import PurePosixPath
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw
+from modelzoo.corpora.jsonl import SPELLINGS
 from modelzoo.corpora.report import ImportReport
 from modelzoo.dialogue import FIRST_TARGET, SPLITS, Dialogue
 
@@ -13,32 +14,38 @@ SPLIT_SEED = 0
 HELD_OUT_SHARE = 0.1
 
 
+def split_named_by(file: PurePosixPath) -> str | None:
+    """By a word of the file's name, as in `valid_rare.json`, or else by the whole name of its folder."""
+    for words in (re.findall(r"[a-z]+", file.name.casefold()), [file.parent.name.casefold()]):
+        if named := {SPELLINGS.get(word, word) for word in words}.intersection(SPLITS):
+            return named.pop() if len(named) == 1 else None
+    return None
+
+
 class Splitter:
     """Sees each dialogue once, and keeps only hashes of the texts."""
 
     def __init__(self, report: ImportReport) -> None:
         self.report = report
-        self.contents: dict[str, int] = {}
+        self.ids: set[str] = set()
         self.given: dict[str, frozenset[str]] = {}
         # Threads that hold the same conversation under two ids must share a split.
         self.linked = DisjointSet()
         self.thread_with_texts: dict[int, str] = {}
 
     def admit(self, dialogue: Dialogue) -> bool:
-        """False for a dialogue to leave out."""
+        """False for a dialogue to leave out. Only copies may share an id."""
         if not dialogue.turns:
             self.report.skipped["dialogues with no turns"] += 1
             return False
-        thread, content = dialogue.thread, hash(replace(dialogue, split=None))
+        thread = dialogue.thread
         self.given.setdefault(thread, frozenset())
         if dialogue.split:
             self.given[thread] |= {dialogue.split}
-        if dialogue.id in self.contents:
-            if self.contents[dialogue.id] != content:
-                raise InputError(f"Two different dialogues have the id {dialogue.id!r}. Give each its own id.")
+        if dialogue.id in self.ids:
             self.report.skipped["second copies of a dialogue"] += 1
             return False
-        self.contents[dialogue.id] = content
+        self.ids.add(dialogue.id)
         self.linked.add(thread)
         if len(dialogue.turns) > FIRST_TARGET:
             texts = hash(tuple(turn.text for turn in dialogue.turns))

@@ -12,6 +12,7 @@ from modelzoo.corpora.report import ImportReport
 from modelzoo.dialogue import FIRST_TARGET, SPLITS, Dialogue, LabelledTurn
 
 GONE = ("", "[deleted]", "[removed]")
+TOO_SHORT = "posts in threads or branches of fewer than three turns"
 NEW_TURNS = 16  # in one dialogue, besides the ancestors that they need
 MOST_ANCESTORS = 48  # as many as a model can read; a cap keeps a long chain from growing as its square
 MENTION = re.compile(r"\b(?:u|(?<=reddit\.com/)user)/([\w-]{3,20})")
@@ -54,6 +55,20 @@ def in_time_order(posts: Sequence[Post]) -> list[Post]:
     return list(ordered.values())
 
 
+def as_a_chat(posts: Sequence[Post]) -> list[Post]:
+    """With no links, ids are not Reddit's and say nothing of the order. The file's order settles ties."""
+    timed = all(post.time is not None for post in posts)
+    return sorted(posts, key=lambda post: (post.time or 0) if timed else 0)
+
+
+def whole(chat: list[Post], report: ImportReport) -> list[list[Post]]:
+    if len(chat) <= FIRST_TARGET:
+        report.skipped[TOO_SHORT] += len(chat)
+        return []
+    report.changed["conversations with no reply links, read in order of time or else of the file"] += 1
+    return [chat]
+
+
 def dialogues_from(posts: Sequence[Post], filters: Filters, report: ImportReport) -> Iterator[Dialogue]:
     distinct = list({post.id: post for post in posts}.values())
     report.skipped["second copies of a post"] += len(posts) - len(distinct)
@@ -61,22 +76,23 @@ def dialogues_from(posts: Sequence[Post], filters: Filters, report: ImportReport
     if filters.phrases and not filters.matches([title, *(plain(post.text) for post in distinct)]):
         report.skipped["threads without a key phrase"] += 1
         return
-    ordered = in_time_order(distinct)
+    linked = len(distinct) == 1 or any(post.parent for post in distinct)
+    ordered = in_time_order(distinct) if linked else as_a_chat(distinct)
     report.skipped["posts that reply to each other in a circle"] += len(distinct) - len(ordered)
     aliases = {author: f"user{n}" for n, author in enumerate(dict.fromkeys(map(speaker_of, ordered)), 1)}
     title = without_names(title, aliases)
     kept = []
     for post in ordered:
         text = without_names(plain(post.text), aliases)
-        if post.parent is None and text in GONE:
+        if linked and post.parent is None and text in GONE:
             text = title  # a link post says nothing else
         if text in GONE:
             report.skipped["deleted or empty posts"] += 1
         else:
             kept.append(post._replace(text=text, author=aliases[speaker_of(post)]))
     split = max((post.split for post in posts if post.split), key=SPLITS.index, default=None)
-    parts = [part for tree in trees(kept, report) for part in cut(tree)]
-    if parts and not title:
+    parts = [part for tree in trees(kept, report) for part in cut(tree)] if linked else whole(kept, report)
+    if parts and linked and not title:
         report.changed["threads with no submission, and so no title"] += 1
     for number, part in enumerate(parts, 1):
         thread = posts[0].thread
@@ -107,7 +123,7 @@ def trees(posts: list[Post], report: ImportReport) -> Iterator[list[Post]]:
                 report.changed["branches that start below a deleted or missing post"] += 1
             yield tree
         else:
-            report.skipped["posts in threads or branches of fewer than three turns"] += len(tree)
+            report.skipped[TOO_SHORT] += len(tree)
 
 
 def cut(tree: list[Post]) -> Iterator[list[Post]]:

@@ -9,6 +9,7 @@ from groundhog_common.web.downloads import download
 from groundhog_common.web.forms import page_of
 from modelzoo import coverage, stored
 from modelzoo.corpora import jsonl
+from modelzoo.corpora.formats import FORMATS_READ
 from modelzoo.dialogue import ACTS, SENTIMENTS, Dialogue, LabelledTurn
 from modelzoo.models import Corpus, Parser
 from modelzoo.views.charts import length_chart
@@ -28,7 +29,8 @@ def corpus_list(request: HttpRequest) -> HttpResponse:
 
 
 def import_page(request: HttpRequest) -> HttpResponse:
-    return job_form(request, ImportForm, import_corpus.start, title="Import a corpus")
+    lead = f"All that you choose here makes one corpus. {FORMATS_READ}"
+    return job_form(request, ImportForm, import_corpus.start, title="Import a corpus", lead=lead)
 
 
 def annotate_page(request: HttpRequest) -> HttpResponse:

@@ -46,10 +46,10 @@ class Options(JobOptions):
     name: Annotated[str, Text()]
     files: Annotated[
         Sequence[UploadedFile],
-        Files(help="Dialogue JSONL, Reddit dumps or listings, a ConvoKit or CMU DoG zip, or the authors' records."),
+        Files(help="Files or zips, of one format or several."),
     ] = ()
-    folder: Annotated[Sequence[FolderFile], Folder(label="Or a folder", help="Such as a ConvoKit corpus.")] = ()
-    public: Annotated[str, Choice(choices=unlabelled(list(PUBLIC)), label="Or a public corpus", in_command=False)] = ""
+    folder: Annotated[Sequence[FolderFile], Folder(label="Folder", help="Such as a ConvoKit corpus.")] = ()
+    public: Annotated[str, Choice(choices=unlabelled(list(PUBLIC)), label="Public corpus", in_command=False)] = ""
     subreddits: Annotated[
         Sequence[str],
         Lines(help="Optional; one on each line.", flag="--subreddit", usage="keeps only these; may be repeated"),
@@ -90,7 +90,7 @@ def import_corpus(name: str, paths: Sequence[Path], progress: Progress, filters:
 @transaction.atomic
 def start(options: Options) -> Job:
     if options.public not in ("", *PUBLIC) or not (options.files or options.folder or options.public):
-        raise InputError(f"Give files, or one of the public corpora {', '.join(PUBLIC)}.")
+        raise InputError(f"Give files, a folder, or one of the public corpora {', '.join(PUBLIC)}.")
     corpus = artifacts.reserve(Corpus, options.name)
     params = ImportParams(options.public, options.filters)
     job = queue.enqueue("import_corpus", f"Import {corpus.name}", corpus=corpus, params=asdict(params))

@@ -89,7 +89,7 @@ def test_a_folder_is_imported_with_its_subfolders(visit, page, tmp_path):
         (tmp_path / "large" / str(number)).touch()
     visit("/import/")
     page.get_by_label("Name").fill("c")
-    folder = page.get_by_label("Or a folder")
+    folder = page.get_by_label("Folder")
     folder.set_input_files(tmp_path / "large")
     expect(folder).to_have_js_property("validationMessage", TOO_MANY)
     folder.set_input_files(tmp_path / "chosen")
