@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from evaluation.views import browse, new_study, practice, rate, results, rubric, setup, studies, try_out
+from evaluation.views import analysis, browse, new_study, practice, rate, results, rubric, setup, studies, try_out
 
 study_patterns = [
     path("", studies.overview, name="study"),
@@ -27,7 +27,7 @@ urlpatterns = [
     path("study-of-runs/", new_study.study_of_runs, name="study-of-runs"),
     path("new-study/<slug:token>/", new_study.preview, name="study-preview"),
     path("studies/<str:name>/", include(study_patterns)),
-    path("analyze/", results.upload_ratings, name="analyze"),
-    path("analyze/<slug:token>/", results.analysis_page, name="analysis"),
-    path("analyze/<slug:token>/<str:file>", results.analysis_file, name="analysis-file"),
+    path("analyze/", analysis.upload_ratings, name="analyze"),
+    path("analyze/<slug:token>/", analysis.analysis_page, name="analysis"),
+    path("analyze/<slug:token>/<str:file>", analysis.analysis_file, name="analysis-file"),
 ]

@@ -1,29 +1,33 @@
 """A user's file, as text or as an archive."""
 
+import codecs
 import io
-import math
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import Any, TextIO
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-GARBLED = 0.2  # charset_normalizer's own default, which other code pages read as Windows-1252 exceed
+WESTERN = "cp1252"
+# No Western word has three accented letters in a row, or the marks of UTF-8 that was read as Windows-1252.
+NOT_WESTERN = re.compile(r"[^\W\x00-\x7f]{3}|[ÃÂ][\xa0-\xbf]|â€")
+WORD = re.compile(r"[A-Za-z0-9\x80-\U0010ffff]+")
 
 
 @dataclass(frozen=True)
 class File:
     name: str
     data: bytes
+    place: str = ""  # its path, where its folders are known
 
     @classmethod
     def read(cls, path: Path) -> "File":
@@ -34,18 +38,54 @@ class File:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
     @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.place or self.name)
+
+    @property
     def is_zip(self) -> bool:
         return self.data.startswith(b"PK\x03\x04")
 
-    def text(self) -> str:
-        # With a threshold, valid UTF-8 that quotes garbled text would be ruled out.
-        matches = charset_normalizer.from_bytes(
-            self.data, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    def decoded(self, otherwise: str = WESTERN) -> "Text":
+        """`otherwise` is the encoding of a file that is not Unicode."""
+        found = UnicodeDammit(self.data, user_encodings=["utf-8", otherwise])
+        return Text(
+            self.data, codecs.lookup(found.original_encoding or "utf-8").name, found.contains_replacement_characters
         )
-        match = min(matches, key=lambda found: found.encoding == "cp1252", default=None)  # valid Unicode wins
-        if match is None or (match.encoding == "cp1252" and match.chaos >= GARBLED):
+
+    def text(self) -> str:
+        text = self.decoded()
+        if not text.is_unicode and not text.is_western:
             raise InputError(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-        return str(match)
+        return text.open().read()
+
+
+@dataclass(frozen=True)
+class Text:
+    """Held as bytes, since one emoji would make a string four times their size."""
+
+    data: bytes
+    encoding: str
+    is_damaged: bool
+
+    def open(self, newline: str | None = "") -> TextIO:
+        stream = io.BytesIO(self.data)
+        byte_order_mark = "\ufeff".encode(self.encoding, "ignore")
+        if self.data.startswith(byte_order_mark):
+            stream.seek(len(byte_order_mark))
+        return io.TextIOWrapper(stream, self.encoding, "replace", newline)
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith("utf") and not self.is_damaged
+
+    @property
+    def is_western(self) -> bool:
+        return self.encoding == WESTERN and not NOT_WESTERN.search(" ".join(self.words_beyond_ascii(200)))
+
+    def words_beyond_ascii(self, most: int) -> list[str]:
+        """The words that show whether the encoding is right."""
+        words = (word[0] for line in self.open() if not line.isascii() for word in WORD.finditer(line))
+        return list(dict.fromkeys(islice((word[:30] for word in words if not word.isascii()), most)))
 
 
 def check_size(name: str, size: int) -> None:

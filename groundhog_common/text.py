@@ -49,3 +49,9 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def listed(names: list[str], most: int = 5) -> str:
     rest = len(names) - most
     return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def quoted(value: object, most: int = 40) -> str:
+    """The start of a user's text, for a message."""
+    text = storable(" ".join(str(value)[: 10 * most].split()))
+    return f"“{text}”" if len(text) <= most else f"“{text[: most - 1]}…”"

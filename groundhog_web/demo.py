@@ -7,10 +7,11 @@ from pathlib import Path
 from django.urls import reverse
 from django.utils.text import slugify
 
+from evaluation.importing.batch import Batch
+from evaluation.importing.outputs.roles import Purpose
 from evaluation.models import Study
 from evaluation.raters import invitations
 from evaluation.studies import create, sampling, sources
-from groundhog_common.files import File
 from groundhog_common.web.addresses import public_link
 from groundhog_web.accounts.admins import admin_named, sign_in_link
 from modelzoo import coverage, stored
@@ -52,8 +53,8 @@ def offer_example(say: Say) -> None:
     say(f"Admin sign-in (works once): {sign_in_link(admin_named())}")
     study = Study.objects.listed().filter(name="example").first()
     if study is None:
-        sheets = sources.sheets_from([File.read(SAMPLES / "example_outputs.csv")], [])
-        study = create.create_study("example", sources.gather(sheets, [], False))
+        files = sources.read_files(Batch.at([SAMPLES / "example_outputs.csv"]), {}, Purpose())
+        study = create.create_study("example", sources.gather(files, [], False))
     say(f"Rate the example study now (its texts are model-written): {rater_link(study)}")
 
 
@@ -99,7 +100,7 @@ def finish(corpus: Corpus, runs: list[Run], say: Say) -> None:
     taken = Study.objects.filter(name="demo").exclude(systems__name=names[0]).exists()
     name = f"demo-{corpus.name}" if taken else "demo"
     study = Study.objects.listed().filter(name=name).first() or create.create_study(
-        name, sources.gather([], names, False)
+        name, sources.gather(sources.Files(), names, False)
     )
     say(f"Rate the study {name} ({' against '.join(names)}, {study.task_count} dialogues): {rater_link(study)}")
     say(f"Its results: {public_link(reverse('study-results', args=[name]))}")

@@ -1,7 +1,12 @@
+from collections.abc import Iterable
+from typing import Any
+
 from rest_framework import serializers
 
 from evaluation.api.rubrics import ChosenRubric, ShortRubricSerializer
-from evaluation.importing.roles import ROLES
+from evaluation.importing import choices
+from evaluation.importing.outputs.roles import ROLES
+from evaluation.importing.ratings.roles import ROLES as RATING_ROLES
 from evaluation.models import Study, StudyState
 from evaluation.models.reasons import ExclusionCategory
 from evaluation.studies.options import OPTIONS
@@ -10,6 +15,16 @@ from groundhog_common.web.api import Upload
 
 def words_to_hide() -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), default=list, help_text="Further words to hide.")
+
+
+def reading_option(name: str, roles: Iterable[str] = ()) -> serializers.ListField:
+    option = choices.OPTIONS[name]
+    said = f"Each is {option.shape}: {option.help}." + (f" Roles: {', '.join(roles)}." if roles else "")
+    return serializers.ListField(child=serializers.CharField(), default=list, help_text=said)
+
+
+def take_reading_options(fields: dict[str, Any], names: Iterable[str]) -> dict[str, list[str]]:
+    return {name: fields.pop(choices.OPTIONS[name].field) for name in names}
 
 
 class StudySerializer(serializers.ModelSerializer):
@@ -32,19 +47,41 @@ class StudySerializer(serializers.ModelSerializer):
 
 class NewStudySerializer(serializers.ModelSerializer):
     name = serializers.CharField()
-    files = serializers.ListField(child=Upload(), default=list, help_text="Outputs files; send as multipart.")
+    files = serializers.ListField(
+        child=Upload(), default=list, help_text="Outputs files, or a folder as a zip; multipart."
+    )
     runs = serializers.ListField(child=serializers.CharField(), default=list)
     true_reply = serializers.BooleanField(default=False)
-    columns = serializers.ListField(
-        child=serializers.CharField(), default=list, help_text=f"Each is NAME=ROLE. Roles: {', '.join(ROLES)}."
-    )
+    columns = reading_option("column", ROLES)
+    encoding = reading_option("encoding")
+    header = reading_option("header")
+    part = reading_option("part")
+    skip = reading_option("skip")
+    dry_run = serializers.BooleanField(default=False, help_text="Answers with how the files are read; stores nothing.")
     rubric = ChosenRubric(required=False)
     size = serializers.IntegerField(min_value=1, default=None, allow_null=True)
     hide = words_to_hide()
 
     class Meta:
         model = Study
-        fields = ("name", "files", "runs", "true_reply", "columns", "rubric", "size", "hide", *OPTIONS, "seed")
+        fields = (
+            *("name", "files", "runs", "true_reply", "columns", "encoding", "header", "part", "skip", "dry_run"),
+            *("rubric", "size", "hide", *OPTIONS, "seed"),
+        )
+
+
+class FileRolesSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    description = serializers.CharField()
+    roles = serializers.DictField(child=serializers.CharField())
+
+
+class DryRunSerializer(serializers.Serializer):
+    files = FileRolesSerializer(many=True)
+    systems = serializers.ListField(child=serializers.CharField())
+    pair_count = serializers.IntegerField()
+    report = serializers.ListField(child=serializers.CharField())
+    first_task = serializers.CharField()
 
 
 class StudyChangeSerializer(serializers.ModelSerializer):
@@ -94,3 +131,9 @@ class RaterSerializer(serializers.Serializer):
 class RatingsFileSerializer(serializers.Serializer):
     file = Upload()
     primary = serializers.CharField(default="", allow_blank=True, max_length=200)
+    columns = reading_option("column", RATING_ROLES)
+    encoding = reading_option("encoding")
+    header = reading_option("header")
+    part = reading_option("part")
+    winner = reading_option("winner")
+    rater_case = reading_option("rater-case")

@@ -17,13 +17,17 @@ from evaluation.api import rubrics
 from evaluation.api import serializers as shapes
 from evaluation.api.practice import PracticeSerializer, expected_answers
 from evaluation.export import downloads, reports
-from evaluation.importing.ratings import read_ratings
+from evaluation.importing.batch import Batch
+from evaluation.importing.choices import FOR_OUTPUTS, FOR_RATINGS, parse_choices
+from evaluation.importing.overview import Overview
+from evaluation.importing.ratings.read import read_ratings
+from evaluation.importing.ratings.understand import one_file
 from evaluation.models import Rater, Study
 from evaluation.questions.presets import DEFAULT, PRESETS, preset
 from evaluation.raters import exclusion, invitations, quality
 from evaluation.results.loading import study_results
 from evaluation.stats.analysis import analyze
-from evaluation.studies import create, lifecycle, practice, sources
+from evaluation.studies import create, drafts, lifecycle, practice, sources
 from evaluation.studies.copy import copy_study
 from evaluation.studies.rubrics import change_rubric
 from groundhog_common.web.api import FILE_RESPONSE, NamedViewSet, validated
@@ -39,15 +43,29 @@ class Studies(NamedViewSet):
     def shown(self, study: Study, status: int = 200) -> Response:
         return Response(shapes.StudySerializer(Study.objects.get(pk=study.pk)).data, status)
 
-    @extend_schema(request=shapes.NewStudySerializer, responses={201: shapes.StudySerializer})
+    @extend_schema(
+        request=shapes.NewStudySerializer, responses={200: shapes.DryRunSerializer, 201: shapes.StudySerializer}
+    )
     def create(self, request: Request) -> Response:
         """Opens a study from outputs files, runs or both."""
         fields = validated(shapes.NewStudySerializer, request)
         rubric = fields.pop("rubric", preset(DEFAULT))
-        files = [read_upload(upload) for upload in fields.pop("files")]
-        sheets = sources.sheets_from(files, fields.pop("columns"), rubric.show)
-        outputs = sources.gather(sheets, fields.pop("runs"), fields.pop("true_reply"), rubric.outputs)
-        return self.shown(create.create_study(outputs=outputs, rubric=rubric, **fields), 201)
+        batch, runs = Batch.of(map(read_upload, fields.pop("files"))), fields.pop("runs")
+        options = shapes.take_reading_options(fields, FOR_OUTPUTS)
+        files = sources.read_files(batch, options, sources.purpose_of(rubric, runs))
+        outputs = sources.gather(files, runs, fields.pop("true_reply"), rubric.outputs)
+        if not fields.pop("dry_run"):
+            return self.shown(create.create_study(outputs=outputs, rubric=rubric, **fields), 201)
+        drafts.check_name_is_free(fields["name"])
+        draft = create.draft_study(outputs=outputs, rubric=rubric, **fields)
+        found = {
+            "files": [Overview.of(reading) for reading in files.readings],
+            "systems": [system.name for system in draft.systems],
+            "pair_count": len(draft.tasks),
+            "report": draft.study.report,
+            "first_task": "\n".join(draft.first_task_lines()),
+        }
+        return Response(shapes.DryRunSerializer(found).data)
 
     @extend_schema(request=shapes.StudyChangeSerializer)
     def partial_update(self, request: Request, name: str) -> Response:
@@ -182,4 +200,6 @@ class Analyze(APIView):
     def post(self, request: Request) -> Response:
         """The results JSON for a ratings file. Nothing is stored."""
         fields = validated(shapes.RatingsFileSerializer, request)
-        return Response(reports.as_json(analyze(*read_ratings(read_upload(fields["file"]), fields["primary"]))))
+        file = one_file(Batch.of([read_upload(fields["file"])]))
+        choices = parse_choices(shapes.take_reading_options(fields, FOR_RATINGS), [file])
+        return Response(reports.as_json(analyze(*read_ratings(file, fields["primary"], choices))))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
-from evaluation.display.families import FAMILIES, families_of, split_names
+from evaluation.importing.families import FAMILIES, families_of, split_names
 
 # Like gpt-4, CANARY_7 or ChatGPT; or in a script without case, where nothing marks a name.
 DISTINCTIVE = re.compile(r"[^\W\d_]{2}.*[\d_]|[a-z][A-Z]|^[\u0590-\U0001ffff]{2,}$")

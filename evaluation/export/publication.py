@@ -71,8 +71,9 @@ def publication_zip(study: Study) -> IO[bytes]:
 
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the caller reads and closes it)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        rows = ratings.rows_from(anonymous(), study, design)
-        write(archive, "ratings.csv", ratings.lines(ratings.columns_of(study), rows, "csv"))
+        tags = ratings.tags_of(study, to_publish=True)
+        rows = ratings.rows_from(anonymous(), study, design, tags)
+        write(archive, "ratings.csv", ratings.lines(ratings.columns_of(study, tags), rows, "csv"))
         write(archive, "items.jsonl", item_lines(study, design.noun))
         if design.noun != "reply":
             write(archive, "shown.jsonl", shown_lines(study))

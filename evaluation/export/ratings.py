@@ -2,15 +2,16 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from django.db.models import F, QuerySet
 
 from evaluation.collecting import corrections
-from evaluation.importing import stated_design
+from evaluation.export.tags import TagColumn, tag_columns
 from evaluation.importing.content import transcript
+from evaluation.importing.ratings import stated_design
 from evaluation.models import Rating, Study, TaskKind
 from evaluation.questions.base import EACH, Question
 from evaluation.questions.preference import Preference, direction
@@ -49,6 +50,7 @@ FROM_TASK = {
     "longer": "longer",
     "planned": "planned",
     "position": "position",
+    "tags": "item__tags",
 }
 
 
@@ -64,11 +66,19 @@ def ranges(design: Design) -> dict[str, float]:
     return {f"{measure.key}_range": measure.span for measure in design.about_each if not measure.options}
 
 
-def columns_of(study: Study) -> list[str]:
+def own_columns(study: Study) -> list[str]:
     design = questions_of(study)
     answers = [column for question in study.rubric.questions for column in columns_for(question, design)]
     every = [*LEADING, *answers, *TRAILING, *ranges(design), *LAST]
     return [column for column in every if column not in NOT_WITH[design.outputs]]
+
+
+def tags_of(study: Study, *, to_publish: bool = False) -> list[TagColumn]:
+    return tag_columns(study, own_columns(study), to_publish=to_publish)
+
+
+def columns_of(study: Study, tags: Sequence[TagColumn]) -> list[str]:
+    return [*own_columns(study), *(tag.heading for tag in tags)]
 
 
 def stored_rows(study: Study) -> Iterator[Stored]:
@@ -76,9 +86,11 @@ def stored_rows(study: Study) -> Iterator[Stored]:
     return chain(stored_ratings(study), waiting_corrections(study))
 
 
-def rows_from(stored: Iterable[Stored], study: Study, design: Design) -> Iterator[dict[str, Any]]:
+def rows_from(
+    stored: Iterable[Stored], study: Study, design: Design, tags: Sequence[TagColumn]
+) -> Iterator[dict[str, Any]]:
     """Those that do not count are marked `excluded`, with the reason."""
-    rubric, columns = study.rubric, columns_of(study)
+    rubric, columns = study.rubric, own_columns(study)
     places = [(question, names) for question in rubric.questions if (names := columns_for(question, design))]
     plain = stated_design.goes_without_saying(design) and len(design.measures) == len(rubric.questions)
     constants = {
@@ -94,11 +106,11 @@ def rows_from(stored: Iterable[Stored], study: Study, design: Design) -> Iterato
             answer = rating["answers"][question.key]
             for name, given in zip(names, answer if question.about == EACH else [answer], strict=True):
                 row[name] = question.cell(given)
-        yield {column: row[column] for column in columns}
+        yield {column: row[column] for column in columns} | {tag.heading: tag.cell(rating) for tag in tags}
 
 
-def rows_of(study: Study) -> Iterator[dict[str, Any]]:
-    yield from rows_from(stored_rows(study), study, design_of(study))
+def rows_of(study: Study, tags: Sequence[TagColumn]) -> Iterator[dict[str, Any]]:
+    yield from rows_from(stored_rows(study), study, design_of(study), tags)
 
 
 def with_their_tasks(ratings: QuerySet[Rating]) -> QuerySet[Rating, dict[str, Any]]:
@@ -171,7 +183,7 @@ def lines(columns: list[str], rows: Iterable[dict[str, Any]], form: str) -> Iter
     # The last column tells `analyze` to undo the escapes. Quotes keep a semicolon from starting a new cell in a
     # spreadsheet that splits on it.
     heading, mark = (["export"], ["csv"]) if safe else ([], [])
-    yield (BOM if safe else "") + csv_line([*columns, *heading])
+    yield (BOM if safe else "") + csv_line([*map(cell, columns), *heading])
     writer = csv.writer(Echo(), quoting=csv.QUOTE_NONNUMERIC if safe else csv.QUOTE_MINIMAL)
     for row in rows:
         yield writer.writerow([*map(cell, row.values()), *mark])
@@ -179,7 +191,8 @@ def lines(columns: list[str], rows: Iterable[dict[str, Any]], form: str) -> Iter
 
 def export_ratings(study: Study, form: str) -> Iterator[str]:
     """The first line at once, then the rest in blocks."""
-    remaining = lines(columns_of(study), rows_of(study), form)
+    tags = tags_of(study)
+    remaining = lines(columns_of(study, tags), rows_of(study, tags), form)
     yield from islice(remaining, 1)
     while block := "".join(islice(remaining, 100)):
         yield block

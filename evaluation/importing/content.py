@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.importing.speakers import PROMPT, may_be_prompt
+from evaluation.importing.speakers import MACHINES, PEOPLE, PROMPT, may_be_prompt
 from groundhog_common.turns import Turn
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Context:
     turns: tuple[Turn, ...]
     answers: int  # position of the turn being answered
@@ -19,6 +19,26 @@ class Context:
 
     def words(self) -> list[list[str]]:
         return [turn.text.split() for turn in self.turns]
+
+    def words_key(self) -> str:
+        return repr(self.words())
+
+    @property
+    def ends_in_a_machines_reply(self) -> bool:
+        """Whether the last turn is what a reply would stand in for, rather than what it answers."""
+        last = self.turns[-1].speaker.casefold()
+        has_user = any(turn.speaker.casefold() in PEOPLE for turn in self.turns)
+        return last in MACHINES and has_user and self.speaker.casefold() in ("", last)
+
+    def with_prompt(self, prompt: str) -> "Context":
+        turns = prompted(self.turns, prompt)
+        return Context(turns, self.answers + len(turns) - len(self.turns), self.speaker)
+
+    def without_prompt(self) -> "Context":
+        if self.answers == 0 or self.turns[0].speaker != PROMPT:
+            return self
+        turns = tuple(turn._replace(parent=turn.parent - 1 if turn.parent else None) for turn in self.turns[1:])
+        return Context(turns, self.answers - 1, self.speaker)
 
     def continued(self, reply: str) -> "Conversation":
         speaker = self.replying_speaker()
@@ -51,6 +71,33 @@ class Conversation:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Conversation":
         return cls(tuple(Turn(*turn) for turn in fields["turns"]), fields["speaker"])
+
+    @property
+    def ends_in_reply(self) -> bool:
+        return self.turns[-1].speaker == self.speaker
+
+    def start(self) -> Context:
+        """All before the last turn."""
+        return Context(self.turns[:-1], len(self.turns) - 2, self.speaker)
+
+    def told(self) -> list[list[str]]:
+        """The words of the partner's turns."""
+        return [turn.text.split() for turn in self.turns if turn.speaker not in (self.speaker, PROMPT)]
+
+    def opens_with(self, context: Context) -> bool:
+        own = [turn.text.split() for turn in self.turns if turn.speaker != PROMPT]
+        words = context.without_prompt().words()
+        return own[: len(words)] == words
+
+    def with_prompt(self, prompt: str) -> "Conversation":
+        return Conversation(prompted(self.turns, prompt), self.speaker)
+
+
+def prompted(turns: tuple[Turn, ...], prompt: str) -> tuple[Turn, ...]:
+    if not prompt.strip() or turns[0].text.strip() == prompt.strip():
+        return turns
+    moved = (turn if turn.parent is None else turn._replace(parent=turn.parent + 1) for turn in turns)
+    return (Turn(PROMPT, prompt), *moved)
 
 
 Content = str | Conversation  # of an output

@@ -1,86 +1,122 @@
 """A context cell as a thread: plain text, turns or chat messages."""
 
-import ast
-import json
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from evaluation.importing.content import Context
-from evaluation.importing.speakers import PEOPLE, PROMPT, chat_speakers, may_be_prompt, system_talks
+from evaluation.importing.labels import cut_at, speaker_labels
+from evaluation.importing.speakers import MACHINES, PEOPLE, PROMPT, chat_speakers, may_be_prompt, system_talks
+from evaluation.importing.tables.literals import structure_in
+from evaluation.importing.tables.records import is_talk
+from evaluation.importing.templates import messages_in
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded_keys
-from groundhog_common.records import JSON
-from groundhog_common.text import id_value, text_value
-from groundhog_common.turns import Turn, read_turns
+from groundhog_common.text import text_value
+from groundhog_common.turns import SPEAKER_KEYS, Turn, read_turns
 
-LABEL = re.compile(r"^([^\W\d][\w.'-]{0,24}(?: [\w.'-]{1,20})?):(?: |$)", re.MULTILINE)
 MOST_TURNS = 2000
+USER, ASSISTANT = "User", "Assistant"
+SHARE_GPT = {"human": USER, "gpt": ASSISTANT, "chatgpt": ASSISTANT, "bard": ASSISTANT, "bing": ASSISTANT}
 
 
-def read_context(cells: Sequence[object], where: str, reply_to: str = "", speaker: str = "") -> Context | None:
-    """Cells follow one another, as an instruction and its input do. The last turn is answered, or `reply_to`."""
+def read_context(
+    cells: Sequence[object], where: str, reply_to: str = "", speaker: str = "", prompts: Collection[int] = ()
+) -> Context | None:
+    """Cells follow one another, as an instruction and its input do. The last turn is answered, or `reply_to`.
+
+    `prompts` are the positions of the cells that are more likely an instruction than a thread.
+    """
     turns: list[Turn] = []
-    ids: list[str] = []
-    for value in cells:
-        if isinstance(value, str) and value.lstrip().startswith("[") and (turn_list := embedded_turns(value)):
-            value = turn_list
-        if isinstance(value, list):
-            listed = read_turns([as_turn(entry, where) for entry in value], where)
-            more = [Turn(t.speaker, t.text, None if t.parent is None else t.parent + len(turns)) for t in listed]
-            more = with_prompts_marked(more) if all(map(is_message, value)) else more
+    ids: dict[str, int] = {}
+    for position, cell in enumerate(cells):
+        if (entries := listed_entries(cell)) is not None:
+            more, own_ids = listed_turns(entries, where)
         else:
-            listed, more = [], labelled_turns(text_value(value, f"{where}: the context"))
-            if len(more) > 1 and not more[-1].text:  # a prompt that ends in "Assistant:"
+            more, own_ids = labelled_turns(text_value(cell, f"{where}: the context"), position in prompts), []
+            if len(more) > 1 and not more[-1].text.strip():  # a prompt that ends in "Assistant:"
                 speaker = more.pop().speaker
-        # A file may give the same words twice, as `messages` and as `prompt`.
-        if not {turn.text.strip() for turn in more} <= {turn.text.strip() for turn in turns}:
-            turns += more
-            ids += [turn.id for turn in listed] or [""] * len(more)
+        turns, start = joined(turns, more) if turns else (more, 0)
+        for place, turn_id in enumerate(own_ids, start):
+            ids.setdefault(turn_id, place)
     if len(turns) > MOST_TURNS:
         raise InputError(f"{where}: the context has {len(turns):,} turns; the limit is {MOST_TURNS:,}.")
     if reply_to and reply_to not in ids:
         raise InputError(f"{where}: `reply_to` is {reply_to!r}, which is not the id of a turn in the context.")
-    return Context(tuple(turns), ids.index(reply_to) if reply_to else len(turns) - 1, speaker) if turns else None
+    return Context(tuple(turns), ids[reply_to] if reply_to else len(turns) - 1, speaker) if turns else None
 
 
-def embedded_turns(cell: str) -> list[Any] | None:
-    """A table's cell may hold turns or messages as JSON or, from pandas, as a Python literal."""
-    try:
-        value = ast.literal_eval(cell) if cell.startswith("[{'") else JSON.decode(cell)
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+def joined(earlier: Sequence[Turn], later: Sequence[Turn]) -> tuple[list[Turn], int]:
+    """With the position at which `later` starts. A file may give the same words as `messages` and as `prompt`."""
+    before, after = ([turn.text.split() for turn in turns] for turns in (earlier, later))
+    # A user may well answer "Bye" with "Bye".
+    is_open = len(after) > 1 or len(before) == 1 or earlier[-1].speaker.casefold() in PEOPLE
+    if not after or (is_open and before[-len(after) :] == after):
+        return list(earlier), len(before) - len(after)
+    opening = sum(turn.speaker == PROMPT for turn in later[:1])
+    if before in (after[: len(before)], after[opening : opening + len(before)], after[-len(before) :]):
+        return list(later), 0
+    moved = [turn if turn.parent is None else turn._replace(parent=turn.parent + len(earlier)) for turn in later]
+    return [*earlier, *moved], len(earlier)
+
+
+def listed_entries(cell: object) -> list[Any] | None:
+    """A table's cell may hold turns or messages as text, or in a chat template."""
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, list) else None
+    if not cell.lstrip().startswith(("[", "<")):
         return None
-    turns = isinstance(value, list) and all(isinstance(e, dict) and {"text", "content"} & e.keys() for e in value)
-    return JSON.decode(json.dumps(value, default=str, skipkeys=True)) if turns else None
+    value = structure_in(cell)
+    return value if isinstance(value, list) and is_talk(value) else messages_in(cell)
 
 
-def is_message(entry: object) -> bool:
-    return isinstance(entry, dict) and "text" not in (fields := folded_keys(entry)) and "content" in fields
+def listed_turns(entries: list[Any], where: str) -> tuple[list[Turn], list[str]]:
+    """The turns, and their ids."""
+    if entries and all(isinstance(entry, list) and len(entry) == 2 for entry in entries):
+        entries = from_exchanges(entries)
+    fields = [folded_keys(entry) if isinstance(entry, dict) else {"text": entry} for entry in entries]
+    if names_speakers_by_id(fields):
+        fields = [{**one, "speaker": one["id"], "id": None} for one in fields]
+    listed = read_turns(fields, where)
+    turns = [
+        one.turn._replace(speaker=role_name(one.speaker)) if is_message(one.fields) else one.turn for one in listed
+    ]
+    if all(map(is_message, fields)) and not system_talks([turn.speaker for turn in turns]):
+        turns = [turn._replace(speaker=PROMPT) if may_be_prompt(turn.speaker) else turn for turn in turns]
+    return turns, [one.id for one in listed]
 
 
-def with_prompts_marked(messages: list[Turn]) -> list[Turn]:
-    if system_talks([turn.speaker for turn in messages]):
-        return messages
-    return [turn._replace(speaker=PROMPT) if may_be_prompt(turn.speaker) else turn for turn in messages]
+def from_exchanges(exchanges: list[list[Any]]) -> list[dict[str, Any]]:
+    """Each is what the user said and what the machine answered, as in ParlAI's logs and Gradio's histories."""
+    if all(isinstance(first, str) and first.casefold() in PEOPLE | MACHINES | {"system"} for first, _ in exchanges):
+        return [{"role": role, "content": said} for role, said in exchanges]
+    return [
+        {"speaker": speaker, "text": said.get("text", "") if isinstance(said, dict) else said}
+        for exchange in exchanges
+        for speaker, said in zip((USER, ASSISTANT), exchange, strict=True)
+        if said is not None
+    ]
 
 
-def as_turn(entry: Any, where: str) -> object:
-    if not is_message(entry):
-        return entry
-    fields = folded_keys(entry)
-    content = fields["content"]
-    if isinstance(content, list):
-        if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in content):
-            raise InputError(f"{where}: a message has a part that is not text.")
-        content = "\n".join(part["text"] for part in content)
-    # A message's `name` is left out: it often names the model.
-    return {"speaker": id_value(fields.get("role"), f"{where}: `role`").capitalize(), "text": content or ""}
+def names_speakers_by_id(turns: list[dict[str, Any]]) -> bool:
+    """As ParlAI does. A turn's own id could not come twice."""
+    if not all(isinstance(turn.get("id"), str) and turn.keys().isdisjoint(SPEAKER_KEYS) for turn in turns):
+        return False
+    return len({turn["id"] for turn in turns}) < len(turns) and not any("reply_to" in turn for turn in turns)
 
 
-def labelled_turns(text: str) -> list[Turn]:
+def is_message(fields: dict[str, Any]) -> bool:
+    """Its speaker is a role, not a person's name."""
+    return "speaker" not in fields and "text" not in fields and ("role" in fields or "from" in fields)
+
+
+def role_name(role: str) -> str:
+    return SHARE_GPT.get(role.casefold(), role.capitalize())
+
+
+def labelled_turns(text: str, is_prompt: bool) -> list[Turn]:
     """Text that starts with "Name: " and has further such lines is a thread; any other text is one turn."""
-    labels = list(LABEL.finditer(text))
-    if len(labels) < 2 or text[: labels[0].start()].strip():
+    labels = speaker_labels(text, is_prompt=is_prompt)
+    if not labels:
         return [Turn("", text)] if text.strip() else []
     if speakers := chat_speakers([label[1] for label in labels]):
         chat = cut_at(text, [label for label in labels if label[1] in speakers])
@@ -88,9 +124,3 @@ def labelled_turns(text: str) -> list[Turn]:
         if chat[-1].speaker.casefold() in PEOPLE or not chat[-1].text:
             return chat
     return cut_at(text, labels)
-
-
-def cut_at(text: str, labels: Sequence[re.Match[str]]) -> list[Turn]:
-    """A line that starts with any other label is part of a turn."""
-    ends = [*(label.start() for label in labels[1:]), len(text)]
-    return [Turn(label[1], text[label.end() : end].strip("\n")) for label, end in zip(labels, ends, strict=True)]

@@ -1,18 +1,18 @@
 """A cell that holds a whole conversation, and whose turns in it are judged."""
 
 from collections.abc import Sequence
-from itertools import islice
-from typing import Any
 
 from evaluation.importing.content import Conversation
-from evaluation.importing.contexts import LABEL, cut_at, read_context
-from evaluation.importing.sheets import Sheet
-from evaluation.importing.speakers import MACHINES, PEOPLE, chat_speakers, machines_among, system_talks
+from evaluation.importing.contexts import read_context
+from evaluation.importing.labels import LABEL, cut_at, speaker_labels
+from evaluation.importing.speakers import MACHINES, PEOPLE, PROMPT, chat_speakers, machines_among, system_talks
+from evaluation.importing.tables.records import is_talk
+from evaluation.importing.tables.sheet import Sheet
 from groundhog_common.errors import InputError
 from groundhog_common.text import listed, storable
 from groundhog_common.turns import Turn
 
-SAMPLE = 100  # cells
+SAMPLE = 50  # cells
 SURE_SPEAKERS = PEOPLE | (MACHINES - {"model"})  # "Model:" is a common heading too
 
 
@@ -39,7 +39,7 @@ def all_turns(cell: object, where: str) -> Sequence[Turn]:
     if thread is None or not all(turn.speaker for turn in thread.turns):
         return ()
     text = transcript_in(cell)
-    return cut_at(text, list(LABEL.finditer(text))) if text else thread.turns
+    return cut_at(text, speaker_labels(text)) if text else thread.turns
 
 
 def speakers_listed(turns: Sequence[Turn]) -> str:
@@ -55,14 +55,14 @@ def judged_conversation(cell: object, turns: Sequence[Turn], system: str, named:
     if judged is None:
         return None
     if text and (speakers := chat_speakers(labels, judged)):
-        turns = cut_at(text, [label for label in LABEL.finditer(text) if label[1] in speakers])
+        turns = cut_at(text, [label for label in speaker_labels(text) if label[1] in speakers])
     return Conversation(tuple(turns), judged)
 
 
 def transcript_in(cell: object) -> str:
     """Its text, if that is lines of `Name: text`."""
     text = storable(cell) if isinstance(cell, str) else ""
-    return text if LABEL.match(text.lstrip()) else ""
+    return text if LABEL.match(text) else ""
 
 
 def judged_speaker(speakers: list[str], system: str, named: str, machines: list[str]) -> str | None:
@@ -79,14 +79,9 @@ def judged_speaker(speakers: list[str], system: str, named: str, machines: list[
     return found[0] if len(found) == 1 else None
 
 
-def sample_rows(sheet: Sheet, column: str) -> list[dict[str, Any]]:
-    return list(islice((row for _, row in sheet.rows if row.get(column) not in (None, "")), SAMPLE))
-
-
-def mostly_conversations(sheet: Sheet, column: str) -> bool:
+def mostly_conversations(cells: Sequence[object]) -> bool:
     """Reading the column then names the line of a cell that is none."""
-    rows = sample_rows(sheet, column)
-    return sum(len(speakers_in(row[column])) > 1 for row in rows) > len(rows) / 2
+    return sum(len(speakers_in(cell)) > 1 for cell in cells[:SAMPLE]) > len(cells[:SAMPLE]) / 2
 
 
 def are_conversations(sheet: Sheet, column: str, system: str) -> bool:
@@ -94,21 +89,22 @@ def are_conversations(sheet: Sheet, column: str, system: str) -> bool:
 
     `system` is the one that the column names, if it names one.
     """
-    if not mostly_conversations(sheet, column):
+    if not mostly_conversations(sheet.filled(column)):
         return False
-    for row in sample_rows(sheet, column):
-        names = {system.casefold(), *(str(cell).casefold() for other, cell in row.items() if other != column)}
-        speakers = {speaker.casefold() for speaker in speakers_in(row[column])}
-        if len(speakers) > 1 and (not transcript_in(row[column]) or speakers & (SURE_SPEAKERS | names)):
+    others = [sheet.sample(other) for other in sheet.columns if other != column]
+    for cell, *beside in zip(sheet.sample(column), *others, strict=True):
+        names = {system.casefold(), *(str(one).casefold() for one in beside)}
+        speakers = {speaker.casefold() for speaker in speakers_in(cell)}
+        if len(speakers) > 1 and (not transcript_in(cell) or speakers & (SURE_SPEAKERS | names)):
             return True
     return False
 
 
 def speakers_in(cell: object) -> set[str]:
-    if isinstance(cell, list) and not all(isinstance(turn, dict) for turn in cell):
+    if isinstance(cell, list) and not is_talk(cell):
         return set()
     try:
         thread = read_context([cell], "")
     except InputError:
         return set()
-    return {turn.speaker for turn in thread.turns} if thread else set()
+    return {turn.speaker for turn in thread.turns} - {PROMPT} if thread else set()

@@ -1,16 +1,17 @@
 """Things to be answered, and each system's reply, from whatever source."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evaluation.importing.content import Content, Context
+from evaluation.importing.content import Content, Context, Conversation
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import listed
 
 MOST_SYSTEMS = 200
 DOCUMENTS = ("grounding", "reference")
+Tags = dict[str, str | dict[str, str]]  # by name: one text, or each system's
 
 
 def check_spelling(systems: Iterable[str], where: str) -> None:
@@ -20,7 +21,7 @@ def check_spelling(systems: Iterable[str], where: str) -> None:
             raise InputError(f"{where}: {other!r} and {name!r} differ only in case. Use one spelling, or rename one.")
 
 
-@dataclass
+@dataclass(slots=True)
 class Entry:
     key: str
     where: str
@@ -34,16 +35,34 @@ class Entry:
     disputed: tuple[str, ...] = ()  # those of DOCUMENTS in which its systems differ, and that are left empty
     lent: tuple[str, ...] = ()  # those that only some of its systems' rows have
     split_from: str = ""  # the id in the file, where that was another entry's too
+    tags: Tags = field(default_factory=dict)
+    for_all: tuple[str, ...] = ()  # those of DOCUMENTS that came with the questions
+    own_prompts: bool = False  # its systems differ in their system prompt, which `context` then lacks
 
     @property
     def thread(self) -> str:
         return self.dialogue or self.key
 
+    @property
+    def shared_context(self) -> Context | None:
+        """None where each output has it already."""
+        context, talks = self.context, [one for one in self.replies.values() if isinstance(one, Conversation)]
+        if context and (self.own_histories or (talks and all(talk.opens_with(context) for talk in talks))):
+            return None
+        return context
+
     def has_other_context(self, other: "Entry") -> bool:
         return bool(self.context and other.context and not self.context.same_words(other.context))
 
     def has_other_history(self, other: "Entry") -> bool:
-        return bool(self.context and other.context and self.context.differs_in_own_turns(other.context))
+        if not self.context or not other.context:
+            return False
+        return self.context.without_prompt().differs_in_own_turns(other.context.without_prompt())
+
+    def differs_only_in_prompt(self, other: "Entry") -> bool:
+        return bool(
+            self.context and other.context and self.context.without_prompt().same_words(other.context.without_prompt())
+        )
 
     def split_off(self, other: "Entry") -> "Entry":
         """`other` under an id of its own. If it answers the same question, it gets what only this one's file gave."""
@@ -52,6 +71,7 @@ class Entry:
         if not self.has_other_context(other) or self.has_other_history(other):
             for part in ("context", "title", *DOCUMENTS):
                 setattr(own, part, getattr(own, part) or getattr(self, part))
+            own.tags = {name: tag for name, tag in self.tags.items() if isinstance(tag, str)} | own.tags
         return own
 
     def differing_documents(self, other: "Entry") -> list[str]:
@@ -66,9 +86,19 @@ class Entry:
         """What one system retrieved must not be shown as another's."""
         self.disputed += tuple(self.differing_documents(other))
         for part in DOCUMENTS:
-            if self.replies and other.context and bool(getattr(self, part)) != bool(getattr(other, part)):
+            one_lacks_it = bool(getattr(self, part)) != bool(getattr(other, part))
+            if self.replies and other.context and one_lacks_it and part not in self.for_all:
                 self.lent += (part,)
+            if getattr(other, part) and not other.replies:
+                self.for_all += (part,)
             setattr(self, part, "" if part in self.disputed else getattr(self, part) or getattr(other, part))
+
+    def take_tags(self, other: "Entry") -> None:
+        """Call it before the replies are taken."""
+        for name, theirs in other.tags.items():
+            mine = self.tags.setdefault(name, theirs)
+            if mine != theirs and self.replies and not other.replies.keys() <= self.replies.keys():
+                self.tags[name] = by_system(theirs, other.replies) | by_system(mine, self.replies)
 
     def as_conversations(self) -> dict[str, Content]:
         assert self.context is not None
@@ -77,6 +107,10 @@ class Entry:
             system: context.continued(reply) if isinstance(reply, str) else reply
             for system, reply in self.replies.items()
         }
+
+
+def by_system(tag: str | dict[str, str], systems: Iterable[str]) -> dict[str, str]:
+    return dict.fromkeys(systems, tag) if isinstance(tag, str) else tag
 
 
 @dataclass
@@ -89,11 +123,45 @@ class Outputs:
     repeats: int = 0
     has_contexts: bool = False
     left_out: list[str] = field(default_factory=list)  # what the files had that was not read
-    context_advice: str = ""  # how to name the context, where a file seems to have one under an unknown name
+    unused: list[str] = field(default_factory=list)  # the columns that give no reply and no context
+    questions: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # the user's turns, by an id that has an item for each
+    pairs: dict[str, dict[Hashable, int]] = field(default_factory=dict)  # the number of each, by the id of their rows
+    replaced_references: int = 0
+
+    def set_apart(self, pair: Entry, replies: Mapping[str, Hashable]) -> None:
+        """A row that holds a pair is an item of its own, in the dialogue of all rows that have its id."""
+        numbers = self.pairs.setdefault(pair.key, {})
+        number = numbers.setdefault((pair.context, frozenset(replies.items())), len(numbers) + 1)
+        if number > 1:
+            if first := self.entries.get(pair.key):
+                pair.context = pair.context or first.context
+                for part in first.for_all:
+                    setattr(pair, part, getattr(pair, part) or getattr(first, part))
+            pair.key, pair.dialogue = f"{pair.key} ({number})", pair.thread
 
     def add(self, new: Entry, source: dict[str, Any]) -> None:
-        entry = self.entries.setdefault(new.key, Entry(new.key, new.where, split_from=new.split_from))
+        self.has_contexts = self.has_contexts or new.context is not None
+        for system in new.replies:
+            if system not in self.systems:
+                self.add_system(system, source, new.where)
+        entry = self.entries.setdefault(new.key, new)
+        if entry is not new:
+            self.merge(entry, new, source)
+        elif not new.replies:
+            new.for_all = tuple(part for part in DOCUMENTS if getattr(new, part))
+
+    def merge(self, entry: Entry, new: Entry, source: dict[str, Any]) -> None:
+        if not entry.replies and not new.replies and "reference" in entry.differing_documents(new):
+            entry.reference = ""
+            self.replaced_references += 1
         other_context = entry.has_other_context(new)
+        if other_context and entry.differs_only_in_prompt(new):
+            if not entry.replies:
+                entry.context, other_context = new.context, False
+            elif self.per_task == 2 and entry.context and not entry.own_histories:
+                entry.context, entry.own_prompts, other_context = entry.context.without_prompt(), True, False
         rated_apart = self.per_task == 1 and new.replies and not new.replies.keys() & entry.replies.keys()
         if rated_apart and (other_context or entry.differing_documents(new)):
             # Outputs that are rated one at a time need nothing in common.
@@ -111,23 +179,21 @@ class Outputs:
         if entry.dialogue and new.dialogue and entry.dialogue != new.dialogue:
             raise InputError(f"{new.where}: the id {new.key!r} belongs to another dialogue in {entry.where}.")
         entry.context = entry.context or new.context
-        self.has_contexts = self.has_contexts or new.context is not None
         entry.dialogue = entry.dialogue or new.dialogue
         entry.title = entry.title or new.title
         entry.take_documents(new)
+        entry.take_tags(new)
         for system, text in new.replies.items():
-            self.add_system(system, source, new.where)
             self.repeats += system in entry.replies
             if entry.replies.setdefault(system, text) != text:
                 raise InputError(
                     f"{new.where}: {system} already has a different reply for this id (first seen in {entry.where}). "
-                    "Give each item an id of its own, and each system a name of its own."
+                    "If each row is an item of its own, add --column '#row=id'. If each file is a system of its own, "
+                    "give the column of systems the role ignore, or give the files different names."
                 )
         return None
 
     def add_system(self, name: str, source: dict[str, Any], where: str) -> None:
-        if name in self.systems:
-            return
         if name.casefold() == "equal" or len(name) > limits.NAME_CHARACTERS:
             raise InputError(
                 f"{where}: a system cannot be named {name[:120]!r}. A name has at most {limits.NAME_CHARACTERS} "
@@ -162,10 +228,12 @@ class Outputs:
                 f"{entry.where}: the id {entry.key!r} has a reply and a whole conversation. Give one kind."
             )
         if entry.context is None and str in kinds and not self.stand_alone:
-            problem = f"{entry.where}: no context for the id {entry.key!r}. Raters need one to judge by."
-            raise InputError(f"{problem} {self.context_advice}".strip())
+            raise InputError(
+                f"{entry.where}: no context for the id {entry.key!r}. Raters need one to judge by. Give the file of "
+                "questions too, or name the column in the preview or with --column NAME=context."
+            )
 
     @property
     def stand_alone(self) -> bool:
         """Whether these are texts to rate one at a time, from files that have no sign of a context."""
-        return self.per_task == 1 and not self.context_advice and not self.has_contexts
+        return self.per_task == 1 and not self.has_contexts

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from evaluation.importing.content import Conversation
-from evaluation.importing.contexts import LABEL
 from evaluation.importing.items import DOCUMENTS, Outputs
+from evaluation.importing.labels import LABEL
 from evaluation.importing.speakers import MACHINES, PEOPLE, may_be_prompt
 from groundhog_common.text import counted, listed
 
@@ -43,6 +43,10 @@ def missing_from_singles(outputs: Outputs) -> dict[str, list[str]]:
 
 
 def about_documents(outputs: Outputs) -> Iterator[str]:
+    if keys := [key for key, entry in outputs.entries.items() if entry.own_prompts]:
+        yield f"The systems differ in their system prompt for {counted(len(keys), 'id')}, so raters see none there."
+    if outputs.replaced_references:
+        yield f"A file of references replaces the questions' own for {counted(outputs.replaced_references, 'id')}."
     for part in DOCUMENTS:
         if keys := [key for key, entry in outputs.entries.items() if part in entry.disputed]:
             ids = f"{counted(len(keys), 'id')} ({listed(keys)})"

@@ -11,6 +11,8 @@ from evaluation.questions.rubric import Rubric
 from evaluation.studies import drafts, sampling, shown_texts
 from evaluation.studies.drafts import Draft, ItemRows
 from evaluation.studies.rubrics import missing_part
+from groundhog_common.errors import InputError
+from groundhog_common.text import listed
 
 
 def create_study(
@@ -49,13 +51,28 @@ def draft_study(
             sampled[key] = rows_for(entry, study, systems)
     rest = (rows_for(entry, study, systems) for key, entry in outputs.entries.items() if key not in sampled)
     display = shown_texts.display_for(outputs.systems, study.hide)
-    return Draft(study, list(systems.values()), tasks, list(sampled.values()), rest, display, size)
+    draft = Draft(study, list(systems.values()), tasks, list(sampled.values()), rest, display, size)
+    if all(task.identical for task in tasks):
+        check_some_differ(outputs, all_were_drawn=len(tasks) == sampling.possible_tasks(outputs))
+    return draft
+
+
+def check_some_differ(outputs: Outputs, *, all_were_drawn: bool) -> None:
+    if all_were_drawn or all(len(set(entry.replies.values())) == 1 for entry in outputs.usable()):
+        problem = "The two replies of every pair are identical, so there is nothing to compare."
+        if outputs.unused:
+            problem += (
+                f" These columns are not used as replies: {listed(outputs.unused, 12)}. If one of them has the "
+                "replies, give it the role response, in the preview or with --column NAME=response."
+            )
+        raise InputError(problem)
 
 
 def rows_for(entry: Entry, study: Study, systems: Mapping[str, System]) -> ItemRows:
     item = Item(study=study, key=entry.key, dialogue=entry.thread, turns=(), answers=0)
     item.title, item.grounding, item.reference = entry.title, entry.grounding, entry.reference
-    if entry.context and not entry.own_histories:
-        item.turns, item.answers, item.speaker = entry.context.turns, entry.context.answers, entry.context.speaker
+    item.tags = entry.tags
+    if context := entry.shared_context:
+        item.turns, item.answers, item.speaker = context.turns, context.answers, context.speaker
     outputs = {name: Output.of(reply, item, systems[name]) for name, reply in entry.replies.items() if name in systems}
     return ItemRows(item, outputs)

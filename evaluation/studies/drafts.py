@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from evaluation.collecting import places
 from evaluation.display.texts import Display, identical_note
+from evaluation.importing.content import transcript
 from evaluation.models import Item, Output, Study, StudyState, System, Task
 from evaluation.studies import attention, shown_texts
 from evaluation.studies.options import check_options
@@ -61,6 +62,18 @@ class Draft:
         yield from self.display.notes()
         if self.asked and self.asked > size:
             yield f"{self.asked:,} {rubric.task_noun}s were asked for, but there are only {size:,}."
+
+    def first_task_lines(self) -> Iterator[str]:
+        """As raters would see it, but with its systems' names."""
+        task = self.tasks[0]
+        scene = task.item.shown
+        yield f"The first task, {task.item.key}:"
+        parts = {"Title": scene.title, "Grounding": scene.grounding, "Context": transcript(scene.turns)}
+        parts["Reference" if "reference" in self.study.rubric.show else "Reference, not shown"] = scene.reference
+        texts = [(heading, text) for heading, text in parts.items() if text]
+        for heading, text in texts + [(f"From {one.system.name}", one.shown) for one in task.outputs if one.system]:
+            yield f"  {heading}:"
+            yield from (f"    {line}" for line in text.split("\n"))
 
 
 def dialogues_needed_whole(tasks: Sequence[Task]) -> set[str]:

@@ -4,7 +4,7 @@ import hashlib
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
@@ -12,11 +12,11 @@ from typing import Any, NamedTuple, TypeVar, cast
 from django.core.cache import cache
 
 from evaluation.display.texts import Passage, Scene
+from evaluation.importing.choices import Choices
 from evaluation.importing.content import Content
+from evaluation.importing.doubts import Unsure
 from evaluation.importing.items import Outputs
-from evaluation.importing.outputs import read_outputs_sheet
-from evaluation.importing.roles import guess_roles
-from evaluation.importing.sheets import Sheet
+from evaluation.importing.overview import Overview
 from evaluation.models import Task
 from evaluation.questions.preference import Preference
 from evaluation.questions.presets import DEFAULT, preset
@@ -27,18 +27,10 @@ from evaluation.studies.drafts import Draft
 from groundhog_common.errors import InputError
 
 T = TypeVar("T")
-Roles = Sequence[Mapping[str, str]]  # for each file, by column
 KEPT_SECONDS = 3600
 MOST_PASSAGES = 1000  # more would slow each refresh of the page
 TOO_FEW = 10  # dialogues
 ONE_AT_A_TIME = threading.Lock()  # typing while a large upload is planned must not start the same work again
-
-
-class Columns(NamedTuple):
-    file: str
-    rows: int
-    guesses: dict[str, str]
-    samples: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -114,6 +106,8 @@ def power(outlook: Outlook, rubric: Rubric) -> Power | None:
 def result_or_refusal(work: Callable[[], T]) -> T | InputError:
     try:
         return work()
+    except Unsure as unsure:
+        return Unsure(unsure.doubts)
     except InputError as error:
         return InputError(str(error))
 
@@ -121,19 +115,22 @@ def result_or_refusal(work: Callable[[], T]) -> T | InputError:
 class Upload:
     """For one request. Its files are read only when an answer is not in the cache."""
 
-    def __init__(self, token: str) -> None:
-        self.token, about = token, uploads.about(token)
+    def __init__(self, token: str, choices: Choices) -> None:
+        self.token, self.choices, about = token, choices, uploads.about(token)
         self.file_names: list[str] = about["names"]
         self.runs: list[str] = about["choices"].get("runs", [])
         self.true_reply: bool = about["choices"].get("true_reply", False)
 
     @cached_property
-    def sheets(self) -> list[Sheet]:
-        return [read_outputs_sheet(file) for file in uploads.fetch(self.token)[0]]
+    def sheets(self) -> sources.Files:
+        return sources.read_sheets(uploads.fetch(self.token), self.choices)
+
+    def files(self, rubric: Rubric) -> sources.Files:
+        return sources.understood(self.sheets, self.choices, sources.purpose_of(rubric, self.runs))
 
     def remembered(self, key: tuple[object, ...], work: Callable[[], T]) -> T:
         """A refusal is remembered too, since it takes as long."""
-        name = f"upload:{self.token}:{hashlib.sha256(ascii(key).encode()).hexdigest()}"
+        name = f"upload:{self.token}:{hashlib.sha256(ascii((self.choices, key)).encode()).hexdigest()}"
         if (found := cache.get(name)) is None:
             with ONE_AT_A_TIME:
                 found = cache.get_or_set(name, lambda: result_or_refusal(work), KEPT_SECONDS)
@@ -141,42 +138,46 @@ class Upload:
             raise found
         return cast(T, found)
 
-    def columns(self, shown: Sequence[str]) -> list[Columns]:
-        def of(sheet: Sheet) -> Columns:
-            samples = {column: str(sheet.rows[0][1].get(column, ""))[:200] for column in sheet.columns}
-            return Columns(sheet.name, len(sheet.rows), guess_roles(sheet, shown), samples)
+    def overviews(self, rubric: Rubric) -> list[Overview]:
+        """Of the files that can be read."""
 
-        return self.remembered(("columns", *shown), lambda: [of(sheet) for sheet in self.sheets])
+        def work() -> list[Overview]:
+            try:
+                return [Overview.of(reading) for reading in self.files(rubric).readings]
+            except InputError:
+                return []
 
-    def outputs(self, roles: Roles, rubric: Rubric) -> Outputs:
-        return sources.gather(list(zip(self.sheets, roles, strict=True)), self.runs, self.true_reply, rubric.outputs)
+        return self.remembered(("overviews", sources.purpose_of(rubric)), work)
 
-    def outlook(
-        self, roles: Roles, rubric: Rubric, size: int | None = None, seed: int = 0, hide: Sequence[str] = ()
-    ) -> Outlook:
+    def outputs(self, rubric: Rubric) -> Outputs:
+        return sources.gather(self.files(rubric), self.runs, self.true_reply, rubric.outputs)
+
+    def outlook(self, rubric: Rubric, size: int | None = None, seed: int = 0, hide: Sequence[str] = ()) -> Outlook:
         def work() -> Outlook:
-            outputs = self.outputs(roles, rubric)
+            outputs = self.outputs(rubric)
             draft = create.draft_study("", outputs, size, rubric, seed=seed, hide=hide)
             return Outlook.of(draft, sampling.possible_tasks(outputs))
 
         # All of the rubric that tasks, checks and notes depend on.
-        design = rubric.outputs, rubric.show, isinstance(rubric.primary_question, Preference)
-        return self.remembered((roles, design, size, seed, list(hide)), work)
+        design = sources.purpose_of(rubric), rubric.show, isinstance(rubric.primary_question, Preference)
+        return self.remembered((design, size, seed, list(hide)), work)
 
-    def fits(self, roles: Roles, rubric: Rubric) -> bool:
+    def fits(self, rubric: Rubric) -> bool:
         """Whether there is any task for this design."""
         try:
-            return bool(self.outlook(roles, rubric, size=1))
+            return bool(self.outlook(rubric, size=1))
         except InputError:
             return False
 
-    def presets_for_one_output(self, roles: Roles) -> list[str]:
+    def presets_for_one_output(self) -> list[str]:
         """Those that fit."""
         single = preset("fed-turn")
-        if not self.fits(roles, single):
+        if not self.fits(single):
             return []
-        whole = self.outlook(roles, single, size=1).has_conversations
-        return ["fed-dialogue", "direct-assessment"] if whole else ["fed-turn", "usr", "direct-assessment"]
+        if self.outlook(single, size=1).has_conversations:
+            return ["fed-dialogue", "direct-assessment"]
+        has_both = any("conversations" in overview.parts for overview in self.overviews(single))
+        return ["fed-turn", *(["fed-dialogue"] if has_both else []), "usr", "direct-assessment"]
 
 
 def better_presets(outlook: Outlook, rubric: Rubric) -> list[str]:

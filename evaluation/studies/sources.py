@@ -1,38 +1,86 @@
 """Runs and files, joined into one set of outputs."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from evaluation.importing import layouts
+from evaluation.importing.batch import Batch
+from evaluation.importing.choices import Choices, Setting, parse_choices
+from evaluation.importing.doubts import Doubt, Unsure
 from evaluation.importing.items import Outputs
-from evaluation.importing.outputs import add_sheet, read_outputs_sheet
-from evaluation.importing.roles import chosen_roles
-from evaluation.importing.sheets import Sheet
+from evaluation.importing.outputs.roles import CONTEXTS, OUTPUTS, Purpose
+from evaluation.importing.outputs.rows import add_reading
+from evaluation.importing.outputs.understand import read_outputs_sheet, summary_note, understand
+from evaluation.importing.reading import Reading, merged_doubts
+from evaluation.importing.tables.sheet import Sheet
+from evaluation.questions.rubric import Rubric
 from evaluation.studies import runs
 from groundhog_common.errors import InputError
-from groundhog_common.files import File
 from groundhog_common.web.lookup import named
 
 
-def gather(
-    sheets: Sequence[tuple[Sheet, Mapping[str, str]]], run_names: Sequence[str], true_reply: bool, per_task: int = 2
-) -> Outputs:
-    outputs = Outputs(per_task)
+@dataclass
+class Files:
+    """A study's files, as they are understood."""
+
+    sheets: list[Sheet] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+
+
+def purpose_of(rubric: Rubric, run_names: Sequence[str] = ()) -> Purpose:
+    telling = {part.for_question for layout in layouts.OUTPUTS for part in layout.parts}
+    return Purpose(rubric.outputs, tuple(one.key for one in rubric.questions if one.key in telling), bool(run_names))
+
+
+def read_sheets(batch: Batch, choices: Choices) -> Files:
+    files = Files(left_out=list(batch.left_out))
+    for file in batch.files:
+        if choices.skips(file.name):
+            files.left_out.append(f"{file.name} is left out, as asked.")
+            continue
+        try:
+            sheet = read_outputs_sheet(file, choices)
+        except Unsure as unsure:
+            files.doubts += unsure.doubts
+            continue
+        except InputError as error:
+            if len(batch.files) == 1:
+                raise
+            skip = Setting("skip", file=file.name)
+            raise InputError(
+                f"{error} If the file is not needed, leave it out in the preview or with {skip}"
+            ) from error
+        if note := summary_note(sheet):
+            files.left_out.append(note)
+        else:
+            files.sheets.append(sheet)
+    return files
+
+
+def understood(files: Files, choices: Choices, purpose: Purpose) -> Files:
+    if files.doubts:  # what a column is depends on the other files too
+        return files
+    readings = understand(files.sheets, choices, purpose)
+    return replace(files, readings=readings, doubts=merged_doubts(readings))
+
+
+def read_files(batch: Batch, options: Mapping[str, Sequence[str]], purpose: Purpose) -> Files:
+    """`options` has the arguments of --column and its like."""
+    choices = parse_choices(options, batch.files)
+    return understood(read_sheets(batch, choices), choices, purpose)
+
+
+def gather(files: Files, run_names: Sequence[str], true_reply: bool, per_task: int = 2) -> Outputs:
+    if files.doubts:
+        raise Unsure(files.doubts)
+    outputs = Outputs(per_task, left_out=list(files.left_out))
     chosen = [named(runs.finished_runs(), name, "run") for name in dict.fromkeys(run_names)]
     runs.add_runs(outputs, chosen, true_reply=true_reply)
-    for sheet, roles in sheets:
-        add_sheet(outputs, sheet, roles)
+    # Questions come first, then files of references, and then the answers, which may need both.
+    for reading in sorted(
+        files.readings, key=lambda r: (bool(r.having(*OUTPUTS)), not r.having("questions", *CONTEXTS))
+    ):
+        add_reading(outputs, reading)
     return outputs
-
-
-def sheets_from(
-    files: Sequence[File], choices: Sequence[str], shown: Collection[str] = ()
-) -> list[tuple[Sheet, dict[str, str]]]:
-    """Each file with its columns' roles. Each of `choices` is NAME=ROLE, and overrides a guess.
-
-    `shown` is the rubric's `show`.
-    """
-    columns = dict(choice.rpartition("=")[::2] for choice in choices)
-    sheets = [read_outputs_sheet(file) for file in files]
-    for column in columns:
-        if not any(column in sheet.columns for sheet in sheets):
-            raise InputError(f"No file has a column named {column!r}.")
-    return [(sheet, chosen_roles(sheet, columns, shown)) for sheet in sheets]

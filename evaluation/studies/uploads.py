@@ -4,13 +4,14 @@ import json
 import secrets
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 
+from evaluation.importing.batch import Batch
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 
@@ -21,15 +22,16 @@ def root() -> Path:
     return settings.HOME / "uploads"
 
 
-def keep(files: Sequence[File], **choices: Any) -> str:
+def keep(batch: Batch, **choices: Any) -> str:
     for old in root().glob("*"):
         if old.stat().st_mtime < time.time() - KEPT_SECONDS:
             discard(old.name)
     folder = root() / secrets.token_hex(12)
     folder.mkdir(parents=True)
-    for number, file in enumerate(files):
+    for number, file in enumerate(batch.files):
         (folder / str(number)).write_bytes(file.data)
-    (folder / "about.json").write_text(json.dumps({"names": [file.name for file in files], "choices": choices}))
+    facts = {"names": [file.name for file in batch.files], "places": [file.place for file in batch.files]}
+    (folder / "about.json").write_text(json.dumps(facts | {"left_out": batch.left_out, "choices": choices}))
     return folder.name
 
 
@@ -38,9 +40,11 @@ def about(token: str) -> dict[str, Any]:
     return json.loads(read(token, "about.json"))
 
 
-def fetch(token: str) -> tuple[list[File], dict[str, Any]]:
+def fetch(token: str) -> Batch:
     found = about(token)
-    return [File(name, read(token, str(number))) for number, name in enumerate(found["names"])], found["choices"]
+    named = zip(found["names"], found.get("places", found["names"]), strict=True)
+    files = [File(name, read(token, str(number)), place) for number, (name, place) in enumerate(named)]
+    return Batch(files, found.get("left_out", []))
 
 
 def read(token: str, name: str) -> bytes:

@@ -6,6 +6,7 @@ from django import forms
 from evaluation.models import Study
 from evaluation.studies import runs
 from evaluation.studies.options import OPTIONS
+from groundhog_common.web.folders import FolderField
 from groundhog_common.web.forms import FilesField, lines_of
 
 # The design may change while a form is open, so these say "task", which fits a pair and one output alike.
@@ -26,8 +27,9 @@ class SourcesForm(forms.Form):
     uploads = FilesField(
         required=False,
         label="Outputs files",
-        help_text="CSV, TSV, XLSX, JSON or JSONL. Several files are joined by id.",
+        help_text="CSV, TSV, XLSX, JSON, JSONL, Parquet or lines of text, packed or not. Several are joined by id.",
     )
+    folder = FolderField(required=False, label="Or a folder of them")
     runs = forms.MultipleChoiceField(required=False, label="Generation runs", widget=forms.CheckboxSelectMultiple)
     true_reply = forms.BooleanField(required=False, label="Let the dialogue's true reply compete with the runs")
 
@@ -39,8 +41,8 @@ class SourcesForm(forms.Form):
             del self.fields["runs"], self.fields["true_reply"]
 
     def clean(self) -> None:
-        if not self.errors and not self.cleaned_data.get("uploads") and not self.cleaned_data.get("runs"):
-            raise forms.ValidationError("Choose a file, or runs, to take the replies from.")
+        if not self.errors and not any(self.cleaned_data.get(name) for name in ("uploads", "folder", "runs")):
+            raise forms.ValidationError("Choose a file, a folder or runs to take the replies from.")
 
 
 class OptionsForm(forms.ModelForm):
@@ -88,7 +90,7 @@ class InviteForm(forms.Form):
 
 
 class RatingsFileForm(forms.Form):
-    file = forms.FileField(label="Ratings file", help_text="CSV, TSV, XLSX, JSON or JSONL, with a row for each rating.")
+    file = forms.FileField(label="Ratings file", help_text="CSV, TSV, XLSX, JSON, JSONL or Parquet, packed or not.")
     primary = forms.CharField(
         label="Primary question",
         required=False,

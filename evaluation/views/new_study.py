@@ -1,6 +1,6 @@
 """From files or runs, through the design and its questions, to an open study."""
 
-from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import PurePath
 from typing import Any
@@ -12,18 +12,24 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from evaluation.collecting import cards
-from evaluation.importing.outputs import read_outputs_sheet
-from evaluation.importing.roles import ROLES
+from evaluation.importing.batch import Batch
+from evaluation.importing.choices import Choices
+from evaluation.importing.doubts import Unsure
+from evaluation.importing.outputs.roles import ROLES
+from evaluation.importing.outputs.understand import read_outputs_sheet
+from evaluation.importing.tables.grids import Misfit
 from evaluation.models import Study
 from evaluation.questions.presets import DEFAULT, TITLES, preset
 from evaluation.questions.rubric import Rubric
 from evaluation.studies import create, sources, uploads
 from evaluation.studies.options import OPTIONS, check_options
-from evaluation.studies.outlook import Columns, Roles, Upload, better_presets, power
+from evaluation.studies.outlook import Upload, better_presets, power
 from evaluation.studies.rubrics import names_warning
+from evaluation.views import file_choices
 from evaluation.views.forms import NewStudyForm, SourcesForm
 from evaluation.views.rubric_editor import RubricEditor
 from groundhog_common.errors import InputError
+from groundhog_common.files import File
 from groundhog_common.text import check_name, listed
 from groundhog_common.web.forms import errors_on, read_upload
 
@@ -34,14 +40,16 @@ def choose_sources(request: HttpRequest) -> HttpResponse:
     )
     if form.is_valid():
         with errors_on(form):
-            files = [read_upload(upload) for upload in form.cleaned_data["uploads"]]
-            for file in files:
-                read_outputs_sheet(file)
+            folder = [File(path.name, upload.read(), str(path)) for path, upload in form.cleaned_data["folder"]]
+            batch = Batch.of(map(read_upload, form.cleaned_data["uploads"]), folder)
+            if len(batch.files) == 1:  # among several, the preview can leave out one that cannot be read
+                with suppress(Unsure, Misfit):
+                    read_outputs_sheet(batch.files[0], Choices())
             chosen = {
                 "runs": form.cleaned_data.get("runs", []),
                 "true_reply": form.cleaned_data.get("true_reply", False),
             }
-            return redirect("study-preview", uploads.keep(files, **chosen))
+            return redirect("study-preview", uploads.keep(batch, **chosen))
     return render(request, "studies/sources.html", {"form": form})
 
 
@@ -50,7 +58,7 @@ def study_of_runs(request: HttpRequest) -> HttpResponse:
     """One click, with the default design."""
     stem = request.POST.get("name", "study")[:90]
     check_name(stem, "study")
-    outputs = sources.gather([], request.POST.getlist("runs"), False)
+    outputs = sources.gather(sources.Files(), request.POST.getlist("runs"), False)
     return redirect("study", create.create_study(free_name(stem), outputs).name)
 
 
@@ -65,34 +73,38 @@ def preview(request: HttpRequest, token: str) -> HttpResponseBase:
     if opened and not live:
         messages.success(request, f"These files are already the study {opened}, so nothing was changed.")
         return redirect("study", opened)
-    typed = request.POST.dict() or uploads.kept_form(token)
+    typed = file_choices.with_answer(request.POST.dict()) or uploads.kept_form(token)
     editor = RubricEditor(typed, preset(DEFAULT))
     pressed = editor.press(request)
     if request.method == "POST":
-        settings = {name: typed[name] for name in typed if name in NewStudyForm.base_fields or name.startswith("role-")}
+        settings = {name: typed[name] for name in typed if name in NewStudyForm.base_fields} | file_choices.fields_in(
+            typed
+        )
         uploads.keep_form(token, settings | editor.values() | {"undo": editor.undo, "undo_note": editor.undo_note})
     if pressed and (answer := editor.answer(request)):
         return answer
 
     form = NewStudyForm(typed if "seed" in typed else None)
-    context: dict[str, Any] = {"form": form, "editor": editor, "problem": editor.problem, "roles": ROLES}
+    context: dict[str, Any] = {"form": form, "editor": editor, "problem": editor.problem}
     try:
-        upload = Upload(token)
+        upload = Upload(token, file_choices.choices_from(typed, uploads.about(token)["names"]))
     except InputError as error:
         if request.method != "POST":
             raise
         # The page stays, so that its rubric can be downloaded.
         return design_page(request, context | {"problem": f"This is already the study {opened}." if opened else error})
     form.initial["name"] = free_name(suggested_name(upload))
-    columns = upload.columns(editor.shown_parts)
-    roles = [roles_from(typed, number, file) for number, file in enumerate(columns)]
-    context["guessed_for"] = " ".join(editor.shown_parts)
-    if not live or context["guessed_for"] != typed.get("guessed_for"):
-        context["tables"] = column_tables(columns, roles)
     rubric = editor.rubric
+    if rubric or not live:
+        panel = file_choices.Panel(upload.file_names, upload.overviews(rubric or editor.start), typed, ROLES)
+        # Drawing it again would close a list that the admin has open.
+        if not live or panel.signature != typed.get("read-as"):
+            context["panel"] = panel
     if rubric and "create" in request.POST and not pressed and form.is_valid():
         try:
-            study = create.create_study(outputs=upload.outputs(roles, rubric), rubric=rubric, **form.cleaned_data)
+            study = create.create_study(outputs=upload.outputs(rubric), rubric=rubric, **form.cleaned_data)
+        except Unsure:
+            context["refusal"] = "Answer the questions about the files first."
         except InputError as error:
             context["refusal"] = str(error)
         else:
@@ -101,7 +113,7 @@ def preview(request: HttpRequest, token: str) -> HttpResponseBase:
             messages.success(request, f"{study.name} is open. Invite raters to get their links.")
             return redirect("study", study.name)
     if rubric:
-        context |= summary(upload, roles, rubric, form)
+        context |= summary(upload, rubric, form)
     return design_page(request, context)
 
 
@@ -116,43 +128,18 @@ def suggested_name(upload: Upload) -> str:
     return stem[:60] or "study"
 
 
-def roles_from(typed: Mapping[str, str], number: int, file: Columns) -> dict[str, str]:
-    """A guess is sent as an empty value, so that it can change with the design while the admin's choices stay."""
-    posted = [typed.get(f"role-{number}-{place}", "") for place in range(len(file.guesses))]
-    guessed = file.guesses.items()
-    return {column: role if role in ROLES else guess for (column, guess), role in zip(guessed, posted, strict=True)}
-
-
-def column_tables(columns: Sequence[Columns], roles: Roles) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": file.file,
-            "rows": file.rows,
-            "columns": [
-                {
-                    "name": column,
-                    "role": roles[number][column],
-                    "guess": guess,
-                    "field": f"role-{number}-{place}",
-                    "sample": file.samples[column],
-                }
-                for place, (column, guess) in enumerate(file.guesses.items())
-            ],
-        }
-        for number, file in enumerate(columns)
-    ]
-
-
-def summary(upload: Upload, roles: Roles, rubric: Rubric, form: NewStudyForm) -> dict[str, Any]:
+def summary(upload: Upload, rubric: Rubric, form: NewStudyForm) -> dict[str, Any]:
     faults = [f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items() if name != "name"]
     values = form.cleaned_data if form.is_bound else {}
     sample = {name: values[name] for name in ("size", "seed", "hide") if name in values}
     try:
-        outlook = upload.outlook(roles, rubric, **sample)
+        outlook = upload.outlook(rubric, **sample)
+    except Unsure as unsure:
+        return {"doubts": file_choices.questions(unsure.doubts, upload.file_names)}
     except InputError as error:
-        if upload.fits(roles, rubric):  # so a setting is at fault
+        if upload.fits(rubric):  # so a setting is at fault
             return {"problem": str(error)}
-        offers = titled(upload.presets_for_one_output(roles))
+        offers = titled(upload.presets_for_one_output())
         return {"problem": str(error), "in_the_files": bool(upload.file_names), "offers": offers}
     study = Study(rubric_fields=rubric.as_dict(), **{name: values[name] for name in OPTIONS if name in values})
     try:

@@ -5,7 +5,11 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful) offline.hidden = true;
 });
 for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
-  document.addEventListener(failure, () => (offline.hidden = false));
+  document.addEventListener(failure, ({ detail }) => {
+    const tooLarge = detail.xhr?.status === 413;
+    if (tooLarge) alert(new DOMParser().parseFromString(detail.xhr.response, "text/html").querySelector("main p")?.textContent);
+    offline.hidden = tooLarge;
+  });
 }
 
 // A button that is replaced between press and release gets no click, so a refresh gives way to a press.

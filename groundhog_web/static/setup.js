@@ -27,7 +27,7 @@ document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
 });
 
 // On a narrow screen the cause of a refusal is far below the top of the page.
-document.querySelector(".refusal, #summary .notice.bad")?.scrollIntoView({ block: "center" });
+document.querySelector(".doubt, .refusal, #summary .notice.bad")?.scrollIntoView({ block: "center" });
 
 // The Rubric tab keeps no draft.
 let submitting = false;

@@ -7,14 +7,14 @@ import zipfile
 import pytest
 
 from evaluation.models import Output
-from evaluation.studies import create, sources
-from groundhog_common.files import File
+from evaluation.studies import create
 from modelzoo.models import Reply
 from modelzoo.stored import run_lines
 from tests.support.mock_server import completion
 
 pytestmark = pytest.mark.django_db
 WRITTEN = "<think>Hm.</think>Assistant: I'm Claude 🙂\n\n- **one**\n- two</s>"
+from tests.support.studies import read_several
 
 
 @pytest.fixture
@@ -25,8 +25,7 @@ def run(endpoint):
 
 def study_beside_a_file(run):
     rows = [json.loads(line) | {"system": "uploaded", "response": WRITTEN} for line in run_lines(run)]
-    sheets = sources.sheets_from([File("o.jsonl", "\n".join(map(json.dumps, rows)).encode())], [])
-    return create.create_study("s", sources.gather(sheets, ["r"], False))
+    return create.create_study("s", read_several({"o.jsonl": "\n".join(map(json.dumps, rows))}, runs=["r"]))
 
 
 def test_the_same_text_looks_the_same_from_a_run_and_from_a_file(run):

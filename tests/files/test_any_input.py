@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluation.export import reports
-from evaluation.importing.ratings import read_ratings
+from evaluation.importing.ratings.read import read_ratings
 from evaluation.stats.analysis import analyze
 from evaluation.studies import sampling
 from groundhog_common import limits

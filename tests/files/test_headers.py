@@ -9,7 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from evaluation.export import reports
-from evaluation.importing.outputs import read_outputs_sheet
+from evaluation.importing.choices import Choices
+from evaluation.importing.outputs.understand import read_outputs_sheet
 from evaluation.importing.report import report
 from evaluation.models import Study
 from evaluation.studies import sampling
@@ -29,7 +30,7 @@ LEFT_OUT = [
 
 
 def sheet_of(content, name="o.csv"):
-    return read_outputs_sheet(File(name, content if isinstance(content, bytes) else content.encode()))
+    return read_outputs_sheet(File(name, content if isinstance(content, bytes) else content.encode()), Choices())
 
 
 def command(*arguments):
@@ -132,7 +133,7 @@ def test_a_header_that_does_not_fit_its_rows_is_refused_and_not_passed_over(cont
 def test_titles_above_the_header_are_passed_over_and_counted(titles, table):
     sheet = sheet_of(titles + table)
     assert (sheet.columns, len(sheet.rows)) == (sheet_of(table).columns, 2)
-    assert f"left out {len(titles.splitlines())} row" in sheet.left_out[0]
+    assert f"left out {len(titles.splitlines())} row" in sheet.notes[0]
 
 
 def test_a_bare_name_among_the_rows_of_data_is_data():

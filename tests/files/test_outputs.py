@@ -5,10 +5,8 @@ import pytest
 from openpyxl import Workbook
 
 from evaluation.importing.report import report
-from evaluation.studies import sources
 from groundhog_common.errors import InputError
-from groundhog_common.files import File
-from tests.support.studies import as_csv, exported, join, make_study, read_outputs
+from tests.support.studies import as_csv, exported, join, make_study, read_outputs, read_several
 
 ROWS = [
     ["id", "context", "Café", "b"],
@@ -111,13 +109,12 @@ def test_an_ambiguous_file_names_the_line_and_the_cause(content, message):
 
 
 def test_replies_are_paired_by_id_and_a_mismatch_is_reported():
-    files = [
-        File(
-            f"{name}.csv", as_csv([["id", "context", "response"], *([n, f"q{n}", f"{name}{n}"] for n in ids)]).encode()
-        )
-        for name, ids in (("a", [1, 2, 3]), ("b", [4, 3, 2]))
-    ]
-    outputs = sources.gather(sources.sheets_from(files, []), [], False)
+    outputs = read_several(
+        {
+            f"{name}.csv": as_csv([["id", "context", "response"], *([n, f"q{n}", f"{name}{n}"] for n in ids)])
+            for name, ids in (("a", [1, 2, 3]), ("b", [4, 3, 2]))
+        }
+    )
     assert [entry.replies for entry in outputs.usable()] == [{"a": "a2", "b": "b2"}, {"a": "a3", "b": "b3"}]
     assert report(outputs)[:2] == ["a has no reply for 1 id: 4.", "b has no reply for 1 id: 1."]
 

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from evaluation.export.tables import result_tables
-from evaluation.importing.ratings import read_ratings
+from evaluation.importing.ratings.read import read_ratings
 from evaluation.stats.analysis import analyze
 from groundhog_common.errors import InputError
 from groundhog_common.files import File

@@ -97,7 +97,7 @@ def test_runs_become_a_study_that_outlives_them(admin, tiny_bart, django_capture
         assert admin.get(page).status_code == 200
     assert admin.get("/models/m/download/").getvalue().startswith(b"PK")
 
-    outputs = sources.gather([], ["one", "two"], True)
+    outputs = sources.gather(sources.Files(), ["one", "two"], True)
     from_file = read_outputs("".join(stored.run_lines(stored.run_named("one"))), "one.jsonl")
     assert {k: e.context for k, e in from_file.entries.items()} == {k: e.context for k, e in outputs.entries.items()}
     study = create.create_study("s", outputs)

@@ -9,7 +9,7 @@ import pytest
 
 from evaluation.export.methods_analysis import analysis_sentences
 from evaluation.export.reports import as_json, render
-from evaluation.importing.ratings import read_ratings
+from evaluation.importing.ratings.read import read_ratings
 from evaluation.stats.analysis import analyze
 from evaluation.stats.design import COMPLETE, PLAIN_PREFERENCE, RUNNING, Design, Measure
 from evaluation.stats.notes import notes

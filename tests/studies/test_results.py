@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from evaluation.export import reports
-from evaluation.importing.ratings import read_ratings
+from evaluation.importing.ratings.read import read_ratings
 from evaluation.questions.rubric import read_rubric
 from evaluation.raters import exclusion
 from evaluation.stats.analysis import analyze

@@ -14,7 +14,7 @@ from evaluation.collecting.corrections import Judgement
 from evaluation.export import figures, ratings, reports
 from evaluation.export.methods import methods_paragraph
 from evaluation.export.publication import publication_zip
-from evaluation.importing.ratings import read_ratings
+from evaluation.importing.ratings.read import read_ratings
 from evaluation.questions.answers import lead_margin
 from evaluation.questions.presets import preset
 from evaluation.questions.rubric import TAKEN, read_rubric
@@ -127,7 +127,7 @@ def test_another_preference_can_be_made_the_primary_one_of_an_export():
 def test_no_question_can_take_the_name_of_an_exports_column(rubric):
     study = make_study(rubric=rubric)
     keys = tuple(question.key for question in study.rubric.questions)
-    assert {column for column in ratings.columns_of(study) if not column.startswith(keys)} <= TAKEN
+    assert {column for column in ratings.own_columns(study) if not column.startswith(keys)} <= TAKEN
 
 
 def test_one_outputs_export_has_a_column_for_each_question_and_keeps_text_inert():

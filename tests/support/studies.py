@@ -33,12 +33,20 @@ def as_csv(rows, **dialect):
 
 
 def read_outputs(content, name="outputs.csv", columns=(), rubric=None):
+    return read_several({name: content}, columns, rubric)
+
+
+def read_several(contents, columns=(), rubric=None, runs=(), **options):
+    """`contents` are by path. Each of `options` has a list of arguments."""
+    from evaluation.importing.batch import Batch
+    from evaluation.questions.presets import preset
     from evaluation.studies import sources
     from groundhog_common.files import File
 
-    file = File(name, content if isinstance(content, bytes) else content.encode())
-    sheets = sources.sheets_from([file], columns, rubric.show if rubric else ())
-    return sources.gather(sheets, [], False, rubric.outputs if rubric else 2)
+    files = [File(name, data if isinstance(data, bytes) else data.encode()) for name, data in contents.items()]
+    purpose = sources.purpose_of(rubric or preset("groundhog"), runs)
+    read = sources.read_files(Batch.of(files), {"column": columns, **options}, purpose)
+    return sources.gather(read, runs, False, purpose.per_task)
 
 
 def make_study(items=5, systems=SYSTEMS, name="s", content=None, file="outputs.csv", rubric=None, **options):

@@ -5,15 +5,18 @@ from typing import Any
 
 from evaluation.export import ratings, reports
 from evaluation.export.publication import publication_zip
+from evaluation.importing.batch import Batch
+from evaluation.importing.choices import FOR_OUTPUTS
+from evaluation.importing.overview import Overview, unrated_columns
+from evaluation.management.reading import add_reading_options, given_options
 from evaluation.models import Study, StudyState
 from evaluation.questions.files import preset_or_file, rubric_text
 from evaluation.questions.presets import DEFAULT, OWN_WORDS, PRESETS, preset
 from evaluation.raters import invitations
 from evaluation.results.loading import study_results
-from evaluation.studies import create, lifecycle, rubrics, sampling, sources
+from evaluation.studies import create, drafts, lifecycle, rubrics, sampling, sources
 from evaluation.studies.options import OPTIONS
 from groundhog_common.errors import InputError
-from groundhog_common.files import File
 from groundhog_common.text import counted, listed
 from groundhog_common.web import commands
 from groundhog_common.web.lookup import named
@@ -35,9 +38,19 @@ class Command(commands.CommandGroup):
     def add_actions(self) -> None:
         create = self.action("create", "Opens a study from runs, files or both", "name")
         create.add_argument("--runs", nargs="+", default=[], metavar="RUN")
-        create.add_argument("--from", dest="paths", nargs="+", action="extend", default=[], type=Path, metavar="FILE")
+        create.add_argument(
+            "--from",
+            dest="paths",
+            nargs="+",
+            action="extend",
+            default=[],
+            type=Path,
+            metavar="FILE",
+            help="or a folder",
+        )
         create.add_argument("--true-reply", action="store_true", help="with runs: the dialogue's own reply competes")
-        create.add_argument("--column", action="append", default=[], metavar="NAME=ROLE", help="such as notes=ignore")
+        add_reading_options(create, FOR_OUTPUTS)
+        create.add_argument("--dry-run", action="store_true", help="prints how the files are read, and stores nothing")
         design = create.add_mutually_exclusive_group()
         design.add_argument("--rubric", metavar="PRESET|FILE", help=f"a rubric file, or one of {', '.join(PRESETS)}")
         design.add_argument("--preference-only", action="store_true", help="the same as --rubric preference")
@@ -75,21 +88,40 @@ class Command(commands.CommandGroup):
             raise InputError("Give the replies with --from FILE or --runs RUN RUN.")
         chosen = "preference" if options["preference_only"] else options["rubric"]
         rubric = preset_or_file(DEFAULT if chosen is None else chosen)
-        sheets = sources.sheets_from([File.read(path) for path in paths], options["column"], rubric.show)
+        files = sources.read_files(
+            Batch.at(paths), given_options(options, FOR_OUTPUTS), sources.purpose_of(rubric, runs)
+        )
+        overviews = [Overview.of(reading) for reading in files.readings]
+        if options["dry_run"]:
+            self.emit(line + "\n" for overview in overviews for line in overview.lines())
         settings = {option: options[option] for option in ("seed", "hide", *OPTIONS)}
-        outputs = sources.gather(sheets, runs, options["true_reply"], rubric.outputs)
+        outputs = sources.gather(files, runs, options["true_reply"], rubric.outputs)
+        del files  # their rows take as much memory as the study does
         if rubric.outputs == 2 and outputs.entries and not sampling.possible_tasks(outputs):
             single = [name for name in PRESETS if preset(name).outputs == 1]
             self.note(f"These designs show one output at a time: --rubric {', '.join(single)}.")
-        study = create.create_study(name, outputs, options["size"], rubric, **settings)
-        systems = list(study.systems.order_by("pk").values_list("name", flat=True))
+        drafts.check_name_is_free(name)
+        draft = create.draft_study(name, outputs, options["size"], rubric, **settings)
+        study, systems = draft.study, [system.name for system in draft.systems]
         tasks = counted(study.task_count, rubric.task_noun)
-        self.say(f"Opened {name}: {tasks} from {counted(len(systems), 'system')} ({listed(systems, 8)}).")
+        size = f"{tasks} from {counted(len(systems), 'system')} ({listed(systems, 8)})"
+        if options["dry_run"]:
+            for line in (
+                f"{name} would have {size}.",
+                *study.report,
+                "",
+                *draft.first_task_lines(),
+                "",
+                "Nothing was stored.",
+            ):
+                self.say(line)
+            return
+        drafts.store(draft)
+        self.say(f"Opened {name}: {size}.")
         if study.task_count < (possible := sampling.possible_tasks(outputs)):
             self.note(f"These are a sample of the {possible:,} possible {rubric.task_noun}s; --size sets how many.")
-        for sheet, roles in sheets:
-            if ignored := [column for column, role in roles.items() if role == "ignore"]:
-                self.note(f"Columns of {sheet.name} that were not used: {listed(ignored, 10)}.")
+        for line in unrated_columns(overviews):
+            self.note(line)
         for line in study.report:
             self.note(line)
         if chosen in PRESETS and rubric.based_on:

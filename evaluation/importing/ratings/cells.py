@@ -20,9 +20,14 @@ NUMBER = re.compile(r"[+-]?\d{1,9}(?:\.\d+|,\d{1,2})?(?:[eE][+-]?0?\d)?")
 class Row:
     where: str
     cells: dict[str, Any]  # by folded name
+    outcome: int = 0  # A, EQUAL or B, once the file's winners are understood
 
     def text(self, column: str) -> str:
         return self.unescaped(text_value(self.cells.get(column), f"{self.where}: `{column}`"))
+
+    def reply(self, column: str) -> str:
+        """Empty for a list of messages, whose length would not be the reply's."""
+        return "" if isinstance(self.cells.get(column), list | dict) else self.text(column)
 
     def name(self, column: str, *, required: bool = False) -> str:
         value = self.unescaped(id_value(self.cells.get(column), f"{self.where}: `{column}`"))
@@ -35,6 +40,7 @@ class Row:
 
     def flag(self, column: str) -> bool:
         value = self.name(column)
+        value = value.removesuffix(".0")
         if value.casefold() not in TRUTH:
             raise InputError(f"{self.where}: `{column}` is {value!r}; use true or false.")
         return TRUTH[value.casefold()]

@@ -73,3 +73,9 @@ def is_sound(measure: Measure, outputs: int) -> bool:
         and not (preference and measure.asked_once)
         and (outputs == 2 or not (preference or measure.asked_once))
     )
+
+
+def answer_columns(design: Design) -> list[str]:
+    sides = ("_a", "_b") if design.outputs == 2 else ("",)
+    own = [measure for measure in design.preferences if has_own_column(measure, design)]
+    return [m.key for m in own + design.asked_once] + [m.key + side for m in design.about_each for side in sides]

@@ -1,0 +1,138 @@
+"""That the context is the right column, and that no part of it comes twice."""
+
+import re
+from collections.abc import Sequence
+from itertools import permutations
+
+from evaluation.importing.contexts import read_context
+from evaluation.importing.outputs.peers import varies
+from evaluation.importing.outputs.roles import CHAT, CONTEXTS, CONVERSATION, HISTORIES, OUTPUTS, RESPONSE
+from evaluation.importing.profiles import Kind
+from evaluation.importing.reading import IGNORE, TAG, Reading
+from evaluation.importing.words import has_word, is_about, is_like_a_context
+from groundhog_common.errors import InputError
+from groundhog_common.files import folded
+
+QUESTION_FILES = (
+    "question",
+    "questions",
+    "prompt",
+    "prompts",
+    "context",
+    "contexts",
+    "source",
+    "src",
+    "input",
+    "inputs",
+)
+TEMPLATE_WORDS = 3  # such as "Input:" and "Output:"
+
+
+def turn_texts(reading: Reading, column: str) -> list[list[str]]:
+    """Of each row of the sample, with plain spaces."""
+
+    def texts(cell: object) -> list[str]:
+        try:
+            context = read_context([cell], "")
+        except InputError:
+            return [repr(cell)]
+        return [" ".join(words) for words in context.words()] if context else []
+
+    return list(map(texts, reading.sheet.sample(column)))
+
+
+def lies_within(reading: Reading, inner: str, outer: str) -> bool:
+    """A history does not hold the question just because the user once said the same."""
+    first = -1 if folded(outer) in HISTORIES else 0
+    rows = [both for both in zip(turn_texts(reading, inner), turn_texts(reading, outer), strict=True) if both[0]]
+    return bool(rows) and all(" ".join(own) in " ".join(around[first * len(own) :]) for own, around in rows)
+
+
+def drop_copies(reading: Reading, readings: Sequence[Reading]) -> None:
+    """Of a question and the prompt that was made from it, one is shown: the prompt, if it says more to all systems."""
+    columns = [column for column in reading.having("context") if column not in reading.given]
+    within = [(inner, outer) for inner, outer in permutations(columns, 2) if lies_within(reading, inner, outer)]
+    for outer in dict.fromkeys(outer for _, outer in within):
+        inners = [inner for inner, around in within if around == outer and reading.roles[inner] == "context"]
+        if inners and reading.roles[outer] == "context":
+            is_chat = any(len(turns) > 1 for turns in turn_texts(reading, outer))
+            is_template = not is_chat and (varies(outer, readings) or adds_only_labels(reading, outer, inners))
+            keeps_roles = reading.kind(outer) == Kind.TALK
+            reading.roles |= dict.fromkeys([outer] if is_template and not keeps_roles else inners, IGNORE)
+
+
+def adds_only_labels(reading: Reading, outer: str, inners: list[str]) -> bool:
+    rests = set()
+    for around, *parts in zip(*(turn_texts(reading, column) for column in (outer, *inners)), strict=True):
+        rest = " ".join(around)
+        for part in parts:
+            rest = rest.replace(" ".join(part), "", 1)
+        rests.add(re.sub(r"\w+:|\W", "", rest))
+    return rests <= {""}
+
+
+def ask_about_rivals(reading: Reading) -> None:
+    """A `context` may be a fact sheet, with the dialogue itself under `source`."""
+    contexts = reading.having(*CONTEXTS)
+    if not contexts or reading.layout or not reading.given.isdisjoint(contexts):
+        return
+    for column in reading.free():
+        if (
+            reading.sheet.is_nested(column)
+            or not is_like_a_context(column)
+            or not is_own_text(reading, column, contexts)
+        ):
+            continue
+        rest = {contexts[0]: "grounding"} if len(contexts) == 1 and not reading.having("grounding") else {}
+        answers = {
+            f"it is {column}" + (f", with {contexts[0]} as background" if rest else ""): {column: "context"} | rest,
+            f"it is {' and '.join(contexts)}": dict.fromkeys(contexts, "context") | {column: TAG},
+            "it is both": dict.fromkeys([*contexts, column], "context"),
+        }
+        reading.roles[column] = TAG
+        reading.ask("Which column is the context that the replies answer?", [*contexts, column], answers)
+        return
+
+
+def is_own_text(reading: Reading, column: str, contexts: list[str]) -> bool:
+    """Whether it changes from item to item, and says something that the context does not."""
+    if reading.kind(column) in (Kind.BLANK, Kind.NUMBERS, Kind.LABELS, Kind.WORDS):
+        return False
+    own, items = (set(map(repr, reading.sheet.sample(one))) for one in (column, contexts[-1]))
+    return len(own) > len(items) / 2 and not any(lies_within(reading, column, context) for context in contexts)
+
+
+def find_questions_file(readings: Sequence[Reading]) -> None:
+    """Where no column's name says "context": the file that is named so, or the only one that names no system."""
+    if len(readings) < 2 or any(reading.having(CHAT, CONVERSATION, "questions", *CONTEXTS) for reading in readings):
+        return
+    open_ones = [r for r in readings if r.having("id") and not r.having("system", *OUTPUTS)]
+    named = [reading for reading in open_ones if has_word(reading.path.stem, QUESTION_FILES)]
+    others_name_systems = all(reading.having("system") for reading in readings if reading not in open_ones)
+    for reading in named or (open_ones if len(open_ones) == 1 and others_name_systems else []):
+        texts = [column for column in reading.free() if reading.kind(column) == Kind.PROSE and not is_about(column)]
+        if texts:
+            reading.roles |= dict.fromkeys(texts, TAG) | {texts[0]: "context"}
+        if len(texts) > 1:
+            reading.ask("Which column is the context?", texts, {f"it is {one}": {one: "context"} for one in texts})
+
+
+def find_questions_by_turn(readings: Sequence[Reading]) -> None:
+    """Where the answers are a list for each id, as MT-Bench's are, a list of questions is no one context."""
+    answers = [(reading, column) for reading in readings for column in reading.having(RESPONSE)]
+    if not any(isinstance(cell, list) for reading, column in answers for cell in reading.sheet.filled(column)):
+        return
+    for reading in readings:
+        contexts = [column for column in reading.having("context") if column not in reading.given]
+        if (
+            len(contexts) == 1
+            and not reading.having(*OUTPUTS)
+            and all(map(is_questions, reading.sheet.filled(contexts[0])))
+        ):
+            reading.roles[contexts[0]] = "questions"
+
+
+def is_questions(cell: object) -> bool:
+    return isinstance(cell, list) and all(
+        isinstance(one, str) or (isinstance(one, dict) and len(one) == 1) for one in cell
+    )

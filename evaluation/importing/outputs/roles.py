@@ -1,0 +1,111 @@
+"""What a column of an outputs file can hold, and the names that say so."""
+
+from typing import NamedTuple
+
+from evaluation.importing.reading import IGNORE, TAG, Reading
+from groundhog_common.errors import InputError
+from groundhog_common.text import listed
+
+REPLY, RESPONSE, CHAT, CONVERSATION = "reply", "response", "chat", "conversation"
+ROLES = {
+    "id": "Item id",
+    "context": "Context",
+    REPLY: "Replies of the system that the column names",
+    "system": "System name",
+    RESPONSE: "Reply (of the row's system, or the file's)",
+    CHAT: "Chat whose last message is the reply",
+    CONVERSATION: "Whole conversation",
+    "reference": "Reference answer",
+    TAG: "Tag, kept for the export",
+    IGNORE: "Ignore",
+    "system_a": "Pair: first system's name",
+    "response_a": "Pair: first reply",
+    "conversation_a": "Pair: first whole conversation",
+    "system_b": "Pair: second system's name",
+    "response_b": "Pair: second reply",
+    "conversation_b": "Pair: second whole conversation",
+    "systems": "Pair: both names in one cell",
+    "dialogue": "Dialogue id, for items of one thread",
+    "turn": "Number of the turn, within the id",
+    "questions": "User's turns, each with a reply of its own",
+    "whole_context": "Context, even where the assistant speaks last",
+    "system_prompt": "System prompt",
+    "title": "Title",
+    "grounding": "Grounding, or a fact",
+    "reply_to": "Id of the turn being answered",
+    "speaker": "Speaker of the reply, or the one who is judged",
+}
+CONTEXTS = ("context", "whole_context")
+OF_PAIRS = ("response_a", "response_b", "conversation_a", "conversation_b")
+OUTPUTS = (REPLY, RESPONSE, CHAT, CONVERSATION, *OF_PAIRS)
+FOR_SEVERAL_COLUMNS = (REPLY, CHAT, CONVERSATION, TAG, IGNORE, *CONTEXTS)
+
+# Several contexts are joined in this order.
+CHATS = ("turns", "messages", "conversations")
+HISTORIES = ("context", "history", "chat_history", "dialogue_history", "dialog_history", "conversation_history")
+PROMPTS = ("instruction", "prompt", "input", "question", "query", "user_input", "user_message", "user_prompt")
+# Where a file has two names for one role, the earlier one takes it.
+NAMES = {
+    "id": ("id", "item", "item_id", "example_id", "question_id", "prompt_id", "uid", "idx", "index"),
+    "context": (*CHATS, *HISTORIES, "conversation", *PROMPTS),
+    "system": ("system", "model", "system_name", "model_name", "model_id", "generator", "system_id"),
+    RESPONSE: ("response", "reply", "output", "completion", "generation", "prediction", "answer"),
+    "dialogue": ("dialogue_id", "dialog_id", "thread_id", "conversation_id", "dialogue", "thread"),
+    "title": ("title",),
+    "grounding": ("grounding", "knowledge", "document", "fact"),
+    "system_prompt": ("system_prompt", "system_message"),
+    "reply_to": ("reply_to",),
+    "speaker": ("speaker",),
+}
+# These count only in a file that has none of the above for that role.
+RARER_NAMES = {
+    "id": ("custom_id", "doc_id", "sample_id", "task_id", "instance_id", "query_id", "#key"),
+    "context": (
+        "origin_prompt",
+        "input_text",
+        "prompt_text",
+        "question_text",
+        "inputs",
+        "prompts",
+        "questions",
+        "problem",
+    ),
+}
+TURN_NAMES = ("turn", "turn_id", "turn_idx", "turn_index", "turn_number")
+INDEX_NAMES = ("unnamed:_0", "_index_level_0_")  # pandas'
+WHOLE = ("conversation", "dialogue", "dialog", "transcript")
+KNOWN = {name for names in NAMES.values() for name in names}
+
+
+class Purpose(NamedTuple):
+    """What the study asks of its files."""
+
+    per_task: int = 2
+    questions: tuple[str, ...] = ()  # the rubric's keys
+    has_runs: bool = False
+
+
+def check_roles(reading: Reading) -> None:
+    name = reading.sheet.name
+    for role in ROLES:
+        if len(columns := reading.having(role)) > 1 and role not in FOR_SEVERAL_COLUMNS:
+            raise InputError(f"{name}: {columns[0]!r} and {columns[1]!r} cannot both be the {role}.")
+    if missing := missing_roles(reading):
+        raise InputError(f"{name} needs {missing}. Its columns are {listed(reading.sheet.columns, 12)}.")
+    if reading.having("system") and len(reading.having(RESPONSE, CHAT, CONVERSATION)) > 1:
+        raise InputError(f"{name}: a row has one system, so only one column can be its reply or conversation.")
+
+
+def missing_roles(reading: Reading) -> str:
+    if reading.having("system_a", "system_b", "systems", *OF_PAIRS):
+        for side in "ab":
+            if len(reading.having(f"response_{side}", f"conversation_{side}")) != 1 or not reading.having(
+                f"system_{side}", "systems"
+            ):
+                return "one column each as system_a, response_a, system_b and response_b, to hold a pair in a row"
+        return ""
+    if not reading.having("id", "dialogue", "questions", CHAT, CONVERSATION, *CONTEXTS):
+        return "a column named `context`, and usually one named `id`"
+    if reading.having("system") and not reading.having(RESPONSE, CHAT, CONVERSATION):
+        return "a column of replies for each system, or `system` and `response`"
+    return ""

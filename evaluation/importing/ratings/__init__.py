@@ -1,0 +1,1 @@
+"""Ratings files: a study's exports, and ratings collected elsewhere."""

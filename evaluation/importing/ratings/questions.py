@@ -1,0 +1,229 @@
+"""The questions in a ratings file that does not state them, judged by its columns."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from evaluation.importing.profiles import Kind, mostly, saved_lists
+from evaluation.importing.ratings.cells import NO_SCORE, NUMBER, Row, ticks_in
+from evaluation.importing.ratings.roles import OWN, ROLES, SCORE
+from evaluation.importing.ratings.stated_design import COLUMN, MOST_OPTIONS, MOST_POINTS, MOST_QUESTIONS, label_for
+from evaluation.importing.reading import IGNORE, TAG, Reading
+from evaluation.importing.tables.literals import structure_in
+from evaluation.importing.tables.records import alone
+from evaluation.importing.tables.sheet import is_index
+from evaluation.importing.words import MEASURE_WORDS, by_sides, last_name, words_of
+from evaluation.stats.design import PLAIN_PREFERENCE, Design, Measure
+from groundhog_common.errors import InputError
+from groundhog_common.files import folded
+from groundhog_common.text import counted, listed
+
+# Common beside ratings, and seldom the name of a question.
+NOT_QUESTIONS = {
+    *("index", "idx", "unnamed:_0", "split", "category", "source", "turn", "age", "gender", "dataset", "language"),
+    *("notes", "note", "comments", "remarks", "prompt", "reference", "conversation", "reply", "output"),
+}
+ALSO_RATED = {"length", "size", "cost", "words"}  # on a small scale, these are questions
+# Where these alone tell two rows apart, the rows are no repeats of one rating.
+PARTS = ("question", "criterion", "metric", "dimension", "aspect")
+LONGEST_OPTION = 60
+HIGHEST_SCORE = 100
+
+
+def answers_in(cells: Sequence[Any]) -> list[str]:
+    texts = (" | ".join(map(str, cell)) if isinstance(cell, list) else str(cell).strip() for cell in cells)
+    return [text for text in texts if not NO_SCORE.fullmatch(text)]
+
+
+def sizes_in(answers: Sequence[str]) -> list[float]:
+    return [abs(float(answer.replace(",", "."))) for answer in answers if NUMBER.fullmatch(answer)]
+
+
+def is_measured(name: str, answers: Sequence[str]) -> bool:
+    """Like a length, an id or BLEU, which no rater gave."""
+    words = [word for word in words_of(name) if not word.isdecimal() and len(word) > 1]
+    if not words or (words[-1] not in MEASURE_WORDS and words[0] not in ("num", "n", "bleu", "rouge")):
+        return False
+    return words[-1] not in ALSO_RATED or max(sizes_in(answers), default=0) > 10
+
+
+def find_scales(reading: Reading) -> None:
+    """Of a pair: NAME_a and NAME_b."""
+    sides = [column for column in reading.free() if folded(column).endswith(("_a", "_b"))]
+    for stem in dict.fromkeys(folded(column)[:-2] for column in sides):
+        columns = [column for column in sides if folded(column)[:-2] == stem]
+        answers = answers_in([cell for column in columns for cell in reading.sheet.filled(column)])
+        sizes = sizes_in(answers)
+        # A word among numbers is a slip, which reading them as numbers then reports.
+        if is_measured(last_name(stem), answers) or 2 * len(sizes) < len(answers):
+            continue
+        scores = {column: f"score{folded(column)[-2:]}" for column in columns}
+        reading.roles |= scores
+        if max(sizes, default=0) > HIGHEST_SCORE and not reading.named((f"{stem}_range",)):
+            offered = {"raters gave them": scores, "they were measured": dict.fromkeys(columns, TAG)}
+            reading.ask(f"Are {' and '.join(columns)} scores that are to be tested?", columns, offered)
+    stems = {folded(column)[:-2] for column in reading.having("score_a")}
+    reading.roles |= dict.fromkeys(reading.named([f"{stem}_range" for stem in stems]), OWN)
+
+
+def find_questions(reading: Reading) -> None:
+    """Of one output: every column of numbers, or of a few options."""
+    sheet, start = reading.sheet, reading.layout.answers_under if reading.layout else ""
+    keys = {folded(column) for column in sheet.columns}
+    for column in reading.free():
+        key = folded(column)
+        if key.removesuffix("_range") in keys - {key} and len(set(map(str, sheet.values(column)))) == 1:
+            reading.roles[column] = OWN
+        elif column.startswith(start) and column in reading.free() and is_a_question(reading, column, bool(start)):
+            reading.roles[column] = SCORE
+
+
+def is_a_question(reading: Reading, column: str, by_layout: bool) -> bool:
+    sheet, name = reading.sheet, last_name(column)
+    if folded(name) in NOT_QUESTIONS or (sheet.is_nested(column) and is_index(sheet.paths[column][-1])):
+        return False
+    if score_lists(reading, column):
+        return not reading.having("rater") and any(word.startswith(("score", "rating")) for word in words_of(name))
+    if reading.kind(column) in (Kind.NESTED, Kind.TALK) and not by_layout:
+        return False
+    answers = answers_in([cell for cell in sheet.values(column) if cell is not None])
+    if not answers or is_measured(name, answers):
+        return False
+    if mostly([bool(NUMBER.fullmatch(answer)) for answer in answers]):
+        return True
+    options = options_in(answers)
+    is_plain = by_layout or not sheet.is_nested(column)
+    return (
+        is_plain
+        and 1 < len(options) <= min(MOST_OPTIONS, len(answers) / 2)
+        and max(map(len, options)) <= LONGEST_OPTION
+    )
+
+
+def score_lists(reading: Reading, column: str) -> list[list[Any]]:
+    """Each row's, if its cells are lists of several raters' numbers."""
+    cells = reading.sheet.filled(column)
+    lists = cells if all(isinstance(cell, list) for cell in cells) else saved_lists(cells)
+    scores = [str(score) for one in lists for score in one]
+    if len(scores) <= len(lists) or not mostly([bool(NUMBER.fullmatch(score)) for score in scores]):
+        return []
+    found = (structure_in(cell) if isinstance(cell, str) else cell for cell in reading.sheet.values(column))
+    return [one if isinstance(one, list) else [alone(one)] for one in found]
+
+
+def options_in(answers: Sequence[str]) -> tuple[str, ...]:
+    ticks = any("|" in answer for answer in answers)
+    spellings = sorted({option for answer in answers for option in (ticks_in(answer) if ticks else [answer])})
+    return tuple({option.casefold(): option for option in spellings}.values())
+
+
+def headings_of(reading: Reading, columns: list[str]) -> dict[str, str]:
+    """A path goes by its last name, where that tells the questions apart."""
+    short = [last_name(c) if reading.sheet.is_nested(c) or reading.layout else c for c in columns]
+    return dict(zip(columns, short if len(set(map(folded, short))) == len(short) else columns, strict=True))
+
+
+def question_keys(reading: Reading) -> dict[str, str]:
+    """By column: the name that GroundHog's export would give it."""
+    keys = {column: folded(heading) for column, heading in headings_of(reading, reading.having(SCORE)).items()}
+    keys = {column: f"{key}_" if key in ROLES and key != SCORE else key for column, key in keys.items()}
+    scores = headings_of(reading, reading.having("score_a", "score_b"))
+    stems = {column: stem or SCORE for stem, both in by_sides(scores).items() for column in both}
+    for column, heading in scores.items():
+        stem = folded(heading)[:-2] if folded(heading).endswith(("_a", "_b")) else stems.get(column, SCORE)
+        keys[column] = stem + reading.roles[column][-2:]
+    # A role such as fluency_a names its scale itself.
+    keys |= {column: folded(role) for column, role in reading.roles.items() if role not in ROLES}
+    if len(set(keys.values())) < len(keys):
+        raise InputError(f"{reading.sheet.name}: two columns give one scale. Give them roles such as fluency_a.")
+    return keys
+
+
+def side_by_side_design(reading: Reading, rows: list[Row]) -> Design:
+    name, keys = reading.sheet.name, question_keys(reading).values()
+    sides = {side: [key[:-2] for key in keys if key.endswith(side)] for side in ("_a", "_b")}
+    if lone := set(sides["_a"]) ^ set(sides["_b"]):
+        raise InputError(f"{name} needs both {min(lone)}_a and {min(lone)}_b.")
+    if "preference" in sides["_a"] or len(sides["_a"]) > MOST_QUESTIONS:
+        raise InputError(f"{name} may have up to {MOST_QUESTIONS} scales, and none named `preference`.")
+    scales = [numeric(key, label_for(key), [f"{key}_a", f"{key}_b"], rows) for key in sides["_a"]]
+    untested = [column for both in by_sides(reading.having(TAG)).values() for column in both]
+    untested = [column for column in untested if reading.kind(column) == Kind.NUMBERS]
+    says = untested and not any(folded(column) == COLUMN for column in reading.sheet.paths)
+    return Design(
+        (PLAIN_PREFERENCE, *scales), file_notes=(f"Not read as scales: {listed(untested, 12)}.",) if says else ()
+    )
+
+
+def numeric(key: str, label: str, columns: list[str], rows: list[Row]) -> Measure:
+    # Each spelling is parsed once, in the first row that has it.
+    spellings = {str(row.cells.get(column)): (row, column) for row in reversed(rows) for column in columns}
+    values = {value for row, column in spellings.values() if not math.isnan(value := row.number(column))}
+    lowest, highest = min(values, default=0), max(values, default=0)
+    side_by_side = len(columns) == 2
+    stated = rows[0].number(f"{key}_range") if rows and (side_by_side or states_a_range(key, rows)) else math.nan
+    span = highest - lowest if math.isnan(stated) else max(stated, highest - lowest)
+    # An export with an empty `study_design` has scales from 0. Any other file shows the start only by using both ends.
+    from_zero = bool(rows) and COLUMN in rows[0].cells and lowest >= 0 and highest <= stated
+    first = 0 if from_zero else lowest if highest - lowest == stated else None
+    slider = len(values) > MOST_POINTS or (span >= MOST_POINTS and not side_by_side)
+    return Measure(key, label, "slider" if slider else "scale", span, first)
+
+
+def states_a_range(key: str, rows: list[Row]) -> bool:
+    """Whether KEY_range is a fact about KEY, and not a question of its own, such as "Emotional range"."""
+    return len({str(row.cells.get(f"{key}_range")) for row in rows}) == 1
+
+
+def check_one_row_each(reading: Reading, rows: list[Row]) -> None:
+    def distinct(*further: str) -> int:
+        columns = ("dialogue", "item", "rater", "system", *further)
+        return len({tuple(str(row.cells.get(column)) for column in columns) for row in rows})
+
+    for column in reading.having(SCORE, TAG):
+        if folded(column) in PARTS and column not in reading.chosen and distinct(folded(column)) > distinct():
+            raise InputError(
+                f"{reading.sheet.name} has rows that only `{column}` tells apart. If it names what was rated, give it "
+                "the role `item`. If it names what was asked, give each question a column of its own."
+            )
+
+
+def one_output_design(reading: Reading, rows: list[Row]) -> Design:
+    check_one_row_each(reading, rows)
+    name, keys = reading.sheet.name, question_keys(reading)
+    headings = headings_of(reading, reading.having(SCORE))
+    found = {heading: measure_of(keys[column], heading, rows) for column, heading in headings.items()}
+    measures = list(found.values())
+    if not measures:
+        raise InputError(
+            f"{name} has no column of answers: numbers, or a few options that recur. Its columns are "
+            f"{listed(reading.sheet.columns, 12)}. Name one in the preview, or with --column NAME=score."
+        )
+    if len(measures) > MOST_QUESTIONS:
+        raise InputError(f"{name} may have up to {MOST_QUESTIONS} questions.")
+    ways: dict[str, list[str]] = {}
+    for heading, measure in found.items():
+        ways.setdefault(way_of(measure), []).append(heading)
+    notes = [f"{way}: {', '.join(names)}." for way, names in ways.items()]
+    if others := [column for column in reading.having(TAG, IGNORE) if not reading.sheet.is_nested(column)]:
+        notes.append(f"Not read as questions: {listed(others, 20)}.")
+    primary = min(measures, key=lambda measure: ("overall" not in measure.key.split("_"), bool(measure.options)))
+    return Design(tuple(measures), primary.key, outputs=1, noun="output", file_notes=tuple(notes))
+
+
+def measure_of(key: str, heading: str, rows: list[Row]) -> Measure:
+    label = label_for(key) if heading.islower() else heading
+    answers = answers_in([row.text(key) for row in rows])
+    # Words among numbers are a slip, which reading them as numbers then reports.
+    if not answers or mostly([bool(NUMBER.fullmatch(answer)) for answer in answers]):
+        return numeric(key, label, [key], rows)
+    if len(options := options_in(answers)) > MOST_OPTIONS:
+        raise InputError(f"`{heading}` has {len(options):,} different answers; a question may have {MOST_OPTIONS}.")
+    return Measure(key, label, "ticks" if any("|" in answer for answer in answers) else "choice", options=options)
+
+
+def way_of(measure: Measure) -> str:
+    if measure.options:
+        kind = "tick boxes" if measure.type == "ticks" else "one choice"
+        return f"Read as {kind} with {counted(len(measure.options), 'option')}"
+    return "Read as sliders" if measure.type == "slider" else "Read as scales"

@@ -1,0 +1,63 @@
+"""What a column of a ratings file can hold, and the names that say so."""
+
+from evaluation.importing.ratings.stated_design import COLUMN
+from evaluation.importing.reading import IGNORE, TAG
+
+SCORE, OWN = "score", "own"
+ROLES = {
+    "dialogue": "Dialogue id, or its text",
+    "item": "Item, within its dialogue",
+    "rater": "Rater",
+    "system_a": "Pair: first system's name",
+    "system_b": "Pair: second system's name",
+    "systems": "Pair: both names in one cell",
+    "winner": "Pair: the winner, by name or by side",
+    "won_a": "Pair: whether the first won",
+    "won_b": "Pair: whether the second won",
+    "leaning": "Pair: from 1 for the first to 2 for the second",
+    "score_a": "Pair: first one's score",
+    "score_b": "Pair: second one's score",
+    "response_a": "Pair: first reply",
+    "response_b": "Pair: second reply",
+    "left_system": "Pair: the system shown on the left",
+    "system": "One output: system's name",
+    SCORE: "One output: answers to a question",
+    "excluded": "Whether the row is left out",
+    OWN: "As in GroundHog's export",
+    TAG: "Tag, not tested",
+    IGNORE: "Ignore",
+}
+VERDICTS = ("winner", "won_a", "won_b", "leaning")
+OF_PAIRS = ("system_a", "system_b", "systems", *VERDICTS)
+FOR_SEVERAL_COLUMNS = ("dialogue", "item", "winner", SCORE, "score_a", "score_b", OWN, TAG, IGNORE)
+# The earlier name takes the role.
+NAMES = {
+    "dialogue": (
+        *("dialogue", "dialogue_id", "dialog_id", "conversation_id", "thread_id", "question_id", "prompt_id"),
+        *("example_id", "item_id"),
+    ),
+    "item": ("item", "turn"),
+    "rater": (
+        "rater",
+        "rater_id",
+        "annotator",
+        "annotator_id",
+        "judge",
+        "worker",
+        "worker_id",
+        "workerid",
+        "evaluator",
+    ),
+    "system": ("system", "model", "system_name", "model_name", "system_id", "model_id", "generator"),
+    "winner": ("winner", "preference", "preferred", "vote", "choice", "verdict"),
+    "left_system": ("left_system",),
+    "excluded": ("excluded",),
+}
+# Where nothing names the dialogue, ratings of the same text belong together. An `id` may be each rating's own.
+TEXT_NAMES = ("context", "instruction", "prompt", "question", "input", "source")
+OWN_NAMES = {
+    *("identical", "planned", "study_status", "stop_when_decided", "excluded_after_end", "longer_system", "export"),
+    *("context", "response", "comment", "seconds", "rated_at", "excluded_reason", "late", "order", "rubric_version"),
+    COLUMN,
+}
+KNOWN = {"dialogue", "rater", "system", "system_a", "system_b", "winner", "model_a", "model_b", "question_id"}

@@ -1,0 +1,145 @@
+"""A ratings file's rows, a rating in each, under the names that GroundHog's own export has."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evaluation.importing.choices import Setting
+from evaluation.importing.doubts import Answer, Doubt, Unsure
+from evaluation.importing.profiles import both_names, two_names
+from evaluation.importing.ratings.cells import Row
+from evaluation.importing.ratings.questions import PARTS, question_keys, score_lists
+from evaluation.importing.ratings.roles import FOR_SEVERAL_COLUMNS, OF_PAIRS, OWN, ROLES, SCORE, VERDICTS
+from evaluation.importing.ratings.winners import meaning_of, plain
+from evaluation.importing.reading import IGNORE, TAG, Reading
+from evaluation.importing.tables.records import alone
+from evaluation.importing.tables.sheet import value_at
+from evaluation.importing.words import last_name
+from evaluation.stats.design import BETWEEN_TICKS
+from groundhog_common.errors import InputError
+from groundhog_common.files import folded
+from groundhog_common.sampling import draw
+from groundhog_common.text import listed
+
+SHORT_ID = 100  # characters
+
+
+def check_roles(reading: Reading) -> None:
+    name = reading.sheet.name
+    for role in ROLES:
+        if len(columns := reading.having(role)) > 1 and role not in FOR_SEVERAL_COLUMNS:
+            raise InputError(f"{name}: {columns[0]!r} and {columns[1]!r} cannot both be the {role}.")
+    wanted = ["dialogue"]
+    if not reading.having("system") or reading.having(*OF_PAIRS):
+        is_named = reading.having("systems") or (
+            not reading.having("system_a", "system_b") and implied_systems(reading)
+        )
+        wanted += [] if is_named else ["system_a", "system_b"]
+        wanted += (
+            ["won_a", "won_b"] if reading.having("won_a", "won_b") else [] if reading.having(*VERDICTS) else ["winner"]
+        )
+    if reading.sheet.columns and (missing := [role for role in wanted if not reading.having(role)]):
+        raise InputError(
+            f"{name} has no column {listed(missing)}. Its columns are {listed(reading.sheet.columns, 12)}. "
+            + ("Ratings of one output need dialogue and system. " if not reading.having(*OF_PAIRS) else "")
+            + "Give a column its role in the preview, or with --column NAME=ROLE."
+        )
+
+
+def implied_systems(reading: Reading) -> list[str]:
+    """The two of a file that names none: those whose replies its columns hold, or the only two that ever win."""
+    replies = reading.having("response_a") + reading.having("response_b")
+    if len(replies) == 2 and reading.chosen.issuperset(replies):
+        return [last_name(column) for column in replies]
+    winners = {
+        str(cell).strip() for column in reading.having("winner") for cell in reading.sheet.values(column) if cell
+    }
+    names = sorted(name for name in winners if not meaning_of(plain(name)) and not plain(name).isdecimal())
+    if len(names) == 2 and len(winners) <= 3:
+        return names
+    if len(replies) == 2:
+        a, b = replies
+        settings = (Setting("column", "response_a", a), Setting("column", "response_b", b))
+        answers = [Answer(f"{a} is always one system's, and {b} the other's", settings)]
+        both = [c for c in reading.having(TAG) if all(two_names(str(cell)) for cell in reading.sheet.filled(c))]
+        answers += [Answer(f"{column} names both", (Setting("column", "systems", column),)) for column in both[:4]]
+        raise Unsure([Doubt(reading.sheet.name, "Which systems wrote the two replies?", answers)])
+    return []
+
+
+def rows_of(reading: Reading) -> list[Row]:
+    check_roles(reading)
+    sheet, cells = reading.sheet, {}
+    keys = question_keys(reading)
+    for column, role in reading.listed_roles().items():
+        key = keys.get(column) or (folded(column) if role in (OWN, TAG) else role)
+        if role not in (IGNORE, "dialogue", "item", "winner") and (role != TAG or key in PARTS):
+            cells[key] = [flat(cell) for cell in sheet.values(column)]
+    for role in ("dialogue", "item"):
+        if columns := reading.having(role):
+            cells[role] = list(map(joined_id, *map(sheet.values, columns)))
+    constant = {}
+    if reading.having(*OF_PAIRS) and not reading.having("system_a", "systems"):
+        constant = dict(zip(("system_a", "system_b"), implied_systems(reading), strict=True))
+    rows = [
+        Row(sheet.where(position), constant | dict(zip(cells, values, strict=True)))
+        for position, values in enumerate(zip(*cells.values(), strict=True))
+    ]
+    for row in rows:
+        spell_out(row)
+    return list(by_rater(reading, rows, keys))
+
+
+def flat(cell: Any) -> Any:
+    """Label Studio gives even one choice as a list."""
+    if isinstance(cell, list) and all(isinstance(entry, str) for entry in cell):
+        return BETWEEN_TICKS.join(cell)
+    return cell if isinstance(cell, str) else alone(cell)
+
+
+def joined_id(*cells: Any) -> Any:
+    """A dialogue may be named by its text, which can be longer than an id, or in several columns."""
+    if len(cells) == 1 and (cells[0] is None or (isinstance(cells[0], str) and len(cells[0]) <= SHORT_ID)):
+        return cells[0]
+    return f"{draw(*(str(cell or '').split() for cell in cells)):016x}" if any(cells) else ""
+
+
+def spell_out(row: Row) -> None:
+    """Fills in the systems and the winner, where the file gives them in another way."""
+    if "systems" in row.cells:
+        row.cells["system_a"], row.cells["system_b"] = both_names(row.name("systems"), row.where)
+    if "won_a" in row.cells:
+        lead = row.flag("won_a") - row.flag("won_b")
+    elif "leaning" in row.cells:
+        leaning = row.number("leaning")
+        if not 1 <= leaning <= 2:
+            row.cells["winner"] = "tie" if leaning == 0 else row.name("leaning")  # AlpacaEval's older draws are 0
+            return
+        lead = (leaning < 1.5) - (leaning > 1.5)
+    else:
+        return
+    row.cells["winner"] = {1: row.cells.get("system_a"), 0: "equal", -1: row.cells.get("system_b")}[lead]
+
+
+def by_rater(reading: Reading, rows: list[Row], keys: dict[str, str]) -> Iterator[Row]:
+    """A row may hold several raters' answers: a column of winners for each, or a list of scores."""
+    winners = {column: reading.sheet.values(column) for column in reading.having("winner")}
+    lists = {keys[column]: found for column in reading.having(SCORE) if (found := score_lists(reading, column))}
+    if len(winners) > 1 and reading.having("rater"):
+        raise InputError(
+            f"{reading.sheet.name} has a rater's column, so only one of {listed(list(winners))} can be the winner."
+        )
+    for position, row in enumerate(rows):
+        if len(winners) > 1:
+            given = {column: cells[position] for column, cells in winners.items() if cells[position] not in (None, "")}
+            yield from (
+                Row(row.where, row.cells | {"rater": name, "winner": flat(cell)}) for name, cell in given.items()
+            )
+        elif lists:
+            for place in range(max(len(cells[position]) for cells in lists.values())):
+                yield Row(
+                    row.where, row.cells | {key: value_at(cells[position], (place,)) for key, cells in lists.items()}
+                )
+        else:
+            for cells in winners.values():
+                row.cells["winner"] = flat(cells[position])
+            yield row

@@ -1,0 +1,142 @@
+"""Gives every column of a ratings file its role, or a question about it."""
+
+from evaluation.importing import layouts
+from evaluation.importing.batch import Batch
+from evaluation.importing.choices import Choices
+from evaluation.importing.profiles import TEXTS, Kind, are_names
+from evaluation.importing.ratings import questions, stated_design
+from evaluation.importing.ratings.roles import (
+    KNOWN,
+    NAMES,
+    OF_PAIRS,
+    OWN,
+    OWN_NAMES,
+    ROLES,
+    SCORE,
+    TEXT_NAMES,
+    VERDICTS,
+)
+from evaluation.importing.reading import TAG, Reading, check_choices_were_used, start_reading
+from evaluation.importing.tables.read import read_sheet
+from evaluation.importing.tables.sheet import ROW_NUMBER
+from evaluation.importing.words import REPLY_WORDS, by_sides, has_word, is_about, last_name
+from groundhog_common.errors import InputError
+from groundhog_common.files import File, folded
+from groundhog_common.text import listed
+
+MOST_OFFERED = 6
+
+
+def one_file(batch: Batch) -> File:
+    if len(batch.files) > 1:
+        raise InputError(f"Give one file of ratings, not {listed([file.name for file in batch.files])}.")
+    return batch.files[0]
+
+
+def understand_ratings(file: File, choices: Choices) -> Reading:
+    for setting in choices.settings:
+        if setting.option == "column" and setting.value not in ROLES and not setting.value.endswith(("_a", "_b")):
+            raise InputError(f"{setting.value!r} is not a column role. Use one of {', '.join(ROLES)}.")
+    sheet = read_sheet(file, KNOWN.__contains__, choices)
+    keys = [folded(column) for column in sheet.columns]
+    if len(set(keys)) < len(keys):
+        raise InputError(f"{file.name} has two columns named {max(keys, key=keys.count)!r}.")
+    is_export = stated_design.COLUMN in keys
+    reading = start_reading(sheet, () if is_export else layouts.RATINGS, choices)
+    check_choices_were_used([reading], choices)
+    if is_export:
+        name_exported(reading)
+    else:
+        name_columns(reading)
+        (questions.find_scales if reading.having(*OF_PAIRS) else questions.find_questions)(reading)
+        ask_for_missing(reading)
+    reading.keep_the_rest()
+    return reading
+
+
+def name_exported(reading: Reading) -> None:
+    """An export's further columns are its tags, whatever their names."""
+    columns = {folded(column): column for column in reading.free()}
+    statement = (
+        next(iter(reading.sheet.filled(columns[stated_design.COLUMN])), "") if stated_design.COLUMN in columns else ""
+    )
+    stated = stated_design.read_stated(str(statement), reading.sheet.name) if statement else None
+    answers = stated_design.answer_columns(stated) if stated else []
+    for key, column in columns.items():
+        if key in answers or key in OWN_NAMES or key.endswith("_range"):
+            reading.roles[column] = OWN
+        elif key in (*NAMES, "system_a", "system_b", "response_a", "response_b") and not reading.having(key):
+            reading.roles[column] = key
+        elif not stated and key.endswith(("_a", "_b")) and f"{key[:-2]}_range" in columns:
+            reading.roles[column] = f"score{key[-2:]}"
+
+
+def first_named(reading: Reading, names: tuple[str, ...]) -> list[str]:
+    return (reading.named(names) or reading.named(names, nested=True))[:1]
+
+
+def name_columns(reading: Reading) -> None:
+    for role in ("system_a", "system_b", "response_a", "response_b"):
+        if not reading.having(role):
+            reading.roles |= dict.fromkeys(first_named(reading, (role,)), role)
+    name_sides(reading)
+    is_of_one = not reading.having(*OF_PAIRS) and (reading.having("system") or first_named(reading, NAMES["system"]))
+    for role, names in NAMES.items():
+        is_open = not reading.having(role) and not (role == "winner" and reading.having(*VERDICTS))
+        if is_open and role != ("winner" if is_of_one else "system"):
+            reading.roles |= dict.fromkeys(first_named(reading, names), role)
+    if not reading.having("dialogue"):
+        texts = [column for column in reading.named(TEXT_NAMES, nested=True) if reading.kind(column) != Kind.LABELS]
+        items = [column for column in reading.having("item") if folded(column) == "item"]
+        reading.roles |= dict.fromkeys(items or texts or reading.named(("hitid",)), "dialogue")
+    reading.roles |= dict.fromkeys(reading.named(OWN_NAMES), OWN)
+
+
+def name_sides(reading: Reading) -> None:
+    """Such as model_1 and model_2."""
+    for stem, both in by_sides(reading.free()).items():
+        filled = [reading.sheet.filled(column) for column in both]
+        if stem.removesuffix("s") in NAMES["system"] and all(map(are_names, filled)):
+            roles = ("system_a", "system_b")
+        elif has_word(stem, REPLY_WORDS) and not is_about(stem) and reading.kind(both[0]) in (*TEXTS, Kind.WORDS):
+            roles = ("response_a", "response_b")
+        else:
+            continue
+        if not reading.having(*roles):
+            reading.roles |= dict(zip(both, roles, strict=True))
+
+
+def ask_for_missing(reading: Reading) -> None:
+    if not reading.sheet.rows or reading.doubts:
+        return
+    if reading.having(*OF_PAIRS, "response_a") and not reading.having(*VERDICTS):
+        few = [c for c in reading.free() if 0 < len(set(map(str, reading.sheet.filled(c)))) <= 5 or is_a_verdict(c)]
+        offered = sorted(few, key=lambda column: not is_a_verdict(column))[:MOST_OFFERED]
+        answers = {f"it is {column}": {column: "winner"} for column in offered}
+        if len(by_rater := [column for column in few if has_word(column, NAMES["rater"])]) > 1:
+            answers[f"each of {listed(by_rater, 3)} has one rater's"] = dict.fromkeys(by_rater, "winner")
+        if offered:
+            reading.ask("Which column says who won?", offered, answers)
+    elif not reading.having(*OF_PAIRS, "system") and (names := naming_columns(reading)):
+        reading.ask("Which column names the system?", names, {f"it is {c}": {c: "system"} for c in names})
+    if not reading.having("dialogue") and reading.having(*OF_PAIRS, "system", SCORE, "response_a"):
+        ids = [
+            c
+            for c in reading.free()
+            if has_word(last_name(c), ("id", "idx", "index", "qid")) or reading.kind(c) == Kind.PROSE
+        ]
+        answers = {f"it is {column}": {column: "dialogue"} for column in ids[:MOST_OFFERED]}
+        answers["each row is about another dialogue"] = {ROW_NUMBER: "dialogue"}
+        reading.ask(
+            "Which column says what was rated? Ratings of one dialogue count as one.", ids[:MOST_OFFERED], answers
+        )
+
+
+def is_a_verdict(column: str) -> bool:
+    return has_word(column, (*NAMES["winner"], "label", "better", "best", "selected", "answer", "annotator"))
+
+
+def naming_columns(reading: Reading) -> list[str]:
+    columns = [column for column in reading.sheet.paths if reading.roles.get(column, TAG) in (TAG, SCORE)]
+    names = [c for c in columns if reading.kind(c) in (Kind.LABELS, Kind.WORDS) and are_names(reading.sheet.filled(c))]
+    return sorted(names, key=lambda column: not has_word(column, NAMES["system"]))[:MOST_OFFERED]

@@ -1,0 +1,253 @@
+"""How one file is understood: its rows, and the role of each column."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from evaluation.importing.choices import Choices, Setting
+from evaluation.importing.doubts import Answer, Doubt
+from evaluation.importing.layouts import Layout, Part
+from evaluation.importing.profiles import Kind, kind_of, samples_of
+from evaluation.importing.tables.records import paths_in
+from evaluation.importing.tables.sheet import INDEX, Sheet, is_index, value_at, values_at
+from evaluation.importing.words import last_name
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.files import folded
+from groundhog_common.text import counted, listed
+
+TAG, IGNORE = "tag", "ignore"
+FOR_MANY = (TAG, IGNORE, "reply")  # a layout may give these to several columns
+
+
+@dataclass(eq=False)
+class Reading:
+    sheet: Sheet
+    layout: Layout | None = None
+    roles: dict[str, str] = field(default_factory=dict)
+    chosen: set[str] = field(default_factory=set)  # the columns whose role the user gave
+    given: set[str] = field(default_factory=set)  # those, and the ones that the layout names
+    doubts: list[Doubt] = field(default_factory=list)
+    in_doubt: set[str] = field(default_factory=set)
+    system: str = ""  # whose replies a file holds that does not say
+    id_prefix: str = ""
+    kinds: dict[str, Kind] = field(default_factory=dict)
+
+    @property
+    def path(self) -> PurePosixPath:
+        return self.sheet.file_path
+
+    def having(self, *roles: str) -> list[str]:
+        return [column for column in self.sheet.paths if self.roles.get(column) in roles]
+
+    def column(self, role: str) -> str | None:
+        return next(iter(self.having(role)), None)
+
+    def free(self) -> list[str]:
+        """The columns that have no role yet, and lie inside none that has."""
+        sheet, taken = self.sheet, [column for column in self.roles if column in self.sheet.paths]
+        return [
+            column
+            for column in sheet.paths
+            if column not in self.roles
+            and not (sheet.is_nested(column) and any(sheet.is_inside(column, c) for c in taken))
+        ]
+
+    def named(self, names: Collection[str], *, nested: bool = False) -> list[str]:
+        """The free columns with these names, in their order. If `nested`, a path goes by its last name."""
+        free = [(folded(last_name(column) if nested else column), column) for column in self.free()]
+        return [column for wanted in names for name, column in free if name == wanted]
+
+    def kind(self, column: str) -> Kind:
+        if column not in self.kinds:
+            self.kinds[column] = kind_of(self.sheet.filled(column))
+        return self.kinds[column]
+
+    def ask(self, question: str, columns: Sequence[str], answers: Mapping[str, Mapping[str, str]]) -> None:
+        """Each answer is a statement, and the roles that it gives."""
+        name = self.sheet.name
+        offered = [
+            Answer(statement, tuple(Setting("column", role, column, name) for column, role in roles.items()))
+            for statement, roles in answers.items()
+        ]
+        self.doubts.append(Doubt(name, question, offered, samples_of(self.sheet, *columns)))
+        self.in_doubt.update(columns)
+
+    def ask_of_all(self, question: str, statement: str, roles: Mapping[str, str]) -> None:
+        """The answer gives these roles in every file."""
+        settings = tuple(Setting("column", role, column) for column, role in roles.items())
+        self.doubts.append(Doubt(self.sheet.name, question, [Answer(statement, settings)]))
+
+    def keep_the_rest(self) -> None:
+        """As tags; but not pandas' index, a list, or the long texts inside an object."""
+        for column in self.free():
+            kind, path = self.kind(column), self.sheet.paths[column]
+            is_detail = len(path) > 1 and (kind == Kind.PROSE or any(map(is_index, path[1:])))
+            is_tag = kind not in (Kind.BLANK, Kind.TALK, Kind.NESTED) and not is_detail and column != INDEX
+            self.roles[column] = TAG if is_tag and path else IGNORE
+
+    def listed_roles(self) -> dict[str, str]:
+        """In the file's order, without the entries of a list that is read or ignored as a whole."""
+        return {column: self.roles[column] for column in self.sheet.paths if column in self.roles}
+
+    def description(self) -> str:
+        sheet = self.sheet
+        facts = [counted(len(sheet.rows), "line" if sheet.is_lines else "row"), self.layout.name if self.layout else ""]
+        return ", ".join(filter(None, [*facts, sheet.part, f"the system {self.system}" if self.system else ""]))
+
+
+def start_reading(
+    sheet: Sheet, layouts: Sequence[Layout], choices: Choices, questions: Collection[str] = ()
+) -> Reading:
+    """With the roles that the user and the file's layout give. `questions` are the keys of the study's rubric."""
+    layout, by_layout = layout_of(sheet, layouts), {}
+    if layout:
+        part = chosen_part(sheet, layout, choices.value("part", sheet.name), questions)
+        sheet = rows_by_layout(sheet, layout, part)
+        by_layout = {**layout.roles, **(part.roles if part else {})}
+    else:
+        sheet = sheet.copy()
+    reading = Reading(sheet, layout)
+    for name, role in choices.by_name("column", sheet.name).items():
+        if column := add_column(sheet, spelled_as_in(sheet, name)):
+            reading.roles[column] = role
+            reading.chosen.add(column)
+    for name, role in by_layout.items():
+        if (
+            (role in FOR_MANY or role not in reading.roles.values())
+            and name not in reading.roles
+            and add_column(sheet, name)
+        ):
+            reading.roles[name] = role
+    reading.given = set(reading.roles)
+    return reading
+
+
+def layout_of(sheet: Sheet, layouts: Sequence[Layout]) -> Layout | None:
+    return next((layout for layout in layouts if all(sheet.path_to(sign) is not None for sign in layout.signs)), None)
+
+
+def spelled_as_in(sheet: Sheet, name: str) -> str:
+    """A header's case makes no difference."""
+    return name if name in sheet.paths else next((one for one in sheet.paths if folded(one) == folded(name)), name)
+
+
+def add_column(sheet: Sheet, name: str) -> str | None:
+    if (path := sheet.path_to(name)) is None:
+        return None
+    sheet.paths[name] = path
+    return name
+
+
+def chosen_part(sheet: Sheet, layout: Layout, chosen: str, questions: Collection[str]) -> Part | None:
+    present = [part for part in layout.parts if any(is_in(part, row) for row in sheet.rows)]
+    wanted = [part for part in present if part.name == chosen] or [p for p in present if p.for_question in questions]
+    return next(iter(wanted or present), None)
+
+
+def is_in(part: Part, row: Any) -> bool:
+    return not part.column or (value_at(row, (part.column,)) in (None, "", False)) == part.without
+
+
+def rows_by_layout(sheet: Sheet, layout: Layout, part: Part | None) -> Sheet:
+    sheet = sheet.copy()
+    if part:
+        whole, sheet = sheet, sheet.with_rows((n, row) for n, row in enumerate(sheet.rows) if is_in(part, row))
+        if others := len(whole.rows) - len(sheet.rows):
+            rest = [one.name for one in layout.parts if one != part]
+            sheet.notes.append(
+                f"{sheet.name}: read its {part.name}, and left out {counted(others, 'other row')}. To read them, "
+                f"choose the part {' or '.join(rest)}, in the preview or with --part."
+            )
+        sheet.parts, sheet.part = [one.name for one in layout.parts], part.name
+    if (key := layout.row_for_each) and isinstance(sheet.rows[0], dict):
+        if unrated := sum(not row.get(key) for row in sheet.rows):
+            sheet.notes.append(f"{sheet.name}: left out {counted(unrated, 'row')} with no {key}.")
+        sheet = sheet.with_rows((n, row | {key: one}) for n, row in enumerate(sheet.rows) for one in each(row.get(key)))
+    if layout.in_order_of and (path := sheet.path_to(layout.in_order_of[0])):
+        line_up([one for one in values_at(sheet.rows, path) if isinstance(one, list)], layout.in_order_of[1])
+    if (part or layout.row_for_each) and sheet.rows and isinstance(sheet.rows[0], dict):
+        sheet.paths = paths_in(list(dict.fromkeys(key for row in sheet.rows for key in row)), sheet.rows)
+    if layout.leave_out and (path := sheet.path_to(layout.leave_out[0])):
+        column, value = layout.leave_out
+        kept = [str(cell).strip().casefold() != value.casefold() for cell in values_at(sheet.rows, path)]
+        sheet = sheet.with_rows((n, row) for n, row in enumerate(sheet.rows) if kept[n])
+        if not all(kept):
+            sheet.notes.append(f"{sheet.name}: left out {counted(kept.count(False), 'row')} whose {column} is {value}.")
+    return sheet
+
+
+def line_up(lists: list[list[Any]], field_name: str) -> None:
+    """Sorts each list in place, with gaps, so that one position holds the same entry in all."""
+    keyed = [{str(value_at(entry, (field_name,))): entry for entry in one if entry is not None} for one in lists]
+    names = list(dict.fromkeys(name for entries in keyed for name in entries))[: limits.COLUMNS]
+    for one, entries in zip(lists, keyed, strict=True):
+        one[:] = [entries.get(name) for name in names]
+
+
+def each(value: object) -> Iterator[object]:
+    """A list stays one, of a single entry, so that the path to its first entry leads to every one."""
+    if isinstance(value, list):
+        yield from ([entry] for entry in value)
+    elif isinstance(value, dict):
+        lists = {key: inner for key, inner in value.items() if isinstance(inner, list)}
+        for place in range(max(map(len, lists.values()), default=1)):
+            yield value | {key: value_at(inner, (place,)) for key, inner in lists.items()}
+
+
+def unread_entries(reading: Reading, roles: Collection[str]) -> Iterator[str]:
+    """Where a path takes one entry of a list that has others, such as further samples or further annotators."""
+    sheet = reading.sheet
+    paths = [sheet.paths[column] for column in reading.having(*roles)]
+    steps: dict[tuple[int | str, ...], set[int | str]] = {}
+    for path in paths:
+        for depth in range(1, len(path)):
+            if is_index(path[depth]) and int(path[depth]) >= 0:
+                steps.setdefault(path[:depth], set()).add(path[depth])
+    names = {path: column for column, path in sheet.paths.items()}
+    for start, taken in steps.items():
+        if longer := sum(isinstance(one, list) and len(one) > len(taken) for one in values_at(sheet.rows, start)):
+            name = names.get(start) or ".".join(map(str, start))
+            yield f"{sheet.name}: {name} has further entries in {counted(longer, 'row')}, which are not read."
+
+
+def check_choices_were_used(readings: Sequence[Reading], choices: Choices) -> None:
+    for setting in () if choices.from_preview else choices.settings:
+        meant = [reading for reading in readings if setting.file in ("", reading.sheet.name)]
+        sheets = [reading.sheet for reading in meant]
+        if not meant:
+            continue
+        if setting.option == "column" and not any(spelled_as_in(r.sheet, setting.name) in r.chosen for r in meant):
+            columns = list(dict.fromkeys(column for sheet in sheets for column in sheet.paths))
+            raise InputError(f"No file has a column named {setting.name!r}. There are {listed(columns, 20)}.")
+        if setting.option == "part" and not any(setting.value == sheet.part for sheet in sheets):
+            parts = list(dict.fromkeys(part for sheet in sheets for part in sheet.parts))
+            offer = f"There are {listed(parts, 20)}." if parts else "Each file has only one."
+            raise InputError(f"No file has rows in a part named {setting.value!r}. {offer}")
+
+
+def merged_doubts(readings: Sequence[Reading]) -> list[Doubt]:
+    """A question that is the same for every file that has its columns is put once, with options that name no file."""
+    groups: dict[object, list[Doubt]] = {}
+    for reading in readings:
+        for doubt in reading.doubts:
+            groups.setdefault((doubt.question, *without_files(doubt).answers), []).append(doubt)
+    merged = []
+    for doubts in groups.values():
+        settings = [setting for answer in doubts[0].answers for setting in answer.settings]
+        touched = {r.sheet.name for r in readings if any(r.sheet.path_to(one.name) is not None for one in settings)}
+        if (
+            all(one.option == "column" for one in settings)
+            and touched <= {doubt.file for doubt in doubts}
+            and doubts[0].file
+        ):
+            merged.append(without_files(doubts[0])._replace(file=listed([doubt.file for doubt in doubts], 3)))
+        else:
+            merged += doubts
+    return merged
+
+
+def without_files(doubt: Doubt) -> Doubt:
+    answers = [one._replace(settings=tuple(s._replace(file="") for s in one.settings)) for one in doubt.answers]
+    return doubt._replace(answers=answers)

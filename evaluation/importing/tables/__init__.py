@@ -1,0 +1,1 @@
+"""Any file as a table. Nothing here knows what a column means."""
