@@ -11,6 +11,7 @@ BENCHMARKS = {
     "quality": "A trained model's loss and ROUGE-L in bf16 against fp32",
     "annotators": "Rebuilds and scores the annotators",
     "importing": "Imports 62,500 dialogues, and times the admin's pages on them",
+    "reading": "Time and memory of `study create` on large files",
     "rating": "Server CPU for each rating, by the size of the study",
     "load": "200 raters while a model trains",
     "results": "The results and the export of 100,000 ratings",

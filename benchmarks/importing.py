@@ -6,9 +6,9 @@ import random
 import time
 
 import requests
-import zstandard
 
 from benchmarks.served import new_site, sentence
+from groundhog_common.packing import zstd
 
 THREADS = 62_500
 
@@ -17,7 +17,7 @@ def main() -> None:
     generator = random.Random(0)
     with new_site() as site:
         # Five turns a thread, as in the paper's corpus, and threads mixed up as they are in a dump.
-        with zstandard.open(site.folder / "dump.zst", "wt") as dump:
+        with zstd.open(site.folder / "dump.zst", "wt") as dump:
             for turn in range(5):
                 for thread in range(THREADS):
                     post = {"subreddit": "movies", "author": f"user{generator.randrange(10**5)}", "created_utc": turn}

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import logging
 import re
 import zipfile
 import zlib
@@ -18,9 +19,11 @@ from groundhog_common import limits
 from groundhog_common.errors import InputError
 
 WESTERN = "cp1252"
-# No Western word has three accented letters in a row, or the marks of UTF-8 that was read as Windows-1252.
-NOT_WESTERN = re.compile(r"[^\W\x00-\x7f]{3}|[ÃÂ][\xa0-\xbf]|â€")
+# No Western word has three accented letters or four such signs in a row, or the marks of misread UTF-8.
+NOT_WESTERN = re.compile(r"[^\W\x00-\x7f]{3}|[^\x00-\x7f\xa0—–…•]{4}|[ÃÂ][\xa0-\xbf]|â€")
 WORD = re.compile(r"[A-Za-z0-9\x80-\U0010ffff]+")
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # a refusal says it better
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class File:
 
     def decoded(self, otherwise: str = WESTERN) -> "Text":
         """`otherwise` is the encoding of a file that is not Unicode."""
-        found = UnicodeDammit(self.data, user_encodings=["utf-8", otherwise])
+        found = UnicodeDammit(self.data or b" ", user_encodings=["utf-8", otherwise])
         return Text(
             self.data, codecs.lookup(found.original_encoding or "utf-8").name, found.contains_replacement_characters
         )

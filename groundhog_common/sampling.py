@@ -19,9 +19,11 @@ def spread_over_threads(entries: Iterable[T], key: Callable[[T], tuple[str, str]
     threads: defaultdict[str, list[T]] = defaultdict(list)
     for entry in entries:
         threads[key(entry)[0]].append(entry)
-    places = [
-        ((lap, draw(seed, thread)), entry)
-        for thread, members in threads.items()
-        for lap, entry in enumerate(sorted(members, key=lambda member: draw(seed, *key(member))))
-    ]
-    return [entry for _, entry in sorted(places, key=lambda place: place[0])]
+    laps: defaultdict[int, list[T]] = defaultdict(list)
+    for thread in sorted(threads, key=lambda thread: draw(seed, thread)):
+        members = threads.pop(thread)
+        if len(members) > 1:
+            members.sort(key=lambda member: draw(seed, *key(member)))
+        for lap, entry in enumerate(members):
+            laps[lap].append(entry)
+    return [entry for lap in laps.values() for entry in lap]

@@ -12,20 +12,22 @@ NAME = re.compile(r"\w[\w.+-]*")
 
 def storable(text: str) -> str:
     """The text with one kind of line break, and U+FFFD for each character that cannot be stored."""
+    if text.isascii() and "\0" not in text and "\r" not in text:  # ten times as fast as the pattern
+        return text
     return UNSTORABLE.sub("\ufffd", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def text_value(value: object, where: str, limit: int = limits.TEXT_CHARACTERS) -> str:
     """A cell or JSON value as text; null is empty."""
+    if isinstance(value, str) and len(value) <= limit:
+        return storable(value)
     if value is None:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
     if not isinstance(value, str):
         raise InputError(f"{where} must be text, not {'a list' if isinstance(value, list) else 'an object'}.")
-    if len(value) > limit:
-        raise InputError(f"{where} has {len(value):,} characters; the limit is {limit:,}.")
-    return storable(value)
+    raise InputError(f"{where} has {len(value):,} characters; the limit is {limit:,}.")
 
 
 def id_value(value: object, where: str) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,8 @@ from groundhog_common.files import File, check_size, open_zip
 from groundhog_common.packing import DAMAGE, UNPACK
 from groundhog_common.text import counted, listed, storable
 
-PACKINGS = {b"\x1f\x8b": ".gz", b"\x28\xb5\x2f\xfd": ".zst", b"BZh91AY&SY": ".bz2"}
+# By a file's start, since a browser may unpack it and keep its name.
+PACKINGS = {rb"\x1f\x8b": ".gz", rb"\x28\xb5\x2f\xfd": ".zst", rb"BZh\d1AY&SY": ".bz2"}
 TABLES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet"}
 NO_DATA = {
     *(".md", ".rst", ".log", ".py", ".ipynb", ".sh", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".html", ".xml"),
@@ -113,7 +115,7 @@ def without_packing(path: PurePosixPath) -> PurePosixPath:
 
 
 def unpacked(name: str, data: bytes) -> bytes:
-    packing = next((suffix for start, suffix in PACKINGS.items() if data.startswith(start)), None)
+    packing = next((suffix for start, suffix in PACKINGS.items() if re.match(start, data)), None)
     if packing is None:
         return data
     plain = io.BytesIO()

@@ -27,8 +27,9 @@ class Context:
     def ends_in_a_machines_reply(self) -> bool:
         """Whether the last turn is what a reply would stand in for, rather than what it answers."""
         last = self.turns[-1].speaker.casefold()
-        has_user = any(turn.speaker.casefold() in PEOPLE for turn in self.turns)
-        return last in MACHINES and has_user and self.speaker.casefold() in ("", last)
+        if last not in MACHINES or self.speaker.casefold() not in ("", last):
+            return False
+        return any(turn.speaker.casefold() in PEOPLE for turn in self.turns)
 
     def with_prompt(self, prompt: str) -> "Context":
         turns = prompted(self.turns, prompt)

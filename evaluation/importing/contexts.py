@@ -26,6 +26,8 @@ def read_context(
 
     `prompts` are the positions of the cells that are more likely an instruction than a thread.
     """
+    if len(cells) == 1 and not reply_to and isinstance(cells[0], str) and is_one_turn(cells[0]):
+        return Context((Turn("", text_value(cells[0], f"{where}: the context")),), 0, speaker)
     turns: list[Turn] = []
     ids: dict[str, int] = {}
     for position, cell in enumerate(cells):
@@ -45,6 +47,11 @@ def read_context(
     return Context(tuple(turns), ids[reply_to] if reply_to else len(turns) - 1, speaker) if turns else None
 
 
+def is_one_turn(text: str) -> bool:
+    """A quick look that settles most rows of a large file."""
+    return text[:1].isalnum() and ":" not in text and "：" not in text
+
+
 def joined(earlier: Sequence[Turn], later: Sequence[Turn]) -> tuple[list[Turn], int]:
     """With the position at which `later` starts. A file may give the same words as `messages` and as `prompt`."""
     before, after = ([turn.text.split() for turn in turns] for turns in (earlier, later))
@@ -61,8 +68,11 @@ def joined(earlier: Sequence[Turn], later: Sequence[Turn]) -> tuple[list[Turn], 
 
 def listed_entries(cell: object) -> list[Any] | None:
     """A table's cell may hold turns or messages as text, or in a chat template."""
+    if isinstance(cell, list):
+        is_wrapped = len(cell) == 1 and isinstance(cell[0], str)  # as lm-evaluation-harness saves a chat
+        return (listed_entries(cell[0]) if is_wrapped else None) or cell
     if not isinstance(cell, str):
-        return cell if isinstance(cell, list) else None
+        return None
     if not cell.lstrip().startswith(("[", "<")):
         return None
     value = structure_in(cell)

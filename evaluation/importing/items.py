@@ -11,7 +11,8 @@ from groundhog_common.text import listed
 
 MOST_SYSTEMS = 200
 DOCUMENTS = ("grounding", "reference")
-Tags = dict[str, str | dict[str, str]]  # by name: one text, or each system's
+Tags = Mapping[str, str | dict[str, str]]  # by name: one text, or each system's
+NO_TAGS: Tags = {}  # one for all entries, which may be a million
 
 
 def check_spelling(systems: Iterable[str], where: str) -> None:
@@ -35,7 +36,7 @@ class Entry:
     disputed: tuple[str, ...] = ()  # those of DOCUMENTS in which its systems differ, and that are left empty
     lent: tuple[str, ...] = ()  # those that only some of its systems' rows have
     split_from: str = ""  # the id in the file, where that was another entry's too
-    tags: Tags = field(default_factory=dict)
+    tags: Tags = field(default_factory=lambda: NO_TAGS)
     for_all: tuple[str, ...] = ()  # those of DOCUMENTS that came with the questions
     own_prompts: bool = False  # its systems differ in their system prompt, which `context` then lacks
 
@@ -71,7 +72,7 @@ class Entry:
         if not self.has_other_context(other) or self.has_other_history(other):
             for part in ("context", "title", *DOCUMENTS):
                 setattr(own, part, getattr(own, part) or getattr(self, part))
-            own.tags = {name: tag for name, tag in self.tags.items() if isinstance(tag, str)} | own.tags
+            own.tags = {name: tag for name, tag in self.tags.items() if isinstance(tag, str)} | dict(own.tags)
         return own
 
     def differing_documents(self, other: "Entry") -> list[str]:
@@ -95,10 +96,14 @@ class Entry:
 
     def take_tags(self, other: "Entry") -> None:
         """Call it before the replies are taken."""
+        if not other.tags:
+            return
+        tags = dict(self.tags)
         for name, theirs in other.tags.items():
-            mine = self.tags.setdefault(name, theirs)
+            mine = tags.setdefault(name, theirs)
             if mine != theirs and self.replies and not other.replies.keys() <= self.replies.keys():
-                self.tags[name] = by_system(theirs, other.replies) | by_system(mine, self.replies)
+                tags[name] = by_system(theirs, other.replies) | by_system(mine, self.replies)
+        self.tags = tags
 
     def as_conversations(self) -> dict[str, Content]:
         assert self.context is not None
@@ -107,6 +112,16 @@ class Entry:
             system: context.continued(reply) if isinstance(reply, str) else reply
             for system, reply in self.replies.items()
         }
+
+
+def second_reply(system: str, entry: Entry, new: Entry) -> InputError:
+    problem = f"{new.where}: {system} already has a different reply for this id (first seen in {entry.where})."
+    if entry.where.partition(", ")[0] == new.where.partition(", ")[0]:
+        return InputError(f"{problem} If each row is an item of its own, add --column '#row=id'.")
+    return InputError(
+        f"{problem} If one of the files is not needed, leave it out with --skip FILE. If each is a system of its own, "
+        "give them different names, and any column of systems the role ignore."
+    )
 
 
 def by_system(tag: str | dict[str, str], systems: Iterable[str]) -> dict[str, str]:
@@ -129,6 +144,7 @@ class Outputs:
     )  # the user's turns, by an id that has an item for each
     pairs: dict[str, dict[Hashable, int]] = field(default_factory=dict)  # the number of each, by the id of their rows
     replaced_references: int = 0
+    has_questions_file: bool = False
 
     def set_apart(self, pair: Entry, replies: Mapping[str, Hashable]) -> None:
         """A row that holds a pair is an item of its own, in the dialogue of all rows that have its id."""
@@ -186,11 +202,7 @@ class Outputs:
         for system, text in new.replies.items():
             self.repeats += system in entry.replies
             if entry.replies.setdefault(system, text) != text:
-                raise InputError(
-                    f"{new.where}: {system} already has a different reply for this id (first seen in {entry.where}). "
-                    "If each row is an item of its own, add --column '#row=id'. If each file is a system of its own, "
-                    "give the column of systems the role ignore, or give the files different names."
-                )
+                raise second_reply(system, entry, new)
         return None
 
     def add_system(self, name: str, source: dict[str, Any], where: str) -> None:
@@ -212,11 +224,15 @@ class Outputs:
                 raise InputError("A study needs replies, and there is none.")
             raise InputError(
                 f"A study of pairs needs replies from two or more systems, and there is {found}. "
-                "To rate outputs one at a time, choose a design that shows one."
+                "To rate outputs one at a time, choose a design that shows one. If a column names the systems, or "
+                "has a further one's replies, give it the role system or reply, in the preview or with --column."
             )
         entries = [entry for entry in self.entries.values() if len(entry.replies) >= self.per_task]
         if not entries:
-            raise InputError("No id has replies from two systems, so there is no pair to rate. Check that ids match.")
+            raise InputError(
+                "No id has replies from two systems, so there is no pair to rate. Check that ids match. To pair the "
+                "files' rows by their order, add --column '#row=id'."
+            )
         for entry in entries:
             self.check_can_be_judged(entry)
         return entries

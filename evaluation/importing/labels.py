@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from evaluation.importing.speakers import MACHINES, PEOPLE, PROMPTERS
 from groundhog_common.turns import Turn
@@ -29,6 +30,7 @@ FIELDS = {
     *("type", "venue", "weight", "what", "when", "where", "who", "why", "word", "words", "year"),
     *("问题", "答案", "标题", "时间", "地点", "注意", "例如", "输入", "输出"),
 }
+REMEMBERED = 4096  # labels; a file has the same few in every row
 SPOKEN = re.compile(r"[.?!。？！]\s*$", re.MULTILINE)
 
 
@@ -37,44 +39,53 @@ def speaker_labels(text: str, *, is_prompt: bool = False) -> list[re.Match[str]]
 
     In a prompt, unlike in a thread, unknown labels are speakers only if they take turns or speak in sentences.
     """
-    if not LABEL.match(text):
+    if (":" not in text and "：" not in text) or not LABEL.match(text):
         return []
     labels = list(LABEL.finditer(text))
-    counts = Counter(label[1] for label in labels)
-    is_name = {name: names_a_speaker(name, count) for name, count in counts.items()}
-    speakers = [label for label in labels if is_name[label[1]]]
+    counts = Counter([label[1] for label in labels])
+    speakers = [label for label in labels if names_a_speaker(label[1], recurs=counts[label[1]] > 1)]
     if len(speakers) < 2 or speakers[0] is not labels[0]:
         return []
-    names = [label[1] for label in speakers]
+    names = {label[1] for label in speakers}
     if any(map(is_role, names)):
         return speakers
-    if 2 * len(speakers) <= len(labels):  # a form, with a few fields that are not listed here
+    if len(speakers) <= sum(is_field(label[1]) for label in labels):  # a form, with a few fields that are not listed
         return []
-    take_turns = 1 < len(set(names)) < len(names)
-    spoken = all(SPOKEN.search(turn.text) or not turn.text for turn in cut_at(text, speakers)) and len(set(names)) > 1
-    return speakers if not is_prompt or take_turns or spoken else []
+    if not is_prompt or 1 < len(names) < len(speakers):
+        return speakers
+    is_spoken = all(SPOKEN.search(turn.text) or not turn.text for turn in cut_at(text, speakers))
+    return speakers if is_spoken and len(names) > 1 else []
 
 
 def words_in(label: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", label.casefold())
 
 
+@lru_cache(maxsize=REMEMBERED)
 def is_role(label: str) -> bool:
     """Such as User, Speaker 2 or Customer service agent."""
     words = [word for word in words_in(label) if len(word) > 1]
     return bool(words) and words[-1] in ROLES and (len(words) <= 3 and words[0] not in ("as", "dear", "for", "to"))
 
 
-def names_a_speaker(label: str, count: int) -> bool:
+@lru_cache(maxsize=REMEMBERED)
+def is_field(label: str) -> bool:
+    """Such as Step 1 or Due date, but not Ann Price."""
+    words = words_in(label)
+    return not words or words[0] in FIELDS or (words[-1] in FIELDS and not label.split()[-1][0].isupper())
+
+
+@lru_cache(maxsize=REMEMBERED)
+def names_a_speaker(label: str, *, recurs: bool) -> bool:
     if is_role(label):
         return True
-    words, spelled = words_in(label), label.split()
-    if not words or words[0] in FIELDS or (words[-1] in FIELDS and not spelled[-1][0].isupper()):
+    if is_field(label):
         return False
+    spelled = label.split()
     if len(spelled) <= 2:
         return len(label) <= 12 or not re.fullmatch(r"[\u3040-\u9fff]+", label)  # no spaces mark a sentence there
     # "Here is what I found:" is no name.
-    return count > 1 or all(not word[0].islower() or word in PARTICLES for word in spelled)
+    return recurs or all(not word[0].islower() or word in PARTICLES for word in spelled)
 
 
 def cut_at(text: str, labels: Sequence[re.Match[str]]) -> list[Turn]:

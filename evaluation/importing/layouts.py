@@ -12,7 +12,7 @@ class Part:
     column: str = ""  # the rows in which this is filled, and not false; by default all
     without: bool = False  # or else the other rows
     roles: Mapping[str, str] = field(default_factory=dict)
-    for_question: str = ""  # a rubric that has this question gets this part; otherwise the first part is read
+    is_whole: bool = False  # a study of whole conversations gets this part; any other gets the first
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Layout:
     leave_out: tuple[str, str] | None = None  # the rows in which this column has this value
     in_order_of: tuple[str, str] | None = None  # a list whose order varies, and the field that names its entries
     answers_under: str = ""  # how the names of all columns with raters' answers start
-    named_by_folder: bool = False  # the system is
-    task_in_name: str = ""  # a pattern for the file's name; each task numbers its items anew
+    # A pattern for the name of a file that has one task's items, in a folder that names the system.
+    task_in_name: str = ""
 
 
 def ignored(*columns: str) -> dict[str, str]:
@@ -82,7 +82,6 @@ OUTPUTS = (
         | ignored(
             "resps", "filtered_resps", "arguments", "filter", "metrics", "doc_hash", "prompt_hash", "target_hash"
         ),
-        named_by_folder=True,
         task_in_name=r"samples_(.+)_\d{4}-\d\d-\d\dT",
     ),
     Layout(
@@ -126,7 +125,7 @@ OUTPUTS = (
         {"#row": "id", "system": "system"} | ignored("annotations"),
         parts=(
             Part("turns", "response", roles={"context": "context", "response": "response"}),
-            Part("conversations", "response", without=True, roles={"context": "conversation"}, for_question="coherent"),
+            Part("conversations", "response", without=True, roles={"context": "conversation"}, is_whole=True),
         ),
     ),
 )

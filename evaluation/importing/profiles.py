@@ -13,7 +13,9 @@ from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import quoted
 
-NUMBER = re.compile(r"[-+$€£]?\d[-+\d.,:/eTZ %]*|[-+]?\.\d+|true|false|nan|n/?a", re.IGNORECASE)
+NUMBER = re.compile(r"[-+$€£]?\d[-+\d.,:/eTZ %]*|[-+]?\.\d+|true|false", re.IGNORECASE)
+
+NO_NAME = re.compile(r"[.?!。？！]\s*$|\n|(?:\s+[^\W\d]+\b){4}")  # a sentence, by its end or by five plain words
 
 
 class Kind(Enum):
@@ -64,7 +66,7 @@ def are_names(cells: Sequence[Any]) -> bool:
     """Whether they could be those of systems."""
     if not cells or not all(isinstance(cell, str) for cell in cells):
         return False
-    return mostly([len(cell) <= limits.NAME_CHARACTERS for cell in cells]) and not are_sentences(cells)
+    return mostly([len(cell) <= limits.NAME_CHARACTERS and not NO_NAME.search(cell) for cell in cells])
 
 
 def saved_lists(cells: Sequence[Any]) -> list[list[Any]]:

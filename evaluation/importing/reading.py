@@ -10,7 +10,7 @@ from evaluation.importing.doubts import Answer, Doubt
 from evaluation.importing.layouts import Layout, Part
 from evaluation.importing.profiles import Kind, kind_of, samples_of
 from evaluation.importing.tables.records import paths_in
-from evaluation.importing.tables.sheet import INDEX, Sheet, is_index, value_at, values_at
+from evaluation.importing.tables.sheet import INDEX, Path, Sheet, is_index, value_at, values_at
 from evaluation.importing.words import last_name
 from groundhog_common import limits
 from groundhog_common.errors import InputError
@@ -97,13 +97,11 @@ class Reading:
         return ", ".join(filter(None, [*facts, sheet.part, f"the system {self.system}" if self.system else ""]))
 
 
-def start_reading(
-    sheet: Sheet, layouts: Sequence[Layout], choices: Choices, questions: Collection[str] = ()
-) -> Reading:
-    """With the roles that the user and the file's layout give. `questions` are the keys of the study's rubric."""
+def start_reading(sheet: Sheet, layouts: Sequence[Layout], choices: Choices, *, whole: bool = False) -> Reading:
+    """With the roles that the user and the file's layout give. `whole` if conversations are to be judged."""
     layout, by_layout = layout_of(sheet, layouts), {}
     if layout:
-        part = chosen_part(sheet, layout, choices.value("part", sheet.name), questions)
+        part = chosen_part(sheet, layout, choices.value("part", sheet.name), whole)
         sheet = rows_by_layout(sheet, layout, part)
         by_layout = {**layout.roles, **(part.roles if part else {})}
     else:
@@ -140,9 +138,9 @@ def add_column(sheet: Sheet, name: str) -> str | None:
     return name
 
 
-def chosen_part(sheet: Sheet, layout: Layout, chosen: str, questions: Collection[str]) -> Part | None:
+def chosen_part(sheet: Sheet, layout: Layout, chosen: str, whole: bool) -> Part | None:
     present = [part for part in layout.parts if any(is_in(part, row) for row in sheet.rows)]
-    wanted = [part for part in present if part.name == chosen] or [p for p in present if p.for_question in questions]
+    wanted = [part for part in present if part.name == chosen] or [p for p in present if whole and p.is_whole]
     return next(iter(wanted or present), None)
 
 
@@ -199,16 +197,16 @@ def each(value: object) -> Iterator[object]:
 def unread_entries(reading: Reading, roles: Collection[str]) -> Iterator[str]:
     """Where a path takes one entry of a list that has others, such as further samples or further annotators."""
     sheet = reading.sheet
-    paths = [sheet.paths[column] for column in reading.having(*roles)]
-    steps: dict[tuple[int | str, ...], set[int | str]] = {}
-    for path in paths:
+    taken: dict[tuple[str, Path], set[int | str]] = {}  # the entries, by each list's name and path
+    for column in reading.having(*roles):
+        path = sheet.paths[column]
         for depth in range(1, len(path)):
             if is_index(path[depth]) and int(path[depth]) >= 0:
-                steps.setdefault(path[:depth], set()).add(path[depth])
-    names = {path: column for column, path in sheet.paths.items()}
-    for start, taken in steps.items():
-        if longer := sum(isinstance(one, list) and len(one) > len(taken) for one in values_at(sheet.rows, start)):
-            name = names.get(start) or ".".join(map(str, start))
+                name = column.rsplit(".", len(path) - depth)[0]
+                taken.setdefault((name, path[:depth]), set()).add(path[depth])
+    for (name, start), entries in taken.items():
+        lists = (one for one in values_at(sheet.rows, start) if isinstance(one, list))
+        if longer := sum(len(one) > len(entries) for one in lists):
             yield f"{sheet.name}: {name} has further entries in {counted(longer, 'row')}, which are not read."
 
 

@@ -16,8 +16,8 @@ def report(outputs: Outputs) -> list[str]:
 
 
 def about_missing(outputs: Outputs) -> Iterator[str]:
-    entries = outputs.entries
-    for system, missing in (missing_from_pairs if outputs.per_task == 2 else missing_from_singles)(outputs).items():
+    entries, find = outputs.entries, missing_from_pairs if outputs.per_task == 2 else missing_from_singles
+    for system, missing in ({} if outputs.pairs else find(outputs)).items():  # a row's pair lacks no third system
         if missing:
             yield f"{system} has no reply for {counted(len(missing), 'id')}: {listed(missing)}."
     if unused := [key for key, entry in entries.items() if len(entry.replies) < outputs.per_task]:

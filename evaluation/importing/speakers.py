@@ -32,6 +32,8 @@ def chat_speakers(labels: Sequence[str], judged: str = "") -> set[str]:
 
     Such a chat has no third person, but its turns have lines such as "Subject:" and "Step 1:".
     """
+    if not any(label.casefold() in PEOPLE for label in labels):
+        return set()
     machine = judged or next(iter(machines_among(labels)), "")
     user = next((label for label in labels if label != machine and label.casefold() in PEOPLE), "")
     return {labels[0], user, machine, *OTHER_ROLES} if user and machine else set()

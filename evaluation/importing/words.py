@@ -43,6 +43,7 @@ ABOUT_WORDS = {
     *("difficulty", "level", "language", "lang", "genre", "intent", "emotion", "sentiment", "persona", "scenario"),
     *("situation", "description", "background", "criteria", "rubric", "hint", "passage", "article", "evidence"),
     *("status", "error", "template", "metadata", "info", "options", "choices", "solution", "cluster"),
+    *("contexts", "retrieved", "documents", "docs", "relevancy", "relevance", "precision", "recall", "faithfulness"),
 }
 SYSTEM_WORDS = {
     *REPLY_WORDS,
@@ -83,11 +84,21 @@ def is_gold(name: str) -> bool:
     return False
 
 
-def is_like_a_system(name: str) -> bool:
+def is_like_a_model(name: str) -> bool:
+    """Like tern-7b or claude."""
     words = words_of(name)
-    has_version = len(words) > 1 and any(word.isdecimal() or len(word) == 1 for word in words)
-    is_letter = len(name) == 1
-    return is_letter or has_version or has_word(name, SYSTEM_WORDS) or bool(families_of(name))
+    return bool(families_of(name)) or (any(map(str.isdecimal, words)) and any(map(str.isalpha, words)))
+
+
+def is_like_a_system(name: str) -> bool:
+    """Like a model, `baseline`, `B` or `method_b`."""
+    words = words_of(name)
+    has_letter = bool(words) and len(words[-1]) == 1
+    return has_letter or has_word(name, SYSTEM_WORDS) or is_like_a_model(name)
+
+
+def is_plain_words(name: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z][a-z]+(?:[ _][A-Za-z][a-z]*)*", name))
 
 
 def by_sides(columns: Iterable[str]) -> dict[str, tuple[str, str]]:

@@ -1,6 +1,7 @@
 """A study's design: how many outputs a rater sees, the instructions and the questions."""
 
 import json
+import re
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -92,6 +93,12 @@ class Rubric(BaseModel):
     @property
     def task_noun(self) -> str:
         return "pair" if self.outputs == 2 else "task"
+
+    @property
+    def is_about_conversations(self) -> bool:
+        """By its wording, which then speaks of conversations and never of a reply."""
+        words = " ".join([self.instructions, *(question.text for question in self.questions)]).casefold()
+        return bool(re.search("conversation|dialog|chat", words)) and not re.search("repl[yi]|response|answer", words)
 
     def as_dict(self) -> dict[str, Any]:
         """What a study stores, and a rubric file holds."""

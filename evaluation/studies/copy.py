@@ -1,11 +1,12 @@
 """Makes a study from another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from evaluation.models import Item, Output, Study, System, Task, TaskKind
+from evaluation.models import Item, Study, System, Task, TaskKind
 from evaluation.studies import drafts, practice, shown_texts
-from evaluation.studies.drafts import Draft, ItemRows
+from evaluation.studies.drafts import Draft
 from evaluation.studies.options import OPTIONS
+from evaluation.studies.pool import Pooled
 from groundhog_common.errors import InputError
 from groundhog_common.web.paging import in_chunks
 
@@ -25,26 +26,22 @@ def copy_study(original: Study, name: str, size: int | None = None, hide: Sequen
     names = sorted({name for _, a, b in chosen for name in (a, b) if name is not None})
     systems = {name: System(study=study, name=name, source=sources[name]) for name in names}
     items = in_chunks(original.items.filter(practice=False).prefetch_related("outputs__system"))
-    pool = {item.pk: copied_rows(item, study, systems) for item in items}
+    pool = {item.pk: pooled(item) for item in items}
+    sampled = {pk: pool.pop(pk).as_rows(study, systems) for pk in dict.fromkeys(pk for pk, _, _ in chosen)}
 
     tasks = []
     for position, (pk, a, b) in enumerate(chosen):
-        item, by_system = pool[pk]
+        item, by_system = sampled[pk]
         tasks.append(Task(study=study, position=position, item=item, a=by_system[a], b=by_system.get(b)))
-    sampled = [pool.pop(pk) for pk in dict.fromkeys(pk for pk, _, _ in chosen)]
     whole = drafts.dialogues_needed_whole(tasks)
-    sampled += [pool.pop(pk) for pk, rows in list(pool.items()) if rows.item.dialogue in whole]
+    sampled |= {pk: pool.pop(pk).as_rows(study, systems) for pk, one in list(pool.items()) if one.dialogue in whole}
     display = shown_texts.display_for(sources, words)
-    study = drafts.store(Draft(study, list(systems.values()), tasks, sampled, pool.values(), display, size))
+    draft = Draft(study, list(systems.values()), tasks, list(sampled.values()), pool.values(), display, size)
+    study = drafts.store(draft)
     practice.copy_practice(original, study)
     return study
 
 
-def copied_rows(item: Item, study: Study, systems: Mapping[str, System]) -> ItemRows:
-    copy = Item(study=study, key=item.key, dialogue=item.dialogue, tags=item.tags, **vars(item.exact))
-    outputs = {
-        output.system.name: Output.of(output.content, copy, systems[output.system.name])
-        for output in item.outputs.all()
-        if output.system and output.system.name in systems
-    }
-    return ItemRows(copy, outputs)
+def pooled(item: Item) -> Pooled:
+    contents = {output.system.name: output.content for output in item.outputs.all() if output.system}
+    return Pooled(key=item.key, dialogue=item.dialogue, tags=item.tags, contents=contents, **vars(item.exact))

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from django.db import IntegrityError, transaction
 from django.db.models import Model, Q
@@ -15,20 +14,15 @@ from django.utils import timezone
 from evaluation.collecting import places
 from evaluation.display.texts import Display, identical_note
 from evaluation.importing.content import transcript
-from evaluation.models import Item, Output, Study, StudyState, System, Task
+from evaluation.models import Output, Study, StudyState, System, Task
 from evaluation.studies import attention, shown_texts
 from evaluation.studies.options import check_options
+from evaluation.studies.pool import BATCH, ItemRows, Pooled, store_pool
 from groundhog_common.errors import InputError
 from groundhog_common.text import check_name
 
 M = TypeVar("M", bound=Model)
-BATCH = 1000  # each in its own transaction, so that other studies' raters never wait long
 ABANDONED_AFTER = timedelta(hours=1)
-
-
-class ItemRows(NamedTuple):
-    item: Item
-    outputs: dict[str, Output]  # by system
 
 
 @dataclass
@@ -37,7 +31,7 @@ class Draft:
     systems: list[System]
     tasks: list[Task]
     sampled: list[ItemRows]  # the items that have a task, and the others of `dialogues_needed_whole`
-    rest_of_pool: Iterable[ItemRows]  # read only when the draft is stored
+    rest_of_pool: Iterable[Pooled]  # read only when the draft is stored
     display: Display
     asked: int | None  # the size that the admin gave
     checks: list[Task] = field(init=False)
@@ -119,10 +113,9 @@ def store(draft: Draft) -> Study:
 
 def store_rows(draft: Draft) -> None:
     insert(draft.systems)
-    for items in (iter(draft.sampled), iter(draft.rest_of_pool)):
-        while batch := list(islice(items, BATCH)):
-            insert([rows.item for rows in batch])
-            insert(list(outputs_of(batch)))
+    insert([rows.item for rows in draft.sampled])
+    insert(list(outputs_of(draft.sampled)))
+    store_pool(draft.study, draft.systems, draft.rest_of_pool)
     first_round = draft.study.rounds.create(number=1, size=len(draft.tasks), seed=draft.study.seed)
     for task in draft.tasks:
         task.round = first_round

@@ -75,13 +75,13 @@ def choose_outputs(entries: Sequence[Entry], size: int, seed: int) -> list[Match
 def choose_pairs(entries: Sequence[Entry], size: int, seed: int) -> list[Match]:
     shuffled = spread_over_threads(entries, lambda entry: (entry.thread, entry.key), seed)
     systems = sorted({system for entry in entries for system in entry.replies})
-    random.Random(seed).shuffle(systems)
-    matches = list(islice(balanced(shuffled, systems), size))
-    if len(systems) == 2:
-        # Dialogue by dialogue, so that each completes early; and earlier turns first, since a later item's
-        # context shows the true reply to an earlier one.
-        matches.sort(key=lambda m: (draw(seed, m.entry.thread), len(m.entry.context.turns) if m.entry.context else 0))
-    return matches
+    if len(systems) > 2:
+        random.Random(seed).shuffle(systems)
+        return list(islice(balanced(shuffled, systems), size))
+    # Dialogue by dialogue, so that each completes early; and earlier turns first, since a later item's context shows
+    # the true reply to an earlier one.
+    chosen = sorted(shuffled[:size], key=lambda e: (draw(seed, e.thread), len(e.context.turns) if e.context else 0))
+    return [Match(entry, *systems) for entry in chosen]
 
 
 def balanced(entries: Sequence[Entry], systems: list[str]) -> Iterator[Match]:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from evaluation.importing import layouts
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import Choices, Setting, parse_choices
 from evaluation.importing.doubts import Doubt, Unsure
@@ -16,6 +15,7 @@ from evaluation.importing.tables.sheet import Sheet
 from evaluation.questions.rubric import Rubric
 from evaluation.studies import runs
 from groundhog_common.errors import InputError
+from groundhog_common.memory import collection_paused
 from groundhog_common.web.lookup import named
 
 
@@ -30,10 +30,10 @@ class Files:
 
 
 def purpose_of(rubric: Rubric, run_names: Sequence[str] = ()) -> Purpose:
-    telling = {part.for_question for layout in layouts.OUTPUTS for part in layout.parts}
-    return Purpose(rubric.outputs, tuple(one.key for one in rubric.questions if one.key in telling), bool(run_names))
+    return Purpose(rubric.outputs, rubric.is_about_conversations, bool(run_names))
 
 
+@collection_paused()
 def read_sheets(batch: Batch, choices: Choices) -> Files:
     files = Files(left_out=list(batch.left_out))
     for file in batch.files:
@@ -72,6 +72,7 @@ def read_files(batch: Batch, options: Mapping[str, Sequence[str]], purpose: Purp
     return understood(read_sheets(batch, choices), choices, purpose)
 
 
+@collection_paused()
 def gather(files: Files, run_names: Sequence[str], true_reply: bool, per_task: int = 2) -> Outputs:
     if files.doubts:
         raise Unsure(files.doubts)

@@ -11,10 +11,10 @@ from evaluation.studies import create
 from modelzoo.models import Reply
 from modelzoo.stored import run_lines
 from tests.support.mock_server import completion
+from tests.support.studies import read_several
 
 pytestmark = pytest.mark.django_db
 WRITTEN = "<think>Hm.</think>Assistant: I'm Claude 🙂\n\n- **one**\n- two</s>"
-from tests.support.studies import read_several
 
 
 @pytest.fixture

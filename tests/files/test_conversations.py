@@ -61,11 +61,11 @@ def test_the_judged_speaker_is_named_or_asked_for():
         read_outputs(as_csv(row[:3] for row in [header, *rows]))
 
 
-def test_a_reference_column_competes_unless_the_design_shows_it():
+def test_a_reference_column_competes_only_if_it_is_named_as_a_reply():
     content = as_csv([["id", "context", "x", "y", "reference"], [1, "2+2?", "4", "5", "Four"]])
-    assert list(read_outputs(content).systems) == ["x", "y", "reference"]
-    (entry,) = read_outputs(content, rubric=preset("mt-bench")).usable()
+    (entry,) = read_outputs(content).usable()
     assert (list(entry.replies), entry.reference) == (["x", "y"], "Four")
+    assert list(read_outputs(content, columns=["reference=reply"]).systems) == ["x", "y", "reference"]
 
 
 def test_neither_a_speakers_label_nor_the_partner_gives_a_system_away(db):
@@ -146,11 +146,12 @@ def test_a_system_called_human_is_not_the_one_who_asks():
     assert (replies["human"].speaker, replies["Meena"].speaker) == ("Assistant", "Meena")
 
 
-def test_different_system_prompts_are_no_histories():
+def test_a_pair_whose_systems_differ_only_in_their_prompt_is_shown_without_it():
     prompted = {s: [{"role": "system", "content": f"Be {s}."}, *messages("Hi")] for s in "xy"}
     rows = [{"id": 1, "system": s, "messages": context, "response": "Yo"} for s, context in prompted.items()]
-    with pytest.raises(InputError, match="another context"):
-        read_outputs(as_lines(rows), "a.jsonl")
+    outputs = read_outputs(as_lines(rows), "a.jsonl")
+    assert outputs.usable()[0].context.turns == (Turn("User", "Hi"),)
+    assert "The systems differ in their system prompt for 1 id, so raters see none there." in report(outputs)
 
 
 @pytest.mark.parametrize("cell", ["Thought: Add them.\nAnswer: 4", "Model: Pixel\nPrice: 8"])
@@ -215,7 +216,7 @@ def test_headings_are_no_speakers_in_a_conversation_a_context_or_practice():
 @pytest.mark.parametrize("third", ["System", "Tool"])
 def test_a_chats_other_roles_stay_turns(third):
     cell = f"User: Hi\n{third}: Be brief.\nBot: Yo"
-    (entry,) = read_outputs(as_csv([["id", "x", "y"], [1, cell, cell]])).usable()
+    (entry,) = read_outputs(as_csv([["id", "x", "y"], [1, cell, cell]]), rubric=preset("acute-eval")).usable()
     assert [turn.speaker for turn in entry.replies["x"].turns] == ["User", third, "Bot"]
 
 
@@ -237,5 +238,7 @@ def test_messages_whose_system_answers_the_user_are_its_conversation():
 @pytest.mark.parametrize("start", ["User", "Ann"])
 def test_a_transcript_is_made_storable_like_any_text(start):
     cell = f"{start}: Hi\r\nBot: Yo\0"
-    (entry,) = read_outputs(as_lines([{"id": 1, "x": cell, "y": cell}]), "a.jsonl").usable()
+    (entry,) = read_outputs(
+        as_lines([{"id": 1, "x": cell, "y": cell}]), "a.jsonl", rubric=preset("acute-eval")
+    ).usable()
     assert entry.replies["x"].turns == (Turn(start, "Hi"), Turn("Bot", "Yo\ufffd"))

@@ -1,15 +1,13 @@
 """Which row is the header, and that no row is left out in silence. The files in cases/ are model-written."""
 
-import io
 import shlex
 from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
 
 from evaluation.export import reports
-from evaluation.importing.choices import Choices
+from evaluation.importing.choices import Choices, Setting
 from evaluation.importing.outputs.understand import read_outputs_sheet
 from evaluation.importing.report import report
 from evaluation.models import Study
@@ -17,7 +15,8 @@ from evaluation.studies import sampling
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from tests.files.test_outputs import ROWS, workbook
-from tests.support.studies import as_csv, outputs_csv, read_outputs
+from tests.support.commands import command
+from tests.support.studies import as_csv, outputs_csv, read_outputs, read_several
 
 CASES = Path(__file__).parent / "cases"
 UNKNOWN = "nr,frage,a,b\nx1,Wie geht es?,gut,so so\nx2,Und dir?,auch,naja\n"
@@ -33,14 +32,8 @@ def sheet_of(content, name="o.csv"):
     return read_outputs_sheet(File(name, content if isinstance(content, bytes) else content.encode()), Choices())
 
 
-def command(*arguments):
-    out, err = io.StringIO(), io.StringIO()
-    call_command(*map(str, arguments), stdout=out, stderr=err)
-    return out.getvalue(), err.getvalue()
-
-
 def advised_options(error):
-    return shlex.split(str(error.value).partition("If this guess is right, add: ")[2])
+    return shlex.split(str(error.value).rpartition(", add: ")[2])
 
 
 @pytest.mark.parametrize(
@@ -93,7 +86,7 @@ def test_partly_known_names_lead_to_working_options_too(content):
 def test_no_row_of_data_is_taken_for_the_header(rows):
     for name, content in (("o.csv", "\n".join(rows)), ("o.xlsx", workbook([row.split(",") for row in rows]))):
         sheet = sheet_of(content, name)
-        assert (sheet.columns, len(sheet.rows)) == (rows[0].strip(",").split(","), 2)
+        assert (sheet.columns, len(sheet.rows)) == ([name or "Unnamed: 0" for name in rows[0].split(",")], 2)
 
 
 @pytest.mark.parametrize(
@@ -150,8 +143,18 @@ def test_a_bare_name_among_the_rows_of_data_is_data():
 )
 def test_two_rows_that_could_each_be_the_header_are_both_named(content):
     first, second = (line.replace(",", " ") for line in content.splitlines()[:2])
-    with pytest.raises(InputError, match=f"line 1 .“{first}”. or line 2 .“{second}”.*Delete"):
+    with pytest.raises(InputError, match=f"line 1 .“{first}”. or line 2 .“{second}”") as error:
         sheet_of(content)
+    assert advised_options(error) == ["--header", "o.csv:2"]
+    for line in (1, 2):
+        sheet = read_outputs_sheet(File("o.csv", content.encode()), Choices((Setting("header", str(line)),)))
+        assert (sheet.columns, len(sheet.rows)) == (content.splitlines()[line - 1].split(","), 4 - line)
+
+
+def test_a_file_with_no_header_keeps_its_first_row():
+    content = {"o.tsv": "Why?\tBecause\tSo\nWho?\tMe\tYou\n"}
+    outputs = read_several(content, ["1=context", "2=reply", "3=reply"], header=["0"])
+    assert [entry.replies for entry in outputs.usable()] == [{"2": "Because", "3": "So"}, {"2": "Me", "3": "You"}]
 
 
 def test_a_joined_files_header_is_no_item_however_it_is_spelled():

@@ -127,8 +127,8 @@ def test_null_is_missing_and_blank_is_empty():
 def test_turns_and_messages():
     turns = [{"id": "a", "speaker": "ann", "text": "One"}, {"speaker": "bob", "text": "Two", "reply_to": "a"}]
     messages = [
-        {"role": "user", "content": [{"type": "text", "text": "Hi"}]},
         {"role": "assistant", "name": "CANARY", "content": "Yes?"},
+        {"role": "user", "content": [{"type": "text", "text": "Hi"}]},
     ]
     lines = [
         {"id": 1, "turns": turns, "reply_to": "a", "a": "x", "b": "y"},
@@ -136,7 +136,7 @@ def test_turns_and_messages():
     ]
     first, second = (e.context for e in read_outputs("\n".join(map(json.dumps, lines)), "x.jsonl").usable())
     assert (first.turns, first.answers) == ((("ann", "One", None), ("bob", "Two", 0)), 0)
-    assert (second.turns, second.answers) == ((("User", "Hi", None), ("Assistant", "Yes?", None)), 1)
+    assert (second.turns, second.answers) == ((("Assistant", "Yes?", None), ("User", "Hi", None)), 1)
     in_a_cell = read_outputs(as_csv([["id", "messages", "a", "b"], [2, json.dumps(messages), "x", "y"]]))
     assert in_a_cell.entries["2"].context == second
 

@@ -31,7 +31,7 @@ def test_a_spreadsheets_spelling_of_names_and_numbers():
     ("text", "message"),
     [
         ("dialogue,rater,winner\n1,r,x\n", "no column system_a, system_b"),
-        (HEADER + "1,r,x,y,left,1,1\n", "line 2: `winner` is 'left'; it must be 'x', 'y' or 'equal'"),
+        (HEADER + "1,r,x,y,z,1,1\n2,r,x,y,x,1,1\n3,r,x,y,y,1,1\n", "line 2: `winner` is “z”; it must be 'x', 'y' or"),
         (HEADER + "1,r,x,x,x,1,1\n", "both 'x'"),
         (HEADER + "1,,x,y,x,1,1\n", "`rater` is missing"),
         (HEADER + "1,r,x,y,x,good,1\n", "`fluency_a` is 'good'"),
@@ -89,7 +89,7 @@ STATED = (
     [
         (SINGLE.replace(",81,", ",high,"), "line 11: `fluency` is 'high'"),
         ("dialogue,rater,system,why\n1,r,x,Because\n", "no column of answers"),
-        ("dialogue,system,q\n1,x,3\n", "no column rater"),
+        ("system,q\nx,3\n", "Which column says what was rated"),
         (STATED.replace("x,3", "x,7"), "`q` is 7, outside 0 to 4"),
         (STATED.replace("system,q", "system,p"), "no column q"),
         (STATED.replace("scale", "choice"), "not as GroundHog wrote it"),
@@ -106,7 +106,7 @@ def test_a_crowd_platforms_own_columns_are_no_questions():
     assert [(measure.key, measure.span) for measure in design.measures] == [("valid", 1), ("valid_range", 2)]
 
 
-@pytest.mark.parametrize(("column", "values"), [("Criterion", ("fluency", "overall")), ("turn", (1, 2))])
+@pytest.mark.parametrize(("column", "values"), [("Criterion", ("fluency", "overall")), ("aspect", (1, 2))])
 def test_rows_that_only_another_column_tells_apart_are_not_pooled(column, values):
     header = f"dialogue,rater,system,{column},score\n"
     with pytest.raises(InputError, match=f"only `{column}` tells apart"):

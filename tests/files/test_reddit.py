@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import zstandard
 
 from groundhog_common.errors import InputError
+from groundhog_common.packing import zstd
 from modelzoo.corpora import public
 from modelzoo.corpora.detect import read_corpus
 from modelzoo.corpora.threads import Filters
@@ -55,7 +55,7 @@ COMMENTS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "pack"), [("RC", bytes), ("RC.bz2", bz2.compress), ("RC.zst", zstandard.compress)])
+@pytest.mark.parametrize(("name", "pack"), [("RC", bytes), ("RC.bz2", bz2.compress), ("RC.zst", zstd.compress)])
 def test_a_thread_is_rebuilt_from_two_dumps_in_time_order_without_names(tmp_path, name, pack):
     (dialogue,), _ = read(dump(tmp_path, COMMENTS, name, pack), dump(tmp_path, [SUBMISSION], "RS"))
     assert dialogue.title == "Alien & more"
@@ -68,10 +68,10 @@ def test_a_thread_is_rebuilt_from_two_dumps_in_time_order_without_names(tmp_path
     ]
 
 
-@pytest.mark.parametrize(("name", "pack"), [("RC.bz2", bz2.compress), ("RC.zst", zstandard.compress)])
+@pytest.mark.parametrize(("name", "pack"), [("RC.bz2", bz2.compress), ("RC.zst", zstd.compress)])
 def test_a_dump_that_was_cut_short_is_refused(tmp_path, name, pack):
     records = [SUBMISSION, *(comment(f"k{n}", "s", n, str(n**9)) for n in range(9000))]
-    with pytest.raises(InputError, match=r"cut short|not valid JSON"):
+    with pytest.raises(InputError, match=r"cut short"):
         read(dump(tmp_path, records, name, lambda data: pack(data)[:-50]))
 
 

@@ -16,6 +16,7 @@ from tests.support.studies import as_csv, join, make_study
 
 pytestmark = pytest.mark.django_db
 SCENE = Scene("", "", (Turn("Ann", "Hello?"),), 0, "")
+SHOWN_ALIKE = conversations().replace("A **zebra", "<s>A **horse")
 
 
 def study_of_conversations(rubric, content=None, **options):
@@ -73,7 +74,7 @@ def test_every_type_comes_back_after_a_refusal_as_a_correction_and_in_a_conflict
 
 @pytest.mark.parametrize(("rubric", "asked"), [(TWO_OUTPUTS, 8), ("acute-eval", 1)])
 def test_two_conversations_that_are_the_same_are_shown_once(rubric, asked):
-    rater = join(study_of_conversations(rubric, conversations().replace("zebra", "horse")))
+    rater = join(study_of_conversations(rubric, SHOWN_ALIKE))
     assert "Both conversations are the same" in rater.html and "Conversation 2" not in rater.html
     assert rater.html.count('<fieldset class="question') == asked
     assert rater.answer().status == 200
@@ -138,6 +139,6 @@ def test_a_page_from_the_last_release_still_saves_and_finds_what_its_script_need
 
 def test_optional_text_alone_does_not_let_an_unseen_pair_be_saved():
     rubric = {"questions": [{"type": "preference", "name": "Better"}, {"type": "text", "name": "Faults"}]}
-    rater = join(study_of_conversations(rubric, conversations().replace("zebra", "horse")))
+    rater = join(study_of_conversations(rubric, SHOWN_ALIKE))
     assert "Enter goes on There is nothing to choose between" in words(rater)
     assert rater.answer().status == 200

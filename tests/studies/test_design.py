@@ -73,14 +73,14 @@ def test_a_refused_study_stores_nothing(db, options, message):
 def test_the_preview_shows_roles_the_first_pair_and_the_detectable_gap(admin):
     content = as_csv([["nr", "frage", "a", "b"], *([n, f"Frage {n}", "Ja", "Nein"] for n in range(250))])
     address = admin.post("/new-study/", {"uploads": SimpleUploadedFile("Mai.csv", content.encode())}).url
-    assert "needs a column named `context`" in admin.get(address).text
+    assert "A guess: frage the context, nr the id." in admin.get(address).text
     form = {
         "name": "mai",
         "ratings_per_pair": 1,
         "percent_twice": 0,
         "seed": 0,
-        "role-0-0": "id",
-        "role-0-1": "context",
+        "read:column:0:nr": "id",
+        "read:column:0:frage": "context",
     }
     page = admin.post(address, form).text
     assert all(text in page for text in ("<b>250 pairs</b>", "<b>15 points</b>", "Being answered", "Nein"))

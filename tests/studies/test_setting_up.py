@@ -97,7 +97,7 @@ def test_what_was_typed_outlives_an_error_a_reload_and_a_look_through_the_preset
 
 def test_a_change_of_wording_neither_reads_nor_plans_again(admin, monkeypatch):
     page = upload(admin)
-    monkeypatch.delattr(outlook, "read_outputs_sheet")
+    monkeypatch.delattr(outlook.sources, "read_sheets")
     answer = page.live(instructions="Is **plover-2b** good?", ratings_per_pair=3, **{"q0-text": "Does it hang?"})
     assert "<strong>plover-2b</strong>" in answer and "Does it hang?" in answer
     assert "questions name plover-2b" in answer and "<textarea" not in answer
@@ -125,10 +125,13 @@ def test_a_file_leads_to_the_design_that_fits_it(admin, content, offer, tasks):
 
 
 def test_a_guessed_role_follows_the_design_and_a_chosen_one_stays(admin):
-    page = upload(admin, as_csv([["id", "context", "a", "b", "c", "reference"], [1, "Hi?", "A", "B", "C", "R"]]))
-    assert "3 systems: a, b, reference" in page.press(**{"role-0-4": "ignore"}).text
-    assert 'id="columns"' in page.live(reference="on") and 'id="columns"' not in page.live()
-    assert "2 systems: a, b." in page.press(edit="preset:mt-bench").text
+    chats = [f"User: Hi\nBot: {reply}" for reply in ("Yo", "Hey", "Hello")]
+    page = upload(admin, as_csv([["id", "a", "b", "c"], [1, *chats]]))
+    assert "2 systems: a, b." in page.press(**{"read:column:0:c": "ignore"}).text
+    assert 'id="columns"' in page.live(**{"read:column:0:c": "tag"}) and 'id="columns"' not in page.live()
+    for design, role in (("acute-eval", "conversation"), ("arena", "chat")):
+        (overview,) = (file["overview"] for file in page.press(edit=f"preset:{design}").response.context["panel"].files)
+        assert overview.roles == {"id": "id", "a": role, "b": role, "c": "ignore"}
 
 
 def test_the_detectable_gap_is_that_of_the_primary_question(admin):

@@ -87,8 +87,8 @@ def guessed_system(reading: Reading, keys: list[str], context: str | None) -> st
     rows = len(reading.sheet.rows)
     if not keys or reading.having("system", REPLY, *OF_PAIRS) or distinct(reading, *keys) > rows / 1.5:
         return None
-    labels = [c for c in reading.free() if c != context and are_names(reading.sheet.filled(c))]
-    labels.sort(key=lambda column: (is_about(column), reading.kind(column) == Kind.NUMBERS))
+    labels = [c for c in reading.free() if c != context and not is_about(c) and are_names(reading.sheet.filled(c))]
+    labels.sort(key=lambda column: reading.kind(column) == Kind.NUMBERS)
     return next((c for c in labels if distinct(reading, c) < distinct(reading, c, *keys) == rows), None)
 
 

@@ -35,16 +35,16 @@ def entries_by_turn(
 
     entries = []
     for number in range(len(questions)):
-        item = replace(row, reference=references[number] if number < len(references) else "", tags=dict(row.tags))
+        item = replace(row, reference=references[number] if number < len(references) else "")
         if len(questions) > 1:
             item.key, item.dialogue = f"{row.key}-{number + 1}", row.thread
-            item.tags.setdefault("turn", str(number + 1))
+            item.tags = {"turn": str(number + 1), **row.tags}
         if not replies:
             entries.append(replace(item, replies={}, context=history(questions, [], 0) if number == 0 else None))
         for system, texts in answers.items():
             if number < len(texts):
-                own = {"context": history(questions, texts, number), "replies": {system: texts[number]}}
-                entries.append(replace(item, tags=dict(item.tags), **own))  # type: ignore[arg-type]
+                context = history(questions, texts, number)
+                entries.append(replace(item, context=context, replies={system: texts[number]}))
     return entries
 
 

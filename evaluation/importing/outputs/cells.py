@@ -73,8 +73,6 @@ def ask_about_lists(reading: Reading) -> None:
 
 def one_text(cell: object, where: str) -> str:
     """Of a text, a message, or a list of one of these."""
-    if isinstance(cell, str):
-        return text_value(cell, where)
     cell = alone(cell)
     return text_of(folded_keys(cell), where) if isinstance(cell, dict) else text_value(cell, where)
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from evaluation.importing.contexts import read_context
+from evaluation.importing.outputs.cells import holds_saved_lists
 from evaluation.importing.outputs.peers import varies
 from evaluation.importing.outputs.roles import CHAT, CONTEXTS, CONVERSATION, HISTORIES, OUTPUTS, RESPONSE
 from evaluation.importing.profiles import Kind
 from evaluation.importing.reading import IGNORE, TAG, Reading
+from evaluation.importing.tables.literals import structure_in
 from evaluation.importing.words import has_word, is_about, is_like_a_context
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
@@ -25,15 +27,15 @@ QUESTION_FILES = (
     "input",
     "inputs",
 )
-TEMPLATE_WORDS = 3  # such as "Input:" and "Output:"
 
 
 def turn_texts(reading: Reading, column: str) -> list[list[str]]:
     """Of each row of the sample, with plain spaces."""
+    are_lists = reading.roles.get(column) in CONTEXTS and holds_saved_lists(reading, column)
 
     def texts(cell: object) -> list[str]:
         try:
-            context = read_context([cell], "")
+            context = read_context([structure_in(cell) if are_lists and isinstance(cell, str) else cell], "")
         except InputError:
             return [repr(cell)]
         return [" ".join(words) for words in context.words()] if context else []

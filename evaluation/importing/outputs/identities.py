@@ -18,7 +18,7 @@ from evaluation.importing.outputs.roles import (
     WHOLE,
     Purpose,
 )
-from evaluation.importing.reading import IGNORE, TAG, Reading, add_column
+from evaluation.importing.reading import IGNORE, TAG, Reading
 from evaluation.importing.tables.sheet import ROW_NUMBER
 from evaluation.importing.words import is_gold, last_name
 from groundhog_common.files import folded
@@ -72,15 +72,17 @@ def join_by_context(readings: Sequence[Reading], purpose: Purpose) -> None:
             )
 
 
-def ask_how_to_join(reading: Reading, readings: Sequence[Reading]) -> None:
+def ask_how_to_join(reading: Reading, readings: Sequence[Reading], purpose: Purpose) -> None:
     """A file with no ids beside one that has, or with only replies, can be joined by nothing but its order."""
     joinable = reading.having("id", "dialogue", "questions", CHAT, CONVERSATION, *CONTEXTS, *OF_PAIRS)
     rows = {len(other.sheet.rows) for other in readings}
     if not joinable and reading.having(*OUTPUTS) and len(rows) == 1 and not any(other.doubts for other in readings):
-        alone = len(readings) == 1
-        question = "It has no id and no context." + ("" if alone else " Are the files' rows in the same order?")
-        reading.ask_of_all(question, "each row stands alone" if alone else "they are", {ROW_NUMBER: "id"})
-        add_column(reading.sheet, ROW_NUMBER)
+        if len(readings) > 1:
+            question = "It has no id and no context. Are the files' rows in the same order?"
+            reading.ask_of_all(question, "they are", {ROW_NUMBER: "id"})
+        elif purpose.per_task == 1:
+            question = "It has no id and no context. Is each text to be rated alone?"
+            reading.ask_of_all(question, "it is", {ROW_NUMBER: "id"})
 
 
 def take_reference_files(readings: Sequence[Reading]) -> None:
@@ -100,7 +102,7 @@ def name_systems(readings: Sequence[Reading]) -> None:
     for reading in nameless:
         path = reading.path
         twins = [r.path for r in nameless if r is not reading and r.path.stem == path.stem and share_items(reading, r)]
-        if reading.layout and reading.layout.named_by_folder and path.parent.name and path.stem.startswith("samples_"):
+        if is_named_by_folder(reading, nameless):
             reading.system = path.parent.name
         elif twins and all(twin.parent == path.parent for twin in twins):  # test.bart beside test.gpt
             reading.system = path.suffix.lstrip(".") if reading.sheet.is_lines else path.stem
@@ -109,6 +111,19 @@ def name_systems(readings: Sequence[Reading]) -> None:
             reading.system = "/".join(own) or path.parent.name or path.stem
         else:
             reading.system = path.stem
+
+
+def is_named_by_folder(reading: Reading, readings: Sequence[Reading]) -> bool:
+    """Not where the folder has two files for one task, which must then be two systems'."""
+    task, folder = task_of(reading), reading.path.parent
+    fellows = [other for other in readings if other.path.parent == folder and task_of(other) == task]
+    return bool(task and folder.name) and len(fellows) == 1
+
+
+def task_of(reading: Reading) -> str:
+    pattern = reading.layout.task_in_name if reading.layout else ""
+    found = re.match(pattern, reading.path.name) if pattern else None
+    return found[1] if found else ""
 
 
 def is_one_system(reading: Reading, readings: Sequence[Reading]) -> bool:
@@ -121,8 +136,6 @@ def is_one_system(reading: Reading, readings: Sequence[Reading]) -> bool:
 
 
 def separate_tasks(readings: Sequence[Reading]) -> None:
-    patterns = [reading.layout.task_in_name if reading.layout else "" for reading in readings]
-    found = [re.match(pattern, r.path.name) if pattern else None for r, pattern in zip(readings, patterns, strict=True)]
-    if len({task[1] for task in found if task}) > 1:
-        for reading, task in zip(readings, found, strict=True):
-            reading.id_prefix = f"{task[1]}/" if task else ""
+    if len(set(filter(None, map(task_of, readings)))) > 1:
+        for reading in readings:
+            reading.id_prefix = f"{task}/" if (task := task_of(reading)) else ""

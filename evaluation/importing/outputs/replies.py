@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evaluation.importing.conversations import mostly_conversations
 from evaluation.importing.outputs.peers import varies
 from evaluation.importing.outputs.roles import CONTEXTS, CONVERSATION, NAMES, REPLY, RESPONSE
-from evaluation.importing.profiles import TEXTS, Kind
+from evaluation.importing.profiles import TEXTS, Kind, is_prose
 from evaluation.importing.reading import TAG, Reading
 from evaluation.importing.words import REPLY_WORDS, has_word, is_about, is_like_a_context, is_plain_reply, last_name
 from groundhog_common.files import folded
@@ -25,22 +25,22 @@ def is_one_systems(reading: Reading, readings: Sequence[Reading]) -> bool:
 
 def find_response(reading: Reading, readings: Sequence[Reading]) -> None:
     named = named_like_replies(reading)
-    own = (
-        [column for column in named if varies(column, readings) is not False]
-        if len(readings) > 1 or named[1:] or unknown_texts(reading, named)
-        else named
-    )
-    if not own:
-        # What all systems have alike is no system's reply, if anything else could be.
-        others = unknown_texts(reading, named)
-        if named and not (others := [column for column in others if varies(column, readings)]):
-            return settle(reading, likeliest(reading, named, readings))
-        return settle_unnamed(reading, others, named)
-    settle(reading, likeliest(reading, own, readings))
-    golds = [c for c in named if c not in reading.roles and c not in reading.in_doubt and is_gold_here(c, readings)]
+    others = unknown_texts(reading, named)
+    if not named:
+        settle_unnamed(reading, others, [])
+        return
+    # What all systems have alike is no system's reply, if anything else could be.
+    own = [column for column in named if varies(column, readings) is not False] if named[1:] or others else named
+    if not own and (differing := [column for column in others if varies(column, readings)]):
+        settle_unnamed(reading, differing, named)
+        return
+    likely = likeliest(reading, own or named, readings)
+    reading.roles[likely[0]] = RESPONSE
+    if len(likely) > 1:
+        ask_which(reading, likely)
+    golds = [column for column in named if column not in likely and is_gold_here(column, readings)]
     if golds and not reading.having("reference"):
         reading.roles[golds[0]] = "reference"
-    return None
 
 
 def named_like_replies(reading: Reading) -> list[str]:
@@ -57,9 +57,17 @@ def named_like_replies(reading: Reading) -> list[str]:
 
 
 def unknown_texts(reading: Reading, named: list[str]) -> list[str]:
-    free = [c for c in reading.free() if c not in named and not is_about(c)]
-    free = [c for c in free if not is_like_a_context(last_name(c)) or folded(c) in ANY_TEXT or folded(c) == "dialog"]
-    return [column for column in free if reading.kind(column) in TEXTS]
+    def fits(column: str) -> bool:
+        if column in named or is_about(column):
+            return False
+        if is_like_a_context(last_name(column)) and folded(column) not in ANY_TEXT:
+            return False
+        kind = reading.kind(column)
+        return kind in TEXTS or (
+            kind == Kind.LABELS and not named and is_prose(list(map(str, reading.sheet.filled(column))))
+        )
+
+    return list(filter(fits, reading.free()))
 
 
 def is_gold_here(column: str, readings: Sequence[Reading]) -> bool:
@@ -84,12 +92,6 @@ def likeliest(reading: Reading, columns: list[str], readings: Sequence[Reading])
         c for c in distinct if not (names_a_model and folded(c) in OFTEN_GOLD and not varies(c, readings))
     ] or distinct
     return [column for column in own if reading.kind(column) in TEXTS] or own
-
-
-def settle(reading: Reading, columns: list[str]) -> None:
-    reading.roles[columns[0]] = RESPONSE
-    if len(columns) > 1:
-        ask_which(reading, columns)
 
 
 def ask_which(reading: Reading, columns: list[str]) -> None:

@@ -52,7 +52,7 @@ NAMES = {
     RESPONSE: ("response", "reply", "output", "completion", "generation", "prediction", "answer"),
     "dialogue": ("dialogue_id", "dialog_id", "thread_id", "conversation_id", "dialogue", "thread"),
     "title": ("title",),
-    "grounding": ("grounding", "knowledge", "document", "fact"),
+    "grounding": ("grounding", "knowledge", "document", "fact", "retrieved_contexts"),
     "system_prompt": ("system_prompt", "system_message"),
     "reply_to": ("reply_to",),
     "speaker": ("speaker",),
@@ -81,7 +81,7 @@ class Purpose(NamedTuple):
     """What the study asks of its files."""
 
     per_task: int = 2
-    questions: tuple[str, ...] = ()  # the rubric's keys
+    whole: bool = False  # its questions are about conversations, not about replies
     has_runs: bool = False
 
 
@@ -91,7 +91,10 @@ def check_roles(reading: Reading) -> None:
         if len(columns := reading.having(role)) > 1 and role not in FOR_SEVERAL_COLUMNS:
             raise InputError(f"{name}: {columns[0]!r} and {columns[1]!r} cannot both be the {role}.")
     if missing := missing_roles(reading):
-        raise InputError(f"{name} needs {missing}. Its columns are {listed(reading.sheet.columns, 12)}.")
+        raise InputError(
+            f"{name} needs {missing}. Its columns are {listed(reading.sheet.columns, 12)}. "
+            "Give a column its role in the preview, or with --column NAME=ROLE."
+        )
     if reading.having("system") and len(reading.having(RESPONSE, CHAT, CONVERSATION)) > 1:
         raise InputError(f"{name}: a row has one system, so only one column can be its reply or conversation.")
 

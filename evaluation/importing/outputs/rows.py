@@ -28,9 +28,10 @@ from evaluation.importing.words import FILLERS, by_sides, is_plain_reply, last_n
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
 from groundhog_common.sampling import draw
-from groundhog_common.text import counted, id_value, listed
+from groundhog_common.text import counted, id_value, listed, text_value
 
 SOURCE = {"source": "file"}
+NO_QUESTION = "with an id that no question has"
 SHORT = ("id", "dialogue", "turn", "system", "system_a", "system_b", "systems", "reply_to", "speaker")
 
 
@@ -40,6 +41,10 @@ def add_reading(outputs: Outputs, reading: Reading) -> None:
     for position in range(len(reading.sheet.rows)):
         for entry in rows.entries(position):
             outputs.add(entry, SOURCE)
+    if reading.having("questions", *CONTEXTS) and not reading.having(*OUTPUTS):
+        outputs.has_questions_file = True
+    if rows.needs_questions and len(rows.left_out.get(NO_QUESTION, ())) == len(reading.sheet.rows):
+        raise InputError(f"{reading.sheet.name}: none of its ids is in the file of questions. Check that ids match.")
     outputs.left_out += [*reading.sheet.notes, *lists_note(reading), *unread_entries(reading, OUTPUTS), *rows.notes()]
     outputs.unused += [column for column in reading.having(TAG, IGNORE, "reference") if column not in outputs.unused]
 
@@ -79,6 +84,8 @@ class Rows:
         self.side_tags.pop("", None)
         sided = {column for both in self.side_tags.values() for column in both}
         self.tags = [column for column in reading.having(TAG) if column not in sided]
+        has_context = reading.having("questions", CHAT, CONVERSATION, *CONTEXTS, *OF_PAIRS)
+        self.needs_questions = outputs.has_questions_file and not has_context
         self.left_out: dict[str, list[str]] = {}
         self.golds = 0
 
@@ -101,6 +108,9 @@ class Rows:
         documents = {part: self.by_role[part][position] for part in self.documents}
         questions = self.by_role["questions"][position] if "questions" in self.by_role else None
         by_turn = questions is not None or entry.key in self.outputs.questions
+        if self.needs_questions and not by_turn and entry.key not in self.outputs.entries:
+            self.left_out.setdefault(NO_QUESTION, []).append(where)
+            return []
         reference = documents.pop("reference", None) if by_turn else None
         for part, cell in documents.items():
             setattr(entry, part, whole_text(cell, f"{where}: the {part}"))
@@ -173,7 +183,9 @@ class Rows:
         return Context(tuple(turns), len(turns) - 1, context.speaker)
 
     def tags_in(self, position: int, short: dict[str, str]) -> Tags:
-        tags: Tags = {column: text for column in self.tags if (text := tag_text(self.cells[column][position]))}
+        tags: dict[str, str | dict[str, str]] = {
+            column: text for column in self.tags if (text := tag_text(self.cells[column][position]))
+        }
         for name, both in self.side_tags.items():
             sides = zip((short["system_a"], short["system_b"]), both, strict=True)
             tags[name] = {system: tag_text(self.cells[column][position]) for system, column in sides}
@@ -192,6 +204,8 @@ class Rows:
 
 
 def reply_text(cell: object, system: str, where: str) -> str:
+    if isinstance(cell, str):
+        return text_value(cell, f"{where}: the reply of {system}")
     if isinstance(cell, list) and len(cell) > 1:
         raise InputError(
             f"{where}: {system} has a list of {len(cell)} replies. If they answer a question's turns, give the file of "

@@ -23,7 +23,11 @@ def find_talks(readings: Sequence[Reading], purpose: Purpose) -> None:
         if is_own_output(reading, readings, purpose):
             reading.roles[reading.having("context")[0]] = CONVERSATION
     talks = [(r, column) for r in readings for column in r.having(CONVERSATION) if column not in r.given]
-    if talks and all(folded(column) not in WHOLE and ends_in_reply(r, column) for r, column in talks):
+    if (
+        talks
+        and not purpose.whole
+        and all(folded(column) not in WHOLE and ends_in_reply(r, column) for r, column in talks)
+    ):
         for reading, column in talks if last_message_is_judged(talks, purpose) else ():
             reading.roles[column] = CHAT
 

@@ -39,7 +39,7 @@ def understand(sheets: Sequence[Sheet], choices: Choices, purpose: Purpose) -> l
     for setting in choices.settings:
         if setting.option == "column" and setting.value not in ROLES:
             raise InputError(f"{setting.value!r} is not a column role. Use one of {', '.join(ROLES)}.")
-    readings = [start_reading(sheet, layouts.OUTPUTS, choices, purpose.questions) for sheet in sheets]
+    readings = [start_reading(sheet, layouts.OUTPUTS, choices, whole=purpose.whole) for sheet in sheets]
     check_choices_were_used(readings, choices)
     tables = [reading for reading in readings if not reading.sheet.is_lines]
     only_named = not choices.from_preview and names_all_replies(tables, purpose)
@@ -74,7 +74,7 @@ def understand(sheets: Sequence[Sheet], choices: Choices, purpose: Purpose) -> l
         context_columns.ask_about_rivals(reading)
         ask_about_lists(reading)
     for reading in tables:
-        identities.ask_how_to_join(reading, readings)
+        identities.ask_how_to_join(reading, readings, purpose)
         ask_if_needed(reading, readings)
         reading.keep_the_rest()
     identities.name_systems(readings)

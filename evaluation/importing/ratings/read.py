@@ -42,7 +42,9 @@ def ratings_from(reading: Reading, primary: str, choices: Choices) -> tuple[list
     if design.outputs == 2:
         counting = settled_pairs(reading, counting, design, choices, notes)
     ratings = [(pair_from if design.outputs == 2 else single_from)(row, design) for row in counting]
-    ratings = with_one_spelling(name, without_false_identity(ratings, counting, notes), choices.value("rater-case"))
+    ratings = with_one_spelling(
+        name, without_false_identity(ratings, counting, notes), choices.value("rater-case", name)
+    )
     systems = sorted({system for rating in ratings for system in (rating.system_a, rating.system_b)})
     check_spelling(systems, name)
     if len(systems) > MOST_SYSTEMS:

@@ -28,7 +28,7 @@ ROLES = {
     IGNORE: "Ignore",
 }
 VERDICTS = ("winner", "won_a", "won_b", "leaning")
-OF_PAIRS = ("system_a", "system_b", "systems", *VERDICTS)
+OF_PAIRS = ("system_a", "system_b", "systems", "response_a", *VERDICTS)
 FOR_SEVERAL_COLUMNS = ("dialogue", "item", "winner", SCORE, "score_a", "score_b", OWN, TAG, IGNORE)
 # The earlier name takes the role.
 NAMES = {

@@ -109,27 +109,31 @@ def name_sides(reading: Reading) -> None:
 def ask_for_missing(reading: Reading) -> None:
     if not reading.sheet.rows or reading.doubts:
         return
-    if reading.having(*OF_PAIRS, "response_a") and not reading.having(*VERDICTS):
-        few = [c for c in reading.free() if 0 < len(set(map(str, reading.sheet.filled(c)))) <= 5 or is_a_verdict(c)]
-        offered = sorted(few, key=lambda column: not is_a_verdict(column))[:MOST_OFFERED]
-        answers = {f"it is {column}": {column: "winner"} for column in offered}
-        if len(by_rater := [column for column in few if has_word(column, NAMES["rater"])]) > 1:
-            answers[f"each of {listed(by_rater, 3)} has one rater's"] = dict.fromkeys(by_rater, "winner")
-        if offered:
-            reading.ask("Which column says who won?", offered, answers)
+    if reading.having(*OF_PAIRS) and not reading.having(*VERDICTS):
+        ask_for_winner(reading)
     elif not reading.having(*OF_PAIRS, "system") and (names := naming_columns(reading)):
-        reading.ask("Which column names the system?", names, {f"it is {c}": {c: "system"} for c in names})
-    if not reading.having("dialogue") and reading.having(*OF_PAIRS, "system", SCORE, "response_a"):
-        ids = [
-            c
-            for c in reading.free()
-            if has_word(last_name(c), ("id", "idx", "index", "qid")) or reading.kind(c) == Kind.PROSE
-        ]
-        answers = {f"it is {column}": {column: "dialogue"} for column in ids[:MOST_OFFERED]}
-        answers["each row is about another dialogue"] = {ROW_NUMBER: "dialogue"}
-        reading.ask(
-            "Which column says what was rated? Ratings of one dialogue count as one.", ids[:MOST_OFFERED], answers
-        )
+        reading.ask("Which column names the system?", names, {f"it is {one}": {one: "system"} for one in names})
+    if not reading.having("dialogue") and reading.having(*OF_PAIRS, "system", SCORE):
+        ask_for_dialogue(reading)
+
+
+def ask_for_winner(reading: Reading) -> None:
+    named = [column for column in reading.free() if is_a_verdict(column)]
+    few = [column for column in reading.free() if 0 < len(set(map(str, reading.sheet.filled(column)))) <= 5]
+    offered = (named or few)[:MOST_OFFERED]
+    answers = {f"it is {column}": {column: "winner"} for column in offered}
+    if len(by_rater := [column for column in named if has_word(column, NAMES["rater"])]) > 1:
+        answers = {f"each of {listed(by_rater, 3)} has one rater's": dict.fromkeys(by_rater, "winner"), **answers}
+    if offered:
+        reading.ask("Which column says who won?", offered, answers)
+
+
+def ask_for_dialogue(reading: Reading) -> None:
+    ids = [column for column in reading.free() if has_word(last_name(column), ("id", "idx", "index", "qid"))]
+    offered = [*ids, *(column for column in reading.free() if reading.kind(column) == Kind.PROSE)][:MOST_OFFERED]
+    answers = {f"it is {column}": {column: "dialogue"} for column in offered}
+    answers["each row is about another dialogue"] = {ROW_NUMBER: "dialogue"}
+    reading.ask("Which column says what was rated? Ratings of one dialogue count as one.", offered, answers)
 
 
 def is_a_verdict(column: str) -> bool:

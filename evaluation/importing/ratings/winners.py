@@ -90,9 +90,9 @@ def check_understood(
     told: Mapping[str, str],
 ) -> None:
     """`others` count the values that name no system of their row."""
-    numbers = {value for value in others if value.lstrip("-").replace(".", "").isdecimal()}
+    numbers = {value for value in meanings if value.lstrip("-").replace(".", "").isdecimal()}
     # Without both 1 and 2, or beside a 0, a number may be counted from either end.
-    if numbers - told.keys() and numbers != {"1", "2"} and not numbers & told.keys():
+    if numbers & others.keys() and numbers != {"1", "2"} and numbers.isdisjoint(told):
         codings = [coding for coding in (*CODINGS, *SIGNS) if numbers <= coding.keys()]
         distinct = {tuple((value, coding[value]) for value in sorted(numbers)) for coding in codings}
         if distinct:

@@ -1,0 +1,141 @@
+"""Ratings from other tools: their names, their ways to give a winner, and their rows of several ratings."""
+
+import json
+
+import pytest
+
+from evaluation.importing.choices import parse_choices
+from evaluation.importing.doubts import Unsure
+from evaluation.importing.ratings.read import read_ratings
+from groundhog_common.files import File
+from tests.support import needs
+from tests.support.commands import command, offered
+from tests.support.studies import as_csv
+
+HEADER = ["dialogue", "system_a", "system_b", "winner"]
+
+
+def read(content, options=()):
+    file = File("r.json" if content.startswith("[") else "r.csv", content.encode())
+    given = {}
+    for option, argument in zip(options[::2], options[1::2], strict=True):
+        given.setdefault(option[2:], []).append(argument)
+    return read_ratings(file, "", parse_choices(given, [file]))
+
+
+def winners(content, options=()):
+    return [{1: r.system_a, 0: "", -1: r.system_b}[r.preference] for r in read(content, options)[0]]
+
+
+def votes(*values):
+    return as_csv([HEADER, *([n, "x", "y", value] for n, value in enumerate(values))])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ("model_a", "model_b", "tie (bothbad)"),
+        ("Left", "Right", "Draw"),
+        ("Response 1", "Response 2", "both bad"),
+        ("1.0", "2.0", "tie"),
+        ("A is better", "y", "equal"),
+    ],
+)
+def test_a_winner_by_side(values):
+    assert winners(votes(*values)) == ["x", "y", ""]
+
+
+def test_names_come_before_sides_where_they_are_enough():
+    assert winners(as_csv([HEADER, [1, "B", "A", "A"], [2, "A", "B", "B"]])) == ["A", "B"]
+    assert winners(as_csv([HEADER, [1, "2", "1", "1"], [2, "3", "4", "2"]])) == ["2", "4"]
+
+
+def test_left_is_the_system_that_was_on_the_left():
+    assert winners(as_csv([[*HEADER, "left_system"], [1, "x", "y", "left", "y"], [2, "x", "y", "left", "x"]])) == [
+        "y",
+        "x",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("values", "answer", "wanted"),
+    [
+        ((0, 1, 2), "0 is a tie", ["", "x", "y"]),
+        ((0, 1, 2), "2 is a tie", ["x", "y", ""]),
+        ((1, 1), "1 is the second", ["y", "y"]),
+        (("A", "unsure"), "it is a tie", ["x", ""]),
+        (("x", ""), "left out", ["x"]),
+    ],
+)
+def test_a_winner_that_could_mean_either_is_asked_about(values, answer, wanted):
+    with pytest.raises(Unsure) as error:
+        read(votes(*values))
+    assert winners(votes(*values), offered(error, answer)) == wanted
+
+
+def test_winners_in_a_column_for_each_side_or_as_a_leaning():
+    sides = [["id", "model_a", "model_b", "prompt", "winner_model_a", "winner_model_b", "winner_tie"]]
+    sides += [[n, "x", "y", f"Why {n}?", *(int(n == place) for place in range(3))] for n in range(3)]
+    pair = {"generator_1": "x", "generator_2": "y"}
+    leanings = [pair | {"instruction": f"Why {n}?", "preference": value} for n, value in enumerate((1.02, 2.0, 1.5))]
+    assert winners(as_csv(sides)) == winners(json.dumps(leanings)) == ["x", "y", ""]
+
+
+def test_a_column_for_each_rater_with_both_systems_in_one_cell():
+    rows = [
+        ["prompt", "key", "response1", "response2", "annotator1", "annotator2"],
+        ["Why?", "x_y", "So so", "No no", 1, 2],
+    ]
+    options = []
+    for answer in ("one rater's", "names both"):
+        with pytest.raises(Unsure) as error:
+            read(as_csv(rows), options)
+        options += offered(error, answer)
+    found = [(r.rater, r.system_a, r.preference) for r in read(as_csv(rows), options)[0]]
+    assert found == [("annotator1", "x", 1), ("annotator2", "x", -1)]
+
+
+def annotation(rater, side, cancelled=False):
+    results = [{"from_name": "pick", "value": {"selected": side}}, {"from_name": "why", "value": {"text": ["So."]}}]
+    return {"completed_by": rater, "was_cancelled": cancelled, "result": results[:: 1 if rater == 1 else -1]}
+
+
+def test_every_annotation_of_a_label_studio_task_counts_whatever_its_order():
+    given = [annotation(1, "left"), annotation(2, "right"), annotation(3, "left", cancelled=True)]
+    data = {"model1": "x", "model2": "y"}
+    ratings, design = read(json.dumps([{"id": n, "data": data, "annotations": given[: 3 * n]} for n in (1, 0)]))
+    assert [(r.dialogue, r.rater, r.preference) for r in ratings] == [("1", "1", 1), ("1", "2", -1)]
+    assert sum("left out 1 row" in note for note in design.file_notes) == 2
+
+
+def test_only_an_mturk_files_answers_are_questions():
+    header = ["HITId", "WorkerId", "AssignmentStatus", "Reward", "MaxAssignments", "Input.model", "Answer.fluency"]
+    ratings, design = read(as_csv([header, *([n, "w", "Approved", 0.1, 3, "xy"[n % 2], n] for n in range(4))]))
+    assert ([measure.key for measure in design.measures], len(ratings)) == (["fluency"], 4)
+
+
+def test_a_pairs_scores_can_be_named():
+    content = as_csv([[*HEADER, "Answer.q1", "Answer.q2"], [1, "x", "y", "x", 4, 2]])
+    ratings, design = read(content, ["--column", "Answer.q1=fluency_a", "--column", "Answer.q2=fluency_b"])
+    assert (ratings[0].scores, [scale.key for scale in design.scales]) == ([4, 2], ["fluency"])
+
+
+def test_a_list_of_scores_is_a_rating_each_by_no_known_rater():
+    ratings, design = read(json.dumps([{"context": "Why?", "model": "x", "HumanScores": "[3, 5, 4]"}]))
+    assert ([r.scores for r in ratings], design.raters_known) == ([[3], [5], [4]], False)
+
+
+def analyzed(path, *options):
+    return json.loads(command("analyze", needs.data(path), "--format", "json", *options)[0])
+
+
+def test_arenas_votes_untouched():
+    results = analyzed("ratings/arena.jsonl.gz")
+    assert (results["ratings"], len(results["systems"]), results["raters"]) == (26_919, 20, None)
+    assert results["ranking"][0]["system"] == "gpt-4"
+
+
+def test_feds_own_ratings_untouched():
+    results = analyzed("designs/fed_data.json", "--part", "conversations")
+    means = {system["system"]: round(system["means"]["overall"], 4) for system in results["systems"]}
+    assert means == {"Mitsuku": 2.0591, "Meena": 2.9950, "Human": 3.4098}
