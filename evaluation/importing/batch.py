@@ -34,13 +34,15 @@ class Batch:
     @classmethod
     def at(cls, paths: Iterable[Path]) -> "Batch":
         batch = cls()
-        for path in dict.fromkeys(Path(os.path.abspath(path)) for path in paths):  # noqa: PTH100 (a link keeps its name)
+        # Not `resolve`, since a link's own name may be the system's.
+        by_place = {PurePosixPath(storable(Path(os.path.abspath(path)).as_posix())): path for path in paths}  # noqa: PTH100
+        for place, path in by_place.items():
             if path.is_dir():
                 inside = (file for file in path.rglob("*") if file.is_file())
                 readers = {PurePosixPath(file.relative_to(path).as_posix()): partial(bytes_at, file) for file in inside}
-                batch.add_folder(PurePosixPath(storable(path.as_posix())), readers)
+                batch.add_folder(place, readers)
             else:
-                batch.add(PurePosixPath(storable(path.as_posix())), bytes_at(path))
+                batch.add(place, bytes_at(path))
         return batch.named()
 
     @classmethod

@@ -145,6 +145,7 @@ class Outputs:
     pairs: dict[str, dict[Hashable, int]] = field(default_factory=dict)  # the number of each, by the id of their rows
     replaced_references: int = 0
     has_questions_file: bool = False
+    files: int = 0
 
     def set_apart(self, pair: Entry, replies: Mapping[str, Hashable]) -> None:
         """A row that holds a pair is an item of its own, in the dialogue of all rows that have its id."""
@@ -229,9 +230,9 @@ class Outputs:
             )
         entries = [entry for entry in self.entries.values() if len(entry.replies) >= self.per_task]
         if not entries:
+            by_order = " To pair the files' rows by their order, add --column '#row=id'." if self.files > 1 else ""
             raise InputError(
-                "No id has replies from two systems, so there is no pair to rate. Check that ids match. To pair the "
-                "files' rows by their order, add --column '#row=id'."
+                f"No id has replies from two systems, so there is no pair. Check that ids match.{by_order}"
             )
         for entry in entries:
             self.check_can_be_judged(entry)

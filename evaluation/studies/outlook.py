@@ -118,6 +118,7 @@ class Upload:
     def __init__(self, token: str, choices: Choices) -> None:
         self.token, self.choices, about = token, choices, uploads.about(token)
         self.file_names: list[str] = about["names"]
+        self.places: list[str] = about.get("places", [])
         self.runs: list[str] = about["choices"].get("runs", [])
         self.true_reply: bool = about["choices"].get("true_reply", False)
 

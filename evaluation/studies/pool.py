@@ -68,7 +68,8 @@ def stored_form(content: Content) -> tuple[str, str | None]:
 
 def insert(model: type[Model], columns: Sequence[str], rows: list[Any], returning: str = "") -> list[Any]:
     names, blanks = ", ".join(map(connection.ops.quote_name, columns)), f"({', '.join(['%s'] * len(columns))})"
-    size, returned = MOST_PARAMETERS // len(columns), []
+    size = MOST_PARAMETERS // len(columns)
+    returned: list[Any] = []
     with connection.cursor() as cursor:
         for start in range(0, len(rows), size):
             some = rows[start : start + size]

@@ -124,8 +124,10 @@ def design_page(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
 
 
 def suggested_name(upload: Upload) -> str:
-    stem = slugify(PurePath(upload.file_names[0]).stem) if upload.file_names else "-vs-".join(upload.runs)
-    return stem[:60] or "study"
+    if not upload.file_names:
+        return "-vs-".join(upload.runs)[:60]
+    first = PurePath(next(iter(upload.places), "") or upload.file_names[0])
+    return slugify(first.parts[0] if first.parent.name else first.stem)[:60] or "study"
 
 
 def summary(upload: Upload, rubric: Rubric, form: NewStudyForm) -> dict[str, Any]:

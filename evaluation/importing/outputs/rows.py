@@ -37,6 +37,7 @@ SHORT = ("id", "dialogue", "turn", "system", "system_a", "system_b", "systems", 
 
 def add_reading(outputs: Outputs, reading: Reading) -> None:
     check_roles(reading)
+    outputs.files += 1
     rows = Rows(reading, outputs)
     for position in range(len(reading.sheet.rows)):
         for entry in rows.entries(position):
