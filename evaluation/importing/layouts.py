@@ -147,7 +147,7 @@ RATINGS = (
     ),
     Layout(
         "MTurk results",
-        ("HITId", "WorkerId", "AssignmentStatus"),
+        ("AssignmentStatus",),
         {"WorkerId": "rater"},
         leave_out=("AssignmentStatus", "Rejected"),
         answers_under="Answer.",

@@ -70,13 +70,10 @@ def are_names(cells: Sequence[Any]) -> bool:
 
 
 def saved_lists(cells: Sequence[Any]) -> list[list[Any]]:
-    """The lists, where a table has one as text in every cell. Otherwise none."""
-    lists = []
-    for cell in cells:
-        if not isinstance(value := structure_in(cell) if isinstance(cell, str) else None, list):
-            return []
-        lists.append(value)
-    return lists
+    """The lists, where a table has one as text in most cells. Otherwise none."""
+    found = [structure_in(cell) if isinstance(cell, str) else None for cell in cells]
+    lists = [value for value in found if isinstance(value, list)]
+    return lists if len(lists) > len(cells) / 2 else []
 
 
 def samples_of(sheet: Sheet, *columns: str) -> list[str]:

@@ -3,16 +3,14 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any
 
 from evaluation.importing.choices import Choices, Setting
 from evaluation.importing.doubts import Answer, Doubt
-from evaluation.importing.layouts import Layout, Part
+from evaluation.importing.layout_rows import chosen_part, layout_of, rows_by_layout
+from evaluation.importing.layouts import Layout
 from evaluation.importing.profiles import Kind, kind_of, samples_of
-from evaluation.importing.tables.records import paths_in
-from evaluation.importing.tables.sheet import INDEX, Path, Sheet, is_index, value_at, values_at
+from evaluation.importing.tables.sheet import INDEX, Path, Sheet, is_index, values_at
 from evaluation.importing.words import last_name
-from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
 from groundhog_common.text import counted, listed
@@ -99,99 +97,23 @@ class Reading:
 
 def start_reading(sheet: Sheet, layouts: Sequence[Layout], choices: Choices, *, whole: bool = False) -> Reading:
     """With the roles that the user and the file's layout give. `whole` if conversations are to be judged."""
-    layout, by_layout = layout_of(sheet, layouts), {}
+    sheet, layout = sheet.copy(), layout_of(sheet, layouts)
+    by_layout: dict[str, str] = {}
     if layout:
         part = chosen_part(sheet, layout, choices.value("part", sheet.name), whole)
         sheet = rows_by_layout(sheet, layout, part)
         by_layout = {**layout.roles, **(part.roles if part else {})}
-    else:
-        sheet = sheet.copy()
     reading = Reading(sheet, layout)
     for name, role in choices.by_name("column", sheet.name).items():
-        if column := add_column(sheet, spelled_as_in(sheet, name)):
+        if column := sheet.add_column(name):
             reading.roles[column] = role
             reading.chosen.add(column)
     for name, role in by_layout.items():
-        if (
-            (role in FOR_MANY or role not in reading.roles.values())
-            and name not in reading.roles
-            and add_column(sheet, name)
-        ):
-            reading.roles[name] = role
+        is_open = role in FOR_MANY or role not in reading.roles.values()
+        if is_open and (column := sheet.add_column(name)):
+            reading.roles.setdefault(column, role)
     reading.given = set(reading.roles)
     return reading
-
-
-def layout_of(sheet: Sheet, layouts: Sequence[Layout]) -> Layout | None:
-    return next((layout for layout in layouts if all(sheet.path_to(sign) is not None for sign in layout.signs)), None)
-
-
-def spelled_as_in(sheet: Sheet, name: str) -> str:
-    """A header's case makes no difference."""
-    return name if name in sheet.paths else next((one for one in sheet.paths if folded(one) == folded(name)), name)
-
-
-def add_column(sheet: Sheet, name: str) -> str | None:
-    if (path := sheet.path_to(name)) is None:
-        return None
-    sheet.paths[name] = path
-    return name
-
-
-def chosen_part(sheet: Sheet, layout: Layout, chosen: str, whole: bool) -> Part | None:
-    present = [part for part in layout.parts if any(is_in(part, row) for row in sheet.rows)]
-    wanted = [part for part in present if part.name == chosen] or [p for p in present if whole and p.is_whole]
-    return next(iter(wanted or present), None)
-
-
-def is_in(part: Part, row: Any) -> bool:
-    return not part.column or (value_at(row, (part.column,)) in (None, "", False)) == part.without
-
-
-def rows_by_layout(sheet: Sheet, layout: Layout, part: Part | None) -> Sheet:
-    sheet = sheet.copy()
-    if part:
-        whole, sheet = sheet, sheet.with_rows((n, row) for n, row in enumerate(sheet.rows) if is_in(part, row))
-        if others := len(whole.rows) - len(sheet.rows):
-            rest = [one.name for one in layout.parts if one != part]
-            sheet.notes.append(
-                f"{sheet.name}: read its {part.name}, and left out {counted(others, 'other row')}. To read them, "
-                f"choose the part {' or '.join(rest)}, in the preview or with --part."
-            )
-        sheet.parts, sheet.part = [one.name for one in layout.parts], part.name
-    if (key := layout.row_for_each) and isinstance(sheet.rows[0], dict):
-        if unrated := sum(not row.get(key) for row in sheet.rows):
-            sheet.notes.append(f"{sheet.name}: left out {counted(unrated, 'row')} with no {key}.")
-        sheet = sheet.with_rows((n, row | {key: one}) for n, row in enumerate(sheet.rows) for one in each(row.get(key)))
-    if layout.in_order_of and (path := sheet.path_to(layout.in_order_of[0])):
-        line_up([one for one in values_at(sheet.rows, path) if isinstance(one, list)], layout.in_order_of[1])
-    if (part or layout.row_for_each) and sheet.rows and isinstance(sheet.rows[0], dict):
-        sheet.paths = paths_in(list(dict.fromkeys(key for row in sheet.rows for key in row)), sheet.rows)
-    if layout.leave_out and (path := sheet.path_to(layout.leave_out[0])):
-        column, value = layout.leave_out
-        kept = [str(cell).strip().casefold() != value.casefold() for cell in values_at(sheet.rows, path)]
-        sheet = sheet.with_rows((n, row) for n, row in enumerate(sheet.rows) if kept[n])
-        if not all(kept):
-            sheet.notes.append(f"{sheet.name}: left out {counted(kept.count(False), 'row')} whose {column} is {value}.")
-    return sheet
-
-
-def line_up(lists: list[list[Any]], field_name: str) -> None:
-    """Sorts each list in place, with gaps, so that one position holds the same entry in all."""
-    keyed = [{str(value_at(entry, (field_name,))): entry for entry in one if entry is not None} for one in lists]
-    names = list(dict.fromkeys(name for entries in keyed for name in entries))[: limits.COLUMNS]
-    for one, entries in zip(lists, keyed, strict=True):
-        one[:] = [entries.get(name) for name in names]
-
-
-def each(value: object) -> Iterator[object]:
-    """A list stays one, of a single entry, so that the path to its first entry leads to every one."""
-    if isinstance(value, list):
-        yield from ([entry] for entry in value)
-    elif isinstance(value, dict):
-        lists = {key: inner for key, inner in value.items() if isinstance(inner, list)}
-        for place in range(max(map(len, lists.values()), default=1)):
-            yield value | {key: value_at(inner, (place,)) for key, inner in lists.items()}
 
 
 def unread_entries(reading: Reading, roles: Collection[str]) -> Iterator[str]:
@@ -216,7 +138,7 @@ def check_choices_were_used(readings: Sequence[Reading], choices: Choices) -> No
         sheets = [reading.sheet for reading in meant]
         if not meant:
             continue
-        if setting.option == "column" and not any(spelled_as_in(r.sheet, setting.name) in r.chosen for r in meant):
+        if setting.option == "column" and not any(r.sheet.spelling_of(setting.name) in r.chosen for r in meant):
             columns = list(dict.fromkeys(column for sheet in sheets for column in sheet.paths))
             raise InputError(f"No file has a column named {setting.name!r}. There are {listed(columns, 20)}.")
         if setting.option == "part" and not any(setting.value == sheet.part for sheet in sheets):
@@ -234,7 +156,7 @@ def merged_doubts(readings: Sequence[Reading]) -> list[Doubt]:
     merged = []
     for doubts in groups.values():
         settings = [setting for answer in doubts[0].answers for setting in answer.settings]
-        touched = {r.sheet.name for r in readings if any(r.sheet.path_to(one.name) is not None for one in settings)}
+        touched = {r.sheet.name for r in readings if any(r.sheet.has(one.name) for one in settings)}
         if (
             all(one.option == "column" for one in settings)
             and touched <= {doubt.file for doubt in doubts}

@@ -331,3 +331,15 @@ def test_published_files_become_studies_untouched(db, path, options, tasks, syst
 def test_texts_with_no_context_can_be_rated_alone():
     outputs = read_several({"x.hyp": "One.\nTwo.\n"}, rubric=preset("usr"))
     assert [entry.replies for entry in outputs.usable()] == [{"x": "One."}, {"x": "Two."}]
+
+
+def test_one_odd_cell_does_not_turn_a_column_of_lists_into_text():
+    def lengths(odd):
+        rows = [[n, cell, "One", "Two"] for n, cell in enumerate(["['Hi.', 'Yes?']", "['Ho.',\xa0'No?']", odd])]
+        return [
+            len(entry.context.turns) for entry in read_outputs(as_csv([["id", "context", "x", "y"], *rows])).usable()
+        ]
+
+    assert lengths("Plain text") == [2, 2, 1]
+    with pytest.raises(InputError, match="line 4: context has lists, but this one is damaged"):
+        lengths("['Hi.’, 'Yes?']")

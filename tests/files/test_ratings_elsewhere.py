@@ -139,3 +139,10 @@ def test_feds_own_ratings_untouched():
     results = analyzed("designs/fed_data.json", "--part", "conversations")
     means = {system["system"]: round(system["means"]["overall"], 4) for system in results["systems"]}
     assert means == {"Mitsuku": 2.0591, "Meena": 2.9950, "Human": 3.4098}
+
+
+@pytest.mark.parametrize("heading", ["AssignmentStatus", "ASSIGNMENTSTATUS", "Assignment Status"])
+def test_a_rejected_row_is_left_out_however_the_sheet_was_tidied(heading):
+    assert winners(as_csv([[*HEADER, heading], [1, "x", "y", "x", "Approved"], [2, "x", "y", "y", "Rejected"]])) == [
+        "x"
+    ]

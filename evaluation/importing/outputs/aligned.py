@@ -7,7 +7,7 @@ from evaluation.importing.doubts import Answer, Doubt
 from evaluation.importing.outputs.context_columns import QUESTION_FILES
 from evaluation.importing.outputs.roles import CONTEXTS, RESPONSE, Purpose
 from evaluation.importing.profiles import samples_of
-from evaluation.importing.reading import Reading, add_column
+from evaluation.importing.reading import Reading
 from evaluation.importing.tables.read import LINE
 from evaluation.importing.tables.sheet import ROW_NUMBER
 from evaluation.importing.words import GOLD_WORDS, REPLY_WORDS, has_word
@@ -25,7 +25,7 @@ def read_aligned(readings: Sequence[Reading], purpose: Purpose) -> None:
     tables = [reading for reading in readings if reading not in texts]
     has_context = bool(tables) or any(reading.having(*CONTEXTS) for reading in texts)
     for reading in texts:
-        add_column(reading.sheet, ROW_NUMBER)
+        reading.sheet.add_column(ROW_NUMBER)
         reading.roles.setdefault(ROW_NUMBER, "id")
         role = role_by_name(reading.path.name)
         reading.roles.setdefault(LINE, RESPONSE if role == "context" and has_context else role)

@@ -1,6 +1,7 @@
 """A column's cells as its role needs them. Tables often hold a list where one text is meant, or a list as text."""
 
 import json
+import re
 from typing import Any
 
 from evaluation.importing.outputs.roles import CONTEXTS, OUTPUTS, REPLY, RESPONSE
@@ -8,45 +9,49 @@ from evaluation.importing.profiles import saved_lists
 from evaluation.importing.reading import Reading
 from evaluation.importing.tables.literals import structure_in
 from evaluation.importing.tables.records import alone, is_talk
+from groundhog_common.errors import InputError
 from groundhog_common.files import folded_keys
-from groundhog_common.text import storable, text_value
+from groundhog_common.text import quoted, storable, text_value
 from groundhog_common.turns import text_of
+
+STARTS_A_LIST = re.compile(r"\s*\[\s*['\"‘“{]")
 
 
 def holds_saved_lists(reading: Reading, column: str) -> bool:
-    """A prompt or a reply may be a list as typed, so every cell must be one, and of the kind that the role takes."""
-    role, lists = reading.roles[column], saved_lists(reading.sheet.filled(column))
-    if not lists:
+    """A prompt or a reply may be a list as typed, so most cells must be one, and of the kind that the role takes."""
+    role, cells = reading.roles[column], reading.sheet.filled(column)
+    if not (lists := saved_lists(cells)):
         return False
     if role == "questions" or (reading.having("questions") and role in OUTPUTS):
         return True
+    # Numbers are read as text too, but `[3, 1, 2]` is neither a thread nor a wrapped reply.
+    if not any(mark in cell for cell in cells if isinstance(cell, str) for mark in "'\""):
+        return False
     if role in (*CONTEXTS, "reference", "grounding"):
-        return all(not one or is_talk(one) or is_sayings(one) for one in lists)
-    return (
-        role in OUTPUTS
-        and all(is_talk(one) or isinstance(alone(one), str) for one in lists)
-        and not is_numbers(reading, column)
-    )
+        return all(is_talk(one) or is_texts(one) for one in lists)
+    return role in OUTPUTS and all(is_talk(one) or isinstance(alone(one), str) for one in lists)
 
 
-def is_sayings(entries: list[Any]) -> bool:
-    """Numbers are read as text too, but `[3, 1, 2]` is no thread."""
-    texts = [one for entry in entries for one in (entry if isinstance(entry, list) else [entry]) if one is not None]
-    return all(isinstance(one, str) for one in texts) and any(
-        character.isalpha() for one in texts for character in one[:50]
-    )
-
-
-def is_numbers(reading: Reading, column: str) -> bool:
-    return not any(mark in cell for cell in reading.sheet.filled(column) for mark in "'\"")
+def is_texts(entries: list[Any]) -> bool:
+    """Or pairs of them."""
+    flat = (one for entry in entries for one in (entry if isinstance(entry, list) else [entry]))
+    return all(isinstance(one, str | None) for one in flat)
 
 
 def cells_of(reading: Reading, column: str) -> list[Any]:
     cells = reading.sheet.values(column)
     if not holds_saved_lists(reading, column):
         return cells
-    found = [structure_in(cell) if isinstance(cell, str) else None for cell in cells]
-    return [cell if inner is None else inner for cell, inner in zip(cells, found, strict=True)]
+    for position, cell in enumerate(cells):
+        if isinstance(cell, str) and cell.lstrip().startswith("["):
+            if (found := structure_in(cell)) is not None:
+                cells[position] = found
+            elif STARTS_A_LIST.match(cell):
+                raise InputError(
+                    f"{reading.sheet.where(position)}: {column} has lists, but this one is damaged or cut short: "
+                    f"{quoted(cell)}. Check its quotes, or save the file as JSONL."
+                )
+    return cells
 
 
 def lists_note(reading: Reading) -> list[str]:
@@ -62,7 +67,7 @@ def ask_about_lists(reading: Reading) -> None:
         cells = reading.sheet.filled(column)
         if column in reading.given or not saved_lists(cells) or holds_saved_lists(reading, column):
             continue
-        if any(cell.lstrip().startswith("['") for cell in cells):
+        if any(str(cell).lstrip().startswith("['") for cell in cells):
             role, others = reading.roles[column], [one for one in reading.having(REPLY) if one != column]
             first = {column: "ignore", f"{column}.0": role}
             answers = {"the first entry is the reply": first, "the system wrote the list": {column: role}}

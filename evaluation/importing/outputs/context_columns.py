@@ -35,7 +35,7 @@ def turn_texts(reading: Reading, column: str) -> list[list[str]]:
 
     def texts(cell: object) -> list[str]:
         try:
-            context = read_context([structure_in(cell) if are_lists and isinstance(cell, str) else cell], "")
+            context = read_context([(are_lists and isinstance(cell, str) and structure_in(cell)) or cell], "")
         except InputError:
             return [repr(cell)]
         return [" ".join(words) for words in context.words()] if context else []

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from evaluation.importing import layouts
 from evaluation.importing.choices import Choices, Setting
 from evaluation.importing.doubts import Answer, Doubt
+from evaluation.importing.layout_rows import layout_of
 from evaluation.importing.outputs import context_columns, identities
 from evaluation.importing.outputs.advice import ask_about_shape
 from evaluation.importing.outputs.aligned import read_aligned
@@ -14,7 +15,7 @@ from evaluation.importing.outputs.replies import find_response, is_one_systems
 from evaluation.importing.outputs.roles import CONTEXTS, KNOWN, OUTPUTS, REPLY, ROLES, Purpose
 from evaluation.importing.outputs.talks import find_talks
 from evaluation.importing.outputs.wide import find_systems
-from evaluation.importing.reading import Reading, check_choices_were_used, layout_of, start_reading
+from evaluation.importing.reading import Reading, check_choices_were_used, start_reading
 from evaluation.importing.tables.read import read_sheet
 from evaluation.importing.tables.sheet import Sheet
 from evaluation.importing.words import is_gold

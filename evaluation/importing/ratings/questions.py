@@ -70,11 +70,12 @@ def find_questions(reading: Reading) -> None:
     """Of one output: every column of numbers, or of a few options."""
     sheet, start = reading.sheet, reading.layout.answers_under if reading.layout else ""
     keys = {folded(column) for column in sheet.columns}
+    start = folded(start) if any(key.startswith(folded(start)) for key in keys) else ""
     for column in reading.free():
         key = folded(column)
         if key.removesuffix("_range") in keys - {key} and len(set(map(str, sheet.values(column)))) == 1:
             reading.roles[column] = OWN
-        elif column.startswith(start) and column in reading.free() and is_a_question(reading, column, bool(start)):
+        elif key.startswith(start) and column in reading.free() and is_a_question(reading, column, bool(start)):
             reading.roles[column] = SCORE
 
 

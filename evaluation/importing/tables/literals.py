@@ -11,7 +11,7 @@ from groundhog_common.records import JSON
 STRING = r"""'(?:[^'\\]++|\\.)*+'?|"(?:[^"\\]++|\\.)*+"?"""
 # NumPy prints no commas between entries, and Python would join two such strings into one.
 NUMPY = re.compile(
-    rf"(?P<entry>{STRING}|[}}\]])(?P<gap>\s+(?=['\"{{\[]))?|array\(|,\s*dtype=[^()]*\)|(?P<nan>\bnan\b)", re.S
+    rf"(?P<entry>{STRING}|[}}\]])(?P<gap>\s+(?=['\"{{\[]))?|\xa0|array\(|,\s*dtype=[^()]*\)|(?P<nan>\bnan\b)", re.S
 )
 
 

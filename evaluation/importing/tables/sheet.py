@@ -9,6 +9,7 @@ from typing import Any
 from evaluation.importing.tables.literals import structure_in
 from groundhog_common import limits
 from groundhog_common.errors import InputError
+from groundhog_common.files import folded
 
 Path = tuple[int | str, ...]
 ROW_NUMBER = "#row"  # a column that every file has
@@ -71,7 +72,25 @@ class Sheet:
             path = tuple(name.split("."))
         else:
             return None
-        return path if any(value_at(row, path) is not None for row in self.rows) else None
+        outermost = values_at(self.rows, path[:1])
+        return path if any(cell is not None and value_at(cell, path[1:]) is not None for cell in outermost) else None
+
+    def spelling_of(self, name: str) -> str:
+        """A header's case and spacing make no difference."""
+        if name in self.paths or name == ROW_NUMBER:
+            return name
+        return next((column for column in self.paths if squeezed(column) == squeezed(name)), name)
+
+    def has(self, name: str) -> bool:
+        return self.path_to(self.spelling_of(name)) is not None
+
+    def add_column(self, name: str) -> str | None:
+        """Makes a path a column, and returns its name. None if no row has it."""
+        name = self.spelling_of(name)
+        if (path := self.path_to(name)) is None:
+            return None
+        self.paths[name] = path
+        return name
 
     def copy(self) -> "Sheet":
         """To add columns and notes to. It shares the rows."""
@@ -86,6 +105,10 @@ class Sheet:
             places=[self.places[position] for position, _ in kept],
             numbers=[numbers[position] for position, _ in kept],
         )
+
+
+def squeezed(name: str) -> str:
+    return folded(name).replace("_", "")
 
 
 def spread(rows: list[Any]) -> list[Any]:
