@@ -8,7 +8,7 @@ from groundhog_common.files import folded_keys
 from groundhog_common.text import id_value, text_value
 
 # What each file format calls them. The earlier name wins. A message's `name` is none of them: it often names the model.
-TEXT_KEYS = ("text", "content", "value", "message", "utterance")
+TEXT_KEYS = ("text", "content", "value", "message", "utterance", "prompt")
 SPEAKER_KEYS = ("speaker", "role", "from", "agent", "author", "sender")
 
 

@@ -126,7 +126,7 @@ SECURE_HSTS_SECONDS = 30 * 24 * 3600 if HTTPS else 0
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CSRF_FAILURE_VIEW = "groundhog_common.web.error_pages.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 4 * limits.COLUMNS
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10 * limits.COLUMNS
 DATA_UPLOAD_MAX_NUMBER_FILES = 600  # above a folder field's own limit, so that the field can say what is wrong
 
 REST_FRAMEWORK = {

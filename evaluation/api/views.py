@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
@@ -19,6 +21,7 @@ from evaluation.api.practice import PracticeSerializer, expected_answers
 from evaluation.export import downloads, reports
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import FOR_OUTPUTS, FOR_RATINGS, parse_choices
+from evaluation.importing.doubts import Unsure
 from evaluation.importing.overview import Overview
 from evaluation.importing.ratings.read import read_ratings
 from evaluation.importing.ratings.understand import one_file
@@ -30,9 +33,19 @@ from evaluation.stats.analysis import analyze
 from evaluation.studies import create, drafts, lifecycle, practice, sources
 from evaluation.studies.copy import copy_study
 from evaluation.studies.rubrics import change_rubric
+from groundhog_common.errors import InputError
 from groundhog_common.web.api import FILE_RESPONSE, NamedViewSet, validated
 from groundhog_common.web.api_policy import BoundedJSONParser
 from groundhog_common.web.forms import read_upload
+
+
+@contextmanager
+def in_the_apis_words() -> Iterator[None]:
+    try:
+        yield
+    except Unsure as unsure:
+        how = "Send each argument in the field of its option's name; for --column it is `columns`."
+        raise InputError(f"{unsure}\n{how}") from unsure
 
 
 class Studies(NamedViewSet):
@@ -53,7 +66,8 @@ class Studies(NamedViewSet):
         batch, runs = Batch.of(map(read_upload, fields.pop("files"))), fields.pop("runs")
         options = shapes.take_reading_options(fields, FOR_OUTPUTS)
         files = sources.read_files(batch, options, sources.purpose_of(rubric, runs))
-        outputs = sources.gather(files, runs, fields.pop("true_reply"), rubric.outputs)
+        with in_the_apis_words():
+            outputs = sources.gather(files, runs, fields.pop("true_reply"), rubric.outputs)
         if not fields.pop("dry_run"):
             return self.shown(create.create_study(outputs=outputs, rubric=rubric, **fields), 201)
         drafts.check_name_is_free(fields["name"])
@@ -202,4 +216,5 @@ class Analyze(APIView):
         fields = validated(shapes.RatingsFileSerializer, request)
         file = one_file(Batch.of([read_upload(fields["file"])]))
         choices = parse_choices(shapes.take_reading_options(fields, FOR_RATINGS), [file])
-        return Response(reports.as_json(analyze(*read_ratings(file, fields["primary"], choices))))
+        with in_the_apis_words():
+            return Response(reports.as_json(analyze(*read_ratings(file, fields["primary"], choices))))

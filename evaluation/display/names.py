@@ -8,6 +8,9 @@ from evaluation.importing.families import FAMILIES, families_of, split_names
 
 # Like gpt-4, CANARY_7 or ChatGPT; or in a script without case, where nothing marks a name.
 DISTINCTIVE = re.compile(r"[^\W\d_]{2}.*[\d_]|[a-z][A-Z]|^[\u0590-\U0001ffff]{2,}$")
+ADDED_BY_TOOLS = re.compile(
+    r":.*|^(?:answers?|hyp|pred|out)[_.-]|[_.-](?:predictions|outputs|responses|answers|results)$"
+)
 LETTERS = re.compile(r"[^\W\d_]+")
 # People call their systems by these, and replies use them as the words that they are.
 PLAIN_WORDS = {
@@ -44,7 +47,9 @@ def names_of(system: str) -> Iterator[tuple[str, Hidden]]:
         yield from ((name, Hidden.ANYWHERE) for name in split_names(family.names))
         yield from ((name, Hidden.AS_A_NAME) for name in split_names(family.everyday_names))
         everyday.update(split_names(family.everyday_names.casefold()))
-    for part in {system, *system.split("/")[-2:]}:  # a hub's names are MAKER/MODEL
+    # A hub's names are MAKER/MODEL. Tools write that as MAKER__MODEL, or add a date or what the file holds.
+    bare = ADDED_BY_TOOLS.sub("", system) or system
+    for part in {system, *system.split("/")[-2:], *re.split("/|__", bare)[-2:]}:
         words = LETTERS.findall(part)
         if part.casefold() in everyday or is_plain(part):
             continue

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from evaluation.importing.ratings.roles import OWN_NAMES, ROLES
-from evaluation.importing.words import PEOPLE_WORDS, has_word
+from evaluation.importing.words import PEOPLE_WORDS, words_of
 from evaluation.models import Study
 from groundhog_common import limits
 from groundhog_common.files import folded
@@ -29,7 +29,7 @@ def tag_columns(study: Study, own: Iterable[str], *, to_publish: bool) -> list[T
     own = list(own)
     taken, columns = {*own, *OWN_NAMES, *ROLES}, []
     for tag in sorted(by_system):
-        if to_publish and has_word(tag, PEOPLE_WORDS):
+        if to_publish and may_name_a_person(tag):
             continue
         sides = (
             {"_a": "system_a", "_b": "system_b"} if by_system[tag] and study.rubric.outputs == 2 else {"": "system_a"}
@@ -41,3 +41,8 @@ def tag_columns(study: Study, own: Iterable[str], *, to_publish: bool) -> list[T
         taken.update(folded(heading + side) for side in sides)
         columns += [TagColumn(heading + side, tag, system) for side, system in sides.items()]
     return columns[: limits.COLUMNS - len(own) - 1]  # so that `analyze` can read the export
+
+
+def may_name_a_person(tag: str) -> bool:
+    words = [word.removesuffix("s").removesuffix("id").removesuffix("name") for word in words_of(tag)]
+    return not {*PEOPLE_WORDS, "mail", "respondent", "prolific"}.isdisjoint(words)

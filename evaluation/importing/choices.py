@@ -22,7 +22,7 @@ OPTIONS = {
     "header": Option("[FILE:]LINE", "the line or row that has the header; 0 if there is none", "header"),
     "part": Option("[FILE:]NAME", "the sheet, list or kind of rows to read, where a file has several", "part"),
     "skip": Option("FILE", "leaves out a file of a folder or zip", "skip"),
-    "winner": Option("VALUE=a|b|equal|skip", "what a value in the winner's column means", "winner"),
+    "winner": Option("VALUE=MEANING", "what a winner's value means: a, b, left, right, equal or skip", "winner"),
     "rater-case": Option("ignore|keep", "whether Kim and kim are one rater, or two", "rater_case"),
 }
 FOR_OUTPUTS = ("column", "encoding", "header", "part", "skip")

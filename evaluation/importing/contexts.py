@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from evaluation.importing.content import Context
+from evaluation.importing.content import Context, transcript
 from evaluation.importing.labels import cut_at, speaker_labels
 from evaluation.importing.speakers import MACHINES, PEOPLE, PROMPT, chat_speakers, may_be_prompt, system_talks
 from evaluation.importing.tables.literals import structure_in
@@ -36,7 +36,8 @@ def read_context(
         else:
             more, own_ids = labelled_turns(text_value(cell, f"{where}: the context"), position in prompts), []
             if len(more) > 1 and not more[-1].text.strip():  # a prompt that ends in "Assistant:"
-                speaker = more.pop().speaker
+                last = more.pop()
+                speaker = speaker if is_quoted_in(more, turns) else last.speaker
         turns, start = joined(turns, more) if turns else (more, 0)
         for place, turn_id in enumerate(own_ids, start):
             ids.setdefault(turn_id, place)
@@ -49,12 +50,16 @@ def read_context(
 
 def is_one_turn(text: str) -> bool:
     """A quick look that settles most rows of a large file."""
-    return text[:1].isalnum() and ":" not in text and "：" not in text
+    return text[:1].isalnum() and ":" not in text and "：" not in text and "\n" not in text
 
 
 def joined(earlier: Sequence[Turn], later: Sequence[Turn]) -> tuple[list[Turn], int]:
     """With the position at which `later` starts. A file may give the same words as `messages` and as `prompt`."""
     before, after = ([turn.text.split() for turn in turns] for turns in (earlier, later))
+    if is_quoted_in(later, earlier):
+        return list(earlier), 0
+    if is_quoted_in(earlier, later):
+        return list(later), 0
     # A user may well answer "Bye" with "Bye".
     is_open = len(after) > 1 or len(before) == 1 or earlier[-1].speaker.casefold() in PEOPLE
     if not after or (is_open and before[-len(after) :] == after):
@@ -66,6 +71,13 @@ def joined(earlier: Sequence[Turn], later: Sequence[Turn]) -> tuple[list[Turn], 
     return [*earlier, *moved], len(earlier)
 
 
+def is_quoted_in(thread: Sequence[Turn], turns: Sequence[Turn]) -> bool:
+    """Whether a text that was cut at its labels is one of these messages, but for a last label that has no words."""
+    words = transcript(thread).split() if thread and thread[0].speaker else []
+    messages = (turn.text.split() for turn in turns) if words else ()
+    return any(own[: len(words)] == words and len(own) <= len(words) + 3 for own in messages)
+
+
 def listed_entries(cell: object) -> list[Any] | None:
     """A table's cell may hold turns or messages as text, or in a chat template."""
     if isinstance(cell, list):
@@ -73,7 +85,7 @@ def listed_entries(cell: object) -> list[Any] | None:
         return (listed_entries(cell[0]) if is_wrapped else None) or cell
     if not isinstance(cell, str):
         return None
-    if not cell.lstrip().startswith(("[", "<")):
+    if not cell.lstrip().startswith(("[", "<", "system\n", "user\n")):
         return None
     value = structure_in(cell)
     return value if isinstance(value, list) and is_talk(value) else messages_in(cell)
@@ -128,6 +140,8 @@ def labelled_turns(text: str, is_prompt: bool) -> list[Turn]:
     labels = speaker_labels(text, is_prompt=is_prompt)
     if not labels:
         return [Turn("", text)] if text.strip() else []
+    if is_prompt and labels[-1][1].casefold() in MACHINES and text[labels[-1].end() :].strip():
+        return [Turn("", text)]  # it quotes a chat, and its own request would pass for part of the last turn
     if speakers := chat_speakers([label[1] for label in labels]):
         chat = cut_at(text, [label for label in labels if label[1] in speakers])
         # Where the user does not have the last word, some other label may be the one who is answered.

@@ -138,6 +138,7 @@ class Outputs:
     repeats: int = 0
     has_contexts: bool = False
     left_out: list[str] = field(default_factory=list)  # what the files had that was not read
+    files_left_out: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)  # the columns that give no reply and no context
     questions: dict[str, list[str]] = field(
         default_factory=dict
@@ -146,6 +147,7 @@ class Outputs:
     replaced_references: int = 0
     has_questions_file: bool = False
     files: int = 0
+    reference_files: int = 0
 
     def set_apart(self, pair: Entry, replies: Mapping[str, Hashable]) -> None:
         """A row that holds a pair is an item of its own, in the dialogue of all rows that have its id."""
@@ -171,8 +173,11 @@ class Outputs:
 
     def merge(self, entry: Entry, new: Entry, source: dict[str, Any]) -> None:
         if not entry.replies and not new.replies and "reference" in entry.differing_documents(new):
+            if self.reference_files > 1:
+                new.reference = f"{entry.reference}\n\n{new.reference}"
+            else:
+                self.replaced_references += 1
             entry.reference = ""
-            self.replaced_references += 1
         other_context = entry.has_other_context(new)
         if other_context and entry.differs_only_in_prompt(new):
             if not entry.replies:
@@ -221,13 +226,13 @@ class Outputs:
         """The entries that give at least one task."""
         if len(self.systems) < self.per_task:
             found = f"only {listed(list(self.systems))}" if self.systems else "none"
-            if self.per_task == 1:
-                raise InputError("A study needs replies, and there is none.")
-            raise InputError(
+            problem = (
                 f"A study of pairs needs replies from two or more systems, and there is {found}. "
                 "To rate outputs one at a time, choose a design that shows one. If a column names the systems, or "
                 "has a further one's replies, give it the role system or reply, in the preview or with --column."
             )
+            problem = problem if self.per_task == 2 else "A study needs replies, and there is none."
+            raise InputError(" ".join([problem, *self.files_left_out[:5]]))
         entries = [entry for entry in self.entries.values() if len(entry.replies) >= self.per_task]
         if not entries:
             by_order = " To pair the files' rows by their order, add --column '#row=id'." if self.files > 1 else ""

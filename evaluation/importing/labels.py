@@ -28,16 +28,18 @@ FIELDS = {
     *("sentence", "sentiment", "size", "solution", "source", "spanish", "status", "step", "style", "subject"),
     *("summary", "target", "task", "text", "thought", "time", "title", "to", "tone", "topic", "total", "translation"),
     *("type", "venue", "weight", "what", "when", "where", "who", "why", "word", "words", "year"),
+    *("pros", "cons", "symptoms", "diagnosis", "frage", "antwort", "chinese", "italian", "portuguese", "russian"),
+    *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
     *("问题", "答案", "标题", "时间", "地点", "注意", "例如", "输入", "输出"),
 }
 REMEMBERED = 4096  # labels; a file has the same few in every row
-SPOKEN = re.compile(r"[.?!。？！]\s*$", re.MULTILINE)
+SENTENCE, ASKS = re.compile(r".*[.?!。？！]"), re.compile(r"[?!？！]")
 
 
 def speaker_labels(text: str, *, is_prompt: bool = False) -> list[re.Match[str]]:
     """Those of a text that starts with a speaker and has a further one. Any other text has none.
 
-    In a prompt, unlike in a thread, unknown labels are speakers only if they take turns or speak in sentences.
+    In a prompt, unlike in a thread, unknown labels are speakers only if they take turns, or talk in sentences.
     """
     if (":" not in text and "：" not in text) or not LABEL.match(text):
         return []
@@ -53,7 +55,8 @@ def speaker_labels(text: str, *, is_prompt: bool = False) -> list[re.Match[str]]
         return []
     if not is_prompt or 1 < len(names) < len(speakers):
         return speakers
-    is_spoken = all(SPOKEN.search(turn.text) or not turn.text for turn in cut_at(text, speakers))
+    texts = [turn.text.strip() for turn in cut_at(text, speakers)]
+    is_spoken = all(SENTENCE.fullmatch(one) for one in texts) and any(ASKS.search(one) for one in texts)
     return speakers if is_spoken and len(names) > 1 else []
 
 

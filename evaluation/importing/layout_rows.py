@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluation.importing.layouts import Layout, Part
 from evaluation.importing.tables.records import paths_in
-from evaluation.importing.tables.sheet import Sheet, value_at, values_at
+from evaluation.importing.tables.sheet import Named, Sheet, value_at, values_at
 from groundhog_common import limits
 from groundhog_common.text import counted
 
@@ -30,8 +30,8 @@ def rows_by_layout(sheet: Sheet, layout: Layout, part: Part | None) -> Sheet:
     if isinstance(sheet.rows[0] if sheet.rows else None, dict) and (part or layout.row_for_each):
         if layout.row_for_each:
             sheet = row_for_each(sheet, layout.row_for_each)
-        if layout.in_order_of and (path := sheet.path_to(layout.in_order_of[0])):
-            line_up([one for one in values_at(sheet.rows, path) if isinstance(one, list)], layout.in_order_of[1])
+        if layout.entries_named_by:
+            name_entries([row[layout.row_for_each] for row in sheet.rows], *layout.entries_named_by)
         # These rows may have other fields than the whole file has.
         sheet.paths = paths_in(list(dict.fromkeys(key for row in sheet.rows for key in row)), sheet.rows)
     return without_rows(sheet, *layout.leave_out) if layout.leave_out else sheet
@@ -66,12 +66,15 @@ def each(value: object) -> Iterator[object]:
             yield value | {key: value_at(inner, (place,)) for key, inner in lists.items()}
 
 
-def line_up(lists: list[list[Any]], field: str) -> None:
-    """Sorts each list in place, with gaps, so that one position holds the same entry in all."""
-    keyed = [{str(value_at(entry, (field,))): entry for entry in one if entry is not None} for one in lists]
+def name_entries(ratings: list[Any], key: str, field: str) -> None:
+    """Gives each rating's list the same names in the same order, with gaps. The file has them as they were clicked."""
+    holders = [
+        one for rating in ratings if isinstance(one := value_at(rating, (0,)), dict) and isinstance(one.get(key), list)
+    ]
+    keyed = [{str(value_at(entry, (field,))): entry for entry in holder[key]} for holder in holders]
     names = list(dict.fromkeys(name for entries in keyed for name in entries))[: limits.COLUMNS]
-    for one, entries in zip(lists, keyed, strict=True):
-        one[:] = [entries.get(name) for name in names]
+    for holder, entries in zip(holders, keyed, strict=True):
+        holder[key] = Named({name: entries.get(name) for name in names})
 
 
 def without_rows(sheet: Sheet, column: str, value: str) -> Sheet:

@@ -23,7 +23,8 @@ class Layout:
     parts: tuple[Part, ...] = ()
     row_for_each: str = ""  # a list with an entry for each rating, or an object of such lists
     leave_out: tuple[str, str] | None = None  # the rows in which this column has this value
-    in_order_of: tuple[str, str] | None = None  # a list whose order varies, and the field that names its entries
+    entries_named_by: tuple[str, str] | None = None  # a list in each rating, and the field that names its entries
+    task_id: str = ""  # a column that names what one rater was shown, of which a dialogue may have several
     answers_under: str = ""  # how the names of all columns with raters' answers start
     # A pattern for the name of a file that has one task's items, in a folder that names the system.
     task_in_name: str = ""
@@ -77,7 +78,12 @@ OUTPUTS = (
     Layout(
         "lm-evaluation-harness samples",
         ("doc_id", "resps", "filtered_resps", "arguments"),
-        {"doc_id": "id", "arguments.gen_args_0.arg_0": "context", "arguments.0.0": "context", "resps.0.0": "response"}
+        {
+            "doc_id": "id",
+            "arguments.gen_args_0.arg_0": "whole_context",
+            "arguments.0.0": "whole_context",
+            "resps.0.0": "response",
+        }
         | {"target": "reference"}
         | ignored(
             "resps", "filtered_resps", "arguments", "filter", "metrics", "doc_hash", "prompt_hash", "target_hash"
@@ -130,7 +136,14 @@ OUTPUTS = (
     ),
 )
 # These lie beside a tool's outputs, and have none.
-SUMMARIES = (Layout("lm-evaluation-harness results", ("results", "configs", "versions")),)
+SUMMARIES = (
+    Layout("lm-evaluation-harness results", ("results", "configs", "versions")),
+    Layout("the likelihoods of a multiple-choice task", ("doc_id", "resps", "arguments.gen_args_1")),
+    Layout("MT-Bench judgments", ("question_id", "judge", "user_prompt")),
+    Layout("MT-Bench judgments", ("question_id", "judge", "g1_user_prompt")),
+    Layout("Arena-Hard judgments", ("judge", "model", "games")),
+    Layout("a leaderboard", ("win_rate", "standard_error")),
+)
 
 RATINGS = (
     # Its `judge` is an anonymous visit to a public page, not a member of a panel.
@@ -146,20 +159,31 @@ RATINGS = (
         ALPACA_PAIR | {"instruction": "dialogue", "preference": "leaning", "annotator": "rater"},
     ),
     Layout(
+        "MT-Bench judgments",
+        ("question_id", "judge.0", "g1_winner", "g2_winner"),
+        {"judge.0": "rater", "g1_winner": "winner", "g2_winner": "winner"} | ignored("judge"),
+    ),
+    Layout(
+        "MT-Bench judgments",
+        ("question_id", "judge.0", "model", "score"),
+        {"judge.0": "rater"} | ignored("judge"),
+        leave_out=("score", "-1"),
+    ),
+    Layout(
         "MTurk results",
         ("AssignmentStatus",),
-        {"WorkerId": "rater"},
+        task_id="HITId",
         leave_out=("AssignmentStatus", "Rejected"),
         answers_under="Answer.",
     ),
     Layout(
         "Label Studio export",
         ("id", "data", "annotations"),
-        {"id": "dialogue", "annotations.0.completed_by.id": "rater", "annotations.0.completed_by": "rater"}
-        | {"annotations.0.result.0.value.selected": "winner"},
+        {"annotations.0.completed_by.id": "rater", "annotations.0.completed_by": "rater"},
+        task_id="id",
         row_for_each="annotations",
         leave_out=("annotations.0.was_cancelled", "true"),
-        in_order_of=("annotations.0.result", "from_name"),
+        entries_named_by=("result", "from_name"),
         answers_under="annotations.0.result.",
     ),
     Layout(

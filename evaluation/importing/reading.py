@@ -16,7 +16,7 @@ from groundhog_common.files import folded
 from groundhog_common.text import counted, listed
 
 TAG, IGNORE = "tag", "ignore"
-FOR_MANY = (TAG, IGNORE, "reply")  # a layout may give these to several columns
+FOR_MANY = (TAG, IGNORE, "reply", "winner")  # a layout may give these to several columns
 
 
 @dataclass(eq=False)
@@ -30,7 +30,8 @@ class Reading:
     in_doubt: set[str] = field(default_factory=set)
     system: str = ""  # whose replies a file holds that does not say
     id_prefix: str = ""
-    kinds: dict[str, Kind] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)  # remembered, as is the next
+    varying: dict[str, bool | None] = field(default_factory=dict)
 
     @property
     def path(self) -> PurePosixPath:
@@ -109,7 +110,8 @@ def start_reading(sheet: Sheet, layouts: Sequence[Layout], choices: Choices, *, 
             reading.roles[column] = role
             reading.chosen.add(column)
     for name, role in by_layout.items():
-        is_open = role in FOR_MANY or role not in reading.roles.values()
+        given = {one.removeprefix("whole_") for one in reading.roles.values()}
+        is_open = role in FOR_MANY or role.removeprefix("whole_") not in given
         if is_open and (column := sheet.add_column(name)):
             reading.roles.setdefault(column, role)
     reading.given = set(reading.roles)
@@ -141,7 +143,7 @@ def check_choices_were_used(readings: Sequence[Reading], choices: Choices) -> No
         if setting.option == "column" and not any(r.sheet.spelling_of(setting.name) in r.chosen for r in meant):
             columns = list(dict.fromkeys(column for sheet in sheets for column in sheet.paths))
             raise InputError(f"No file has a column named {setting.name!r}. There are {listed(columns, 20)}.")
-        if setting.option == "part" and not any(setting.value == sheet.part for sheet in sheets):
+        if setting.option == "part" and not any(setting.value == sheet.part.strip() for sheet in sheets):
             parts = list(dict.fromkeys(part for sheet in sheets for part in sheet.parts))
             offer = f"There are {listed(parts, 20)}." if parts else "Each file has only one."
             raise InputError(f"No file has rows in a part named {setting.value!r}. {offer}")

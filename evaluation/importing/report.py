@@ -12,7 +12,7 @@ from groundhog_common.text import counted, listed
 
 def report(outputs: Outputs) -> list[str]:
     parts = (about_missing, about_documents, about_conversations, about_replies)
-    return [*outputs.left_out, *(line for part in parts for line in part(outputs))]
+    return [*outputs.files_left_out, *outputs.left_out, *(line for part in parts for line in part(outputs))]
 
 
 def about_missing(outputs: Outputs) -> Iterator[str]:

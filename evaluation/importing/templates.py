@@ -9,17 +9,24 @@ HEADER = re.compile(
     rf"|<\|({ROLE})\|>|<｜(User|Assistant)｜>|\[(/?INST)\]"
 )
 TEMPLATED = re.compile(START + f"(?:{HEADER.pattern})")
+BARE_HEADER = re.compile(r"^(system|user|assistant)$", re.MULTILINE)
 END = re.compile(r"<\|(?:im_end|eot_id|end|endoftext)\|>|<end_of_turn>|</s>(?:\s*<s>)?|<｜end▁of▁sentence｜>")
 LLAMA_PROMPT = re.compile(r"<<SYS>>(.*?)<</SYS>>(.*)", re.DOTALL)
 EMPTY_THOUGHT = re.compile(r"(?:<think>\s*(?:</think>)?)?")
 SPELLINGS = {"INST": "user", "/INST": "assistant", "model": "assistant"}
 
 
+def is_bare(text: str) -> bool:
+    """As LLaMA-Factory saves it, without the special tokens."""
+    return text.startswith(("system\n", "user\n")) and text.rstrip().endswith("\nassistant")
+
+
 def messages_in(text: str) -> list[dict[str, str]] | None:
     """None if the text is in no template. The header that only asks for the reply is no message."""
-    if not TEMPLATED.match(text):
+    pattern = HEADER if TEMPLATED.match(text) else BARE_HEADER if is_bare(text) else None
+    if pattern is None:
         return None
-    headers, messages = list(HEADER.finditer(text)), []
+    headers, messages = list(pattern.finditer(text)), []
     for header, end in zip(headers, [*(header.start() for header in headers[1:]), len(text)], strict=True):
         name, content = next(filter(None, header.groups())), text[header.end() : end].strip()
         if closing := [found for found in END.finditer(content) if found.end() == len(content)]:

@@ -18,10 +18,11 @@ FILLERS = {
     *("message", "utterance", "decoded", "standard", "ground", "best"),
 }
 GOLD_WORDS = {"reference", "references", "ref", "refs", "gold", "golden", "target", "targets", "tgt", "truth", "gt"}
-GOLD_WORDS |= {"groundtruth", "expected", "ideal"}
+GOLD_WORDS |= {"trg", "groundtruth", "expected", "ideal"}
 CONTEXT_WORDS = {
     *("source", "src", "query", "utterance", "utterances", "dialog", "dialogue", "history", "conversation", "post"),
     *("message", "question", "prompt", "instruction", "input", "context", "user", "request", "problem"),
+    *("article", "passage", "paragraph"),
 }
 PEOPLE_WORDS = {"annotator", "annotators", "rater", "raters", "worker", "judge", "reviewer", "evaluator", "author"}
 PEOPLE_WORDS |= {"user", "username", "email", "ip", "participant", "assignment"}
@@ -41,9 +42,21 @@ ABOUT_WORDS = {
     *("analysis", "evaluation", "eval", "assessment", "comment", "comments", "note", "notes", "remarks", "thinking"),
     *("category", "topic", "subject", "domain", "task", "type", "kind", "split", "subset", "dataset", "tag", "tags"),
     *("difficulty", "level", "language", "lang", "genre", "intent", "emotion", "sentiment", "persona", "scenario"),
-    *("situation", "description", "background", "criteria", "rubric", "hint", "passage", "article", "evidence"),
+    *("situation", "description", "background", "criteria", "rubric", "hint", "evidence"),
     *("status", "error", "template", "metadata", "info", "options", "choices", "solution", "cluster"),
     *("contexts", "retrieved", "documents", "docs", "relevancy", "relevance", "precision", "recall", "faithfulness"),
+    *(
+        "why",
+        "bemerkung",
+        "kommentar",
+        "commentaire",
+        "comentario",
+        "комментарий",
+        "备注",
+        "评分",
+        "标准答案",
+        "参考答案",
+    ),
 }
 SYSTEM_WORDS = {
     *REPLY_WORDS,
@@ -51,8 +64,9 @@ SYSTEM_WORDS = {
     *("human", "old", "new", "original", "proposed", "control", "tuned", "finetuned", "ft", "sft", "dpo", "rlhf"),
     *("lora", "rag", "retrieval", "random", "greedy", "beam", "small", "large", "chosen", "rejected", "run"),
     *("checkpoint", "ckpt", "bart", "groundhog", "transformer", "lstm", "left", "right", "vanilla", "ablation"),
+    *("zero", "few", "shot", "cot"),
 }
-SIDES = (("a", "b"), ("1", "2"), ("0", "1"), ("left", "right"))
+SIDES = (("a", "b"), ("1", "2"), ("0", "1"), ("left", "right"), ("chosen", "rejected"))
 
 
 @lru_cache(maxsize=4096)
@@ -116,7 +130,7 @@ def by_sides(columns: Iterable[str]) -> dict[str, tuple[str, str]]:
 
 def is_about(column: str) -> bool:
     """Like `bleu`, `annotator1` or `gpt_review`."""
-    return has_word(column, ABOUT_WORDS)
+    return has_word(column, ABOUT_WORDS) or column.endswith("?")
 
 
 def is_like_a_context(name: str) -> bool:
@@ -135,3 +149,16 @@ def is_like_a_context(name: str) -> bool:
         "s",
     }
     return has_word(name, CONTEXT_WORDS) and all(word in beside for word in words_of(name))
+
+
+def with_further_sides(both: tuple[str, str], columns: Iterable[str]) -> list[str]:
+    """With model_c and model_d, for model_a and model_b."""
+    by_words, found = {words_of(column): column for column in columns}, list(both)
+    first, last = map(words_of, both)
+    place = next(place for place, word in enumerate(first) if word != last[place])
+    while len(last[place]) == 1:
+        last = (*last[:place], chr(ord(last[place]) + 1), *last[place + 1 :])
+        if last not in by_words:
+            break
+        found.append(by_words[last])
+    return found

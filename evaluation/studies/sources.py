@@ -9,7 +9,7 @@ from evaluation.importing.doubts import Doubt, Unsure
 from evaluation.importing.items import Outputs
 from evaluation.importing.outputs.roles import CONTEXTS, OUTPUTS, Purpose
 from evaluation.importing.outputs.rows import add_reading
-from evaluation.importing.outputs.understand import read_outputs_sheet, summary_note, understand
+from evaluation.importing.outputs.understand import read_outputs_sheet, summary_notes, understand
 from evaluation.importing.reading import Reading, merged_doubts
 from evaluation.importing.tables.sheet import Sheet
 from evaluation.questions.rubric import Rubric
@@ -52,10 +52,10 @@ def read_sheets(batch: Batch, choices: Choices) -> Files:
             raise InputError(
                 f"{error} If the file is not needed, leave it out in the preview or with {skip}"
             ) from error
-        if note := summary_note(sheet):
-            files.left_out.append(note)
-        else:
-            files.sheets.append(sheet)
+        files.sheets.append(sheet)
+    summaries = summary_notes(files.sheets)
+    files.sheets = [sheet for sheet in files.sheets if sheet.name not in summaries]
+    files.left_out += summaries.values()
     return files
 
 
@@ -76,7 +76,7 @@ def read_files(batch: Batch, options: Mapping[str, Sequence[str]], purpose: Purp
 def gather(files: Files, run_names: Sequence[str], true_reply: bool, per_task: int = 2) -> Outputs:
     if files.doubts:
         raise Unsure(files.doubts)
-    outputs = Outputs(per_task, left_out=list(files.left_out))
+    outputs = Outputs(per_task, files_left_out=files.left_out)
     chosen = [named(runs.finished_runs(), name, "run") for name in dict.fromkeys(run_names)]
     runs.add_runs(outputs, chosen, true_reply=true_reply)
     # Questions come first, then files of references, and then the answers, which may need both.

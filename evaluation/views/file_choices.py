@@ -15,6 +15,7 @@ from evaluation.importing.tables.encodings import COMMON
 PREFIX = "read:"  # then the option, the file's number and the column, with colons between them
 RESET = "reset"
 MOST_OPEN = 3  # files
+MOST_COLUMNS = 600  # in all; each has a list of every role, and is a field of the form
 
 
 def field_name(option: str, number: int, name: str = "") -> str:
@@ -95,17 +96,24 @@ class Panel:
         }
         wanted |= {"part": overview and overview.parts[1:], "skip": count > 1}
         controls = {option: self.control(option, number) for option, is_wanted in wanted.items() if is_wanted}
-        columns: list[Mapping[str, object]] = [
-            self.control("column", number, column)
-            | {"name": column, "role": role, "sample": overview.samples[column], "unsure": column in overview.in_doubt}
-            for column, role in (overview.roles.items() if overview else ())
-            if overview
-        ]
+        columns = self.columns(number, overview) if overview else []
         is_touched = any(one["value"] or one.get("unsure") for one in (*columns, *controls.values()))
+        unlisted = len(overview.roles) - len(columns) if overview else 0
+        is_open = count <= MOST_OPEN or is_touched
         return {
             "name": name,
             "overview": overview,
             "columns": columns,
-            "open": count <= MOST_OPEN or is_touched,
+            "unlisted": unlisted,
+            "open": is_open,
             **controls,
         }
+
+    def columns(self, number: int, overview: Overview) -> list[Mapping[str, object]]:
+        columns: list[Mapping[str, object]] = []
+        for name, role in overview.roles.items():
+            is_unsure = name in overview.in_doubt
+            if len(self.shown) < MOST_COLUMNS or field_name("column", number, name) in self.values:
+                facts = {"name": name, "role": role, "sample": overview.samples[name], "unsure": is_unsure}
+                columns.append({**self.control("column", number, name), **facts})
+        return columns

@@ -79,6 +79,9 @@ def test_plain_wide_files_need_nothing(systems):
         ({"x": "a", "y": "b", "judge_rationale": "c"}, "judge_rationale"),
         ({"x": "a", "y": "b", "echo": ["Yes", "No", "Sure", "Never"]}, "echo"),
         ({"answer": "a", "ours": "b"}, "answer"),
+        ({"x": "a", "y": "b", "reference_summary": "c"}, "reference_summary"),
+        ({"x": "a", "y": "b", "gpt4_prompt": "c"}, "gpt4_prompt"),
+        ({"x": "a", "y": "b", "Anmerkung": ["", "", "Sehr gut.", ""]}, "Anmerkung"),
     ],
 )
 def test_a_column_that_may_be_a_system_is_asked_about(further, column):
@@ -133,6 +136,18 @@ LAYOUTS = {
     "a chat and its own reply": per_system(lambda s, n: {"id": n, "messages": chat(s, n), "response": said(s, n)}),
     "own templates": per_system(lambda s, n: {"id": n, "prompt": template(s, n), "response": said(s, n)}),
     "folders in depth": per_system(lambda s, n: {"prompt": QUESTIONS[n], "output": said(s, n)}, "runs/{}/test/p.jsonl"),
+    "answers with a counter of their own": {
+        "q.jsonl": as_lines({"question_id": n, "question": QUESTIONS[n]} for n in range(4)),
+        **per_system(lambda s, n: {"id": 3 - n, "question_id": n, "answer": said(s, n)}),
+    },
+    "a run's settings beside it": {
+        **per_system(lambda s, n: {"prompt": QUESTIONS[n], "output": said(s, n)}, "{}/p.jsonl"),
+        "x/args.json": '{"model": "x", "input": "data/test.jsonl", "output": "x/p.jsonl"}',
+    },
+    "token ids": per_system(lambda s, n: {"prompt": QUESTIONS[n], "response": said(s, n), "context": [1, n]}),
+    "each its own passage": per_system(
+        lambda s, n: {"id": n, "question": QUESTIONS[n], "context": f"Found by {s}.", "answer": said(s, n)}
+    ),
     "keyed by id": {
         f"{s}.json": json.dumps({n: {"origin_prompt": QUESTIONS[n], "prediction": said(s, n)} for n in range(4)})
         for s in "xy"
@@ -343,3 +358,67 @@ def test_one_odd_cell_does_not_turn_a_column_of_lists_into_text():
     assert lengths("Plain text") == [2, 2, 1]
     with pytest.raises(InputError, match="line 4: context has lists, but this one is damaged"):
         lengths("['Hi.’, 'Yes?']")
+
+
+@pytest.mark.parametrize("column", ["system", "model"])
+def test_a_long_name_or_a_citation_is_still_a_systems_name(column):
+    names = ["Li et al.", "Ours with a chain of thought"]
+    rows = [[n, QUESTIONS[n], name, said(place, n)] for n in range(4) for place, name in enumerate(names)]
+    assert list(read_outputs(as_csv([["id", "context", column, "response"], *rows])).systems) == names
+
+
+def test_a_thread_that_is_given_as_a_prompt_and_as_a_message_is_shown_once():
+    thread = "Tom: Hi.\nAnn: Hello.\nTom: What now?"
+    row = {"prompt": thread, "chosen": messages(thread, "Tea."), "rejected": messages(thread, "No.")}
+    assert first(read_outputs(as_lines([row]), "p.jsonl"))[0] == [thread]
+
+
+def test_chosen_and_rejected_as_plain_text_share_their_start():
+    outputs = read_outputs(as_lines([{"chosen": "The sky is blue.", "rejected": "The sky is black."}]), "p.jsonl")
+    assert first(outputs) == (["The sky is"], {"chosen": " blue.", "rejected": " black."})
+
+
+def test_a_row_may_hold_three_systems():
+    header = ["prompt", *(f"{name} {n}" for n in (1, 2, 3) for name in ("Model", "Response"))]
+    outputs = read_outputs(as_csv([header, ["Why?", "x", "So.", "y", "No.", "z", "Eh."]]))
+    assert first(outputs)[1] == {"x": "So.", "y": "No.", "z": "Eh."}
+
+
+@pytest.mark.parametrize("path", ["{task}/{system}.jsonl", "{system}/{task}.jsonl"])
+def test_tasks_that_each_count_from_the_start_stay_apart(path):
+    files = {
+        path.format(task=f"t{n}", system=s): as_lines([{"id": 0, "prompt": QUESTIONS[n], "output": said(s, n)}])
+        for n in (0, 1)
+        for s in "xy"
+    }
+    outputs = read_several(files)
+    assert (first(outputs), list(outputs.entries)) == (RIGHT, ["t0/0", "t1/0"])
+
+
+def test_an_input_beside_an_instruction_that_never_changes_is_asked_about():
+    files = per_system(
+        lambda s, n: {"id": n, "instruction": "Shorten it.", "story": QUESTIONS[n], "output": said(s, n)}
+    )
+    with pytest.raises(Unsure, match="Which column is the context") as error:
+        read_several(files)
+    assert first(read_several(files, offered(error, "both")[1::2])) == (["Shorten it.", QUESTIONS[0]], RIGHT[1])
+
+
+def test_a_condition_makes_another_system_or_another_item():
+    rows = [[0, "Why?", s, way, f"So, by {s} {way}."] for s in "xy" for way in ("rag", "plain")]
+    content = as_csv([["id", "prompt", "model", "way", "response"], *rows])
+    with pytest.raises(Unsure) as error:
+        read_outputs(content)
+    systems, items = (read_outputs(content, columns=offered(error, one)[1::2]) for one in ("system", "item"))
+    assert (list(systems.systems), list(items.entries)) == (
+        ["x rag", "x plain", "y rag", "y plain"],
+        ["0-rag", "0-plain"],
+    )
+
+
+@pytest.mark.parametrize("system", ["org__tern-7b", "tern-7b:20230322", "tern-7b_predictions"])
+def test_a_name_is_hidden_without_what_a_tool_added_to_it(db, system):
+    content = as_csv(
+        [["id", "context", "system", "response"], [1, "Hi?", system, "Ask tern-7b."], [1, "Hi?", "z", "No."]]
+    )
+    assert "Ask [name hidden]." in [output.shown for output in make_study(content=content).tasks.get().outputs]

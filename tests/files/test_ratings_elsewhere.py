@@ -1,5 +1,6 @@
 """Ratings from other tools: their names, their ways to give a winner, and their rows of several ratings."""
 
+import csv
 import json
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from evaluation.importing.choices import parse_choices
 from evaluation.importing.doubts import Unsure
 from evaluation.importing.ratings.read import read_ratings
+from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from tests.support import needs
 from tests.support.commands import command, offered
@@ -47,7 +49,10 @@ def test_a_winner_by_side(values):
 
 def test_names_come_before_sides_where_they_are_enough():
     assert winners(as_csv([HEADER, [1, "B", "A", "A"], [2, "A", "B", "B"]])) == ["A", "B"]
-    assert winners(as_csv([HEADER, [1, "2", "1", "1"], [2, "3", "4", "2"]])) == ["2", "4"]
+    slip = as_csv([HEADER, [1, "B", "A", "A"], [2, "C", "A", "B"]])
+    with pytest.raises(InputError, match="line 3: `winner` is “B”"):
+        read(slip)
+    assert winners(slip, ["--winner", "A=a", "--winner", "B=b"]) == ["B", "A"]
 
 
 def test_left_is_the_system_that_was_on_the_left():
@@ -63,6 +68,7 @@ def test_left_is_the_system_that_was_on_the_left():
         ((0, 1, 2), "0 is a tie", ["", "x", "y"]),
         ((0, 1, 2), "2 is a tie", ["x", "y", ""]),
         ((1, 1), "1 is the second", ["y", "y"]),
+        ((2, 3, 5), "3 is a tie", ["x", "", "y"]),
         (("A", "unsure"), "it is a tie", ["x", ""]),
         (("x", ""), "left out", ["x"]),
     ],
@@ -146,3 +152,34 @@ def test_a_rejected_row_is_left_out_however_the_sheet_was_tidied(heading):
     assert winners(as_csv([[*HEADER, heading], [1, "x", "y", "x", "Approved"], [2, "x", "y", "y", "Rejected"]])) == [
         "x"
     ]
+
+
+def test_an_untouched_mturk_batch_with_its_answers_as_json():
+    header = ["HITId", "WorkerId", "AssignmentStatus", "RequesterAnnotation", "Input.prompt", "Input.preferred"]
+    header += ["Input.model_a", "Input.model_b", "Answer.taskAnswers", "Approve", "Reject"]
+    answers = [json.dumps([{"better": {"A": side == "A", "B": side == "B"}}]) for side in "AAB"]
+    rows = [[n, "w", "Approved", "BatchId:1;", f"Why {n // 2}?", "B", "x", "y", one] for n, one in enumerate(answers)]
+    content = as_csv([header, *rows], quoting=csv.QUOTE_ALL)
+    assert (winners(content), len({rating.dialogue for rating in read(content)[0]})) == (["x", "x", "y"], 2)
+
+
+def test_a_winner_that_names_a_column_is_that_columns_system():
+    rows = [["dialogue", "model_0", "model_1", "winner"], [1, "x", "y", "model_1"], [2, "x", "y", "model_0"]]
+    assert winners(as_csv(rows)) == ["y", "x"]
+
+
+def test_a_side_is_asked_about_where_the_sides_were_shuffled():
+    content = as_csv([[*HEADER, "left_system"], [1, "x", "y", "first", "y"]])
+    with pytest.raises(Unsure) as error:
+        read(content)
+    assert [winners(content, offered(error, answer)) for answer in ("first system", "left one")] == [["x"], ["y"]]
+
+
+def test_a_column_for_each_raters_score_is_one_question():
+    ratings, design = read(as_csv([["dialogue", "system", "rater1", "rater2"], [1, "x", 3, 4]]))
+    assert ([(r.rater, r.scores) for r in ratings], len(design.measures)) == ([("rater1", [3]), ("rater2", [4])], 1)
+
+
+def test_two_questions_about_a_pair_are_not_pooled():
+    with pytest.raises(InputError, match="only `criterion` tells apart"):
+        read(as_csv([[*HEADER, "criterion"], [1, "x", "y", "x", "fluency"], [1, "x", "y", "y", "safety"]]))

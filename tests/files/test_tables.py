@@ -129,3 +129,9 @@ def test_a_packed_file_may_not_unpack_past_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", limits.MB)
     with pytest.raises(InputError, match="unpacked, is larger than the limit"):
         read_outputs(gzip.compress(b" " * 3 * limits.MB), "o.csv.gz")
+
+
+def test_each_sheet_can_be_a_system():
+    sheets = [[["id", "context", "response"], ["1", "Why?", reply]] for reply in ("So.", "No.")]
+    (entry,) = read_several({"o.xlsx": workbook(*sheets)}, part=["#each"]).usable()
+    assert entry.replies == {"Sheet1": "So.", "Sheet2": "No."}

@@ -1,7 +1,5 @@
 """A guess at a file whose names say too little. It is put to the user, and never applied unasked."""
 
-from collections.abc import Sequence
-
 from evaluation.importing.conversations import mostly_conversations
 from evaluation.importing.outputs.roles import (
     CHAT,
@@ -23,11 +21,8 @@ from groundhog_common.files import folded
 GUESS = "this guess is right"
 
 
-def ask_about_shape(reading: Reading, readings: Sequence[Reading], purpose: Purpose) -> None:
+def ask_about_shape(reading: Reading, purpose: Purpose, has_context: bool) -> None:
     """Where nothing is named as the context, or where an item has several rows and nothing is named as the system."""
-    has_context = purpose.has_runs or any(
-        r.having(CHAT, CONVERSATION, "questions", *CONTEXTS) for r in readings if r is reading or not r.doubts
-    )
     is_apart = not reading.having("id", "dialogue", *CONTEXTS) and not reading.having(CHAT, CONVERSATION)
     context = guessed_context(reading) if is_apart or not has_context else None
     guess = {context: "context"} if context else {}
@@ -66,11 +61,7 @@ def is_a_label(reading: Reading, column: str) -> bool:
 def guessed_context(reading: Reading) -> str | None:
     texts = texts_of(reading)
     named = [c for c in reading.free() if is_like_a_context(last_name(c)) and reading.kind(c) in (*TEXTS, Kind.NESTED)]
-    if (
-        not named
-        and any(mostly_conversations(reading.sheet.filled(c)) for c in texts)
-        and all(mostly_conversations(reading.sheet.filled(column)) for column in texts)
-    ):
+    if not named and all(mostly_conversations(reading.sheet.filled(column)) for column in texts):
         return None
     unknown = [column for column in texts if not is_like_a_system(last_name(column))]
     context = next(iter(named or unknown), None)

@@ -10,11 +10,13 @@ from evaluation.importing.profiles import samples_of
 from evaluation.importing.reading import Reading
 from evaluation.importing.tables.read import LINE
 from evaluation.importing.tables.sheet import ROW_NUMBER
-from evaluation.importing.words import GOLD_WORDS, REPLY_WORDS, has_word
+from evaluation.importing.words import GOLD_WORDS, REPLY_WORDS, has_word, is_gold, words_of
 from groundhog_common.errors import InputError
+from groundhog_common.files import folded
 from groundhog_common.text import counted, listed
 
 MOST_OFFERED = 8
+SPLITS = ("test", "dev", "valid", "val", "eval")
 
 
 def read_aligned(readings: Sequence[Reading], purpose: Purpose) -> None:
@@ -32,6 +34,9 @@ def read_aligned(readings: Sequence[Reading], purpose: Purpose) -> None:
     sources = [reading for reading in texts if reading.having(*CONTEXTS)]
     for table in tables:
         check_table(table, texts[0])
+    for reading in texts if len(sources) == 1 else ():
+        if reading.having(RESPONSE) and LINE not in reading.chosen:
+            ask_if_gold(reading, sources[0])
     if not tables and len(texts) > 1 and len(sources) != 1:
         ask_for_source(sources or [r for r in texts if LINE not in r.chosen], texts, purpose)
 
@@ -39,13 +44,22 @@ def read_aligned(readings: Sequence[Reading], purpose: Purpose) -> None:
 def role_by_name(name: str) -> str:
     """The ending says most: `source.hyp` has replies."""
     for part in reversed(name.split(".")):
-        if has_word(part, GOLD_WORDS):
+        if is_gold(" ".join(word for word in words_of(part) if word not in SPLITS)):
             return "reference"
         if has_word(part, {*REPLY_WORDS, "out", "hypo"}):
             return RESPONSE
         if has_word(part, QUESTION_FILES):
             return "context"
     return RESPONSE
+
+
+def ask_if_gold(reading: Reading, source: Reading) -> None:
+    """Of `answers.txt`, or of `test.en` beside the source `test.de` and `ours.en`."""
+    path = reading.path
+    is_other_language = path.stem == source.path.stem and len(path.suffix) == 3
+    if is_other_language or folded(path.stem) in ("answers", "labels") or has_word(path.name, GOLD_WORDS):
+        answers = {"it is a system": {LINE: RESPONSE}, "it has the gold answers": {LINE: "reference"}}
+        reading.ask("Is it a system, whose replies are to be rated?", [LINE], answers)
 
 
 def check_lengths(texts: Sequence[Reading]) -> None:

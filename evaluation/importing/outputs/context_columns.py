@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from evaluation.importing.contexts import read_context
+from evaluation.importing.conversations import mostly_conversations
 from evaluation.importing.outputs.cells import holds_saved_lists
 from evaluation.importing.outputs.peers import varies
 from evaluation.importing.outputs.roles import CHAT, CONTEXTS, CONVERSATION, HISTORIES, OUTPUTS, RESPONSE
@@ -73,27 +74,44 @@ def adds_only_labels(reading: Reading, outer: str, inners: list[str]) -> bool:
     return rests <= {""}
 
 
+def take_retrieved_as_grounding(reading: Reading, readings: Sequence[Reading]) -> None:
+    """Beside a question, a `context` that differs from system to system is what each one retrieved."""
+    contexts = [column for column in reading.having("context") if column not in reading.given]
+    for column in (column for column in contexts if folded(column) == "context" and not reading.having("grounding")):
+        if len(contexts) > 1 and not mostly_conversations(reading.sheet.filled(column)) and varies(column, readings):
+            reading.roles[column] = "grounding"
+
+
+def has_one_context(reading: Reading) -> bool:
+    """Such as an instruction, which cannot be all that the replies answer."""
+    rows = list(zip(*map(reading.sheet.sample, reading.having(*CONTEXTS)), strict=True))
+    return len(rows) > 3 and len(set(map(repr, rows))) == 1
+
+
 def ask_about_rivals(reading: Reading) -> None:
     """A `context` may be a fact sheet, with the dialogue itself under `source`."""
     contexts = reading.having(*CONTEXTS)
     if not contexts or reading.layout or not reading.given.isdisjoint(contexts):
         return
+    is_constant = has_one_context(reading)
     for column in reading.free():
-        if (
-            reading.sheet.is_nested(column)
-            or not is_like_a_context(column)
-            or not is_own_text(reading, column, contexts)
-        ):
-            continue
-        rest = {contexts[0]: "grounding"} if len(contexts) == 1 and not reading.having("grounding") else {}
-        answers = {
-            f"it is {column}" + (f", with {contexts[0]} as background" if rest else ""): {column: "context"} | rest,
-            f"it is {' and '.join(contexts)}": dict.fromkeys(contexts, "context") | {column: TAG},
-            "it is both": dict.fromkeys([*contexts, column], "context"),
-        }
-        reading.roles[column] = TAG
-        reading.ask("Which column is the context that the replies answer?", [*contexts, column], answers)
-        return
+        is_named = is_like_a_context(column) or folded(column) == "text" or (is_constant and not is_about(column))
+        if is_named and not reading.sheet.is_nested(column) and is_own_text(reading, column, contexts):
+            ask_which_context(reading, column, contexts)
+            return
+
+
+def ask_which_context(reading: Reading, column: str, contexts: list[str]) -> None:
+    kept, named = dict.fromkeys(contexts, "context"), " and ".join(contexts)
+    answers = {f"it is {column}": {column: "context"}}
+    if not reading.having("grounding"):
+        if folded(contexts[0]) == "context" and len(contexts) == 1:
+            answers = {f"it is {column}, with {named} as background": {column: "context", named: "grounding"}}
+        else:
+            answers[f"it is {named}, with {column} as background"] = kept | {column: "grounding"}
+    answers |= {f"it is {named}": kept | {column: TAG}, "it is both": kept | {column: "context"}}
+    reading.roles[column] = TAG
+    reading.ask("Which column is the context that the replies answer?", [*contexts, column], answers)
 
 
 def is_own_text(reading: Reading, column: str, contexts: list[str]) -> bool:

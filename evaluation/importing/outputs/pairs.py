@@ -1,11 +1,12 @@
-"""A row that holds two replies, with their systems' names in its own cells."""
+"""A row that holds two or more replies, with their systems' names in its own cells."""
 
 from evaluation.importing.outputs.roles import NAMES, OUTPUTS, REPLY
 from evaluation.importing.profiles import TEXTS, Kind, are_names, two_names
 from evaluation.importing.reading import Reading
-from evaluation.importing.words import REPLY_WORDS, by_sides, has_word, is_about, is_like_a_system
+from evaluation.importing.words import REPLY_WORDS, by_sides, has_word, is_about, is_like_a_system, with_further_sides
 
 SIDE_WORDS = {*REPLY_WORDS, "conversation", "messages", "text"}
+OF_THE_FIRST = ("a", "left", "first")
 Both = tuple[str, str]
 
 
@@ -15,27 +16,40 @@ def name_pair(reading: Reading) -> bool:
         return False
     sides = by_sides(reading.free())
     labels = {stem: both for stem, both in sides.items() if all(are_labels(reading, column) for column in both)}
-    systems = [both for stem, both in labels.items() if stem.removesuffix("s") in NAMES["system"]]
+    systems = [both for stem, both in labels.items() if has_word(stem, ("model", "models", "system", "generator"))]
     replies = reply_columns(reading, {stem: both for stem, both in sides.items() if both not in systems})
     if not replies:
         return False
-    offers = [{a: "response_a", b: "response_b"} for a, b in replies]
+    offers = [by_side(reading, both, "response") for both in replies]
     if systems:
-        reading.roles |= dict(zip(systems[0], ("system_a", "system_b"), strict=True)) | offers[0]
+        reading.roles |= by_side(reading, systems[0], "system") | offers[0]
         if len(offers) > 1:
             answers = {f"they are {' and '.join(roles)}": roles for roles in offers}
             reading.ask("Which columns are the replies?", [first for first, _ in replies], answers)
         return True
 
-    names = [{a: "system_a", b: "system_b"} for a, b in labels.values() if (a, b) not in replies]
-    names += [{column: "systems"} for column in reading.free() if names_two_systems(reading, column)]
+    names = [
+        by_side(reading, both, "system") for stem, both in labels.items() if both not in replies and not is_about(stem)
+    ]
+    sided = {column for both in sides.values() for column in both}
+    for column in (column for column in reading.free() if column not in sided):
+        if names_two_systems(reading, column):
+            names.append({column: "systems"})
+        elif has_word(column, OF_THE_FIRST) and are_labels(reading, column) and distinct_in(reading, column) == 2:
+            names.append({column: "system_a"})
     if names:
         answers = {f"the names are in {' and '.join(roles)}": roles | offers[0] for roles in names}
-        answers["each column is one system throughout"] = dict.fromkeys(replies[0], REPLY)
+        answers["each column is one system throughout"] = dict.fromkeys(offers[0], REPLY)
         reading.roles |= names[0] | offers[0]
         columns = [column for roles in names for column in roles]
-        reading.ask(f"Which systems wrote {' and '.join(replies[0])}?", columns, answers)
+        reading.ask(f"Which systems wrote {' and '.join(offers[0])}?", columns, answers)
     return bool(names)
+
+
+def by_side(reading: Reading, both: Both, role: str) -> dict[str, str]:
+    """A third side has the second's role, and is matched by its order."""
+    first, *rest = with_further_sides(both, reading.sheet.columns)
+    return {first: f"{role}_a"} | dict.fromkeys(rest, f"{role}_b")
 
 
 def reply_columns(reading: Reading, sides: dict[str, Both]) -> list[Both]:
@@ -44,10 +58,19 @@ def reply_columns(reading: Reading, sides: dict[str, Both]) -> list[Both]:
     return named or [both for both in possible.values() if reading.kind(both[0]) in TEXTS]
 
 
+def distinct_in(reading: Reading, column: str) -> int:
+    return len(set(map(str, reading.sheet.filled(column))))
+
+
 def are_labels(reading: Reading, column: str) -> bool:
-    cells = reading.sheet.filled(column)
-    is_numbers = reading.kind(column) == Kind.NUMBERS
-    return are_names(cells) and (has_word(column, NAMES["system"]) or (not is_numbers and name_models(cells)))
+    cells, kind = reading.sheet.filled(column), reading.kind(column)
+    if not are_names(cells):
+        return False
+    return (
+        has_word(column, (*NAMES["system"], "models"))
+        or kind == Kind.LABELS
+        or (kind != Kind.NUMBERS and name_models(cells))
+    )
 
 
 def names_two_systems(reading: Reading, column: str) -> bool:
@@ -60,4 +83,5 @@ def names_two_systems(reading: Reading, column: str) -> bool:
 
 def name_models(names: list[str]) -> bool:
     distinct = set(names)
-    return all(len(name.split()) < 4 for name in distinct) and 2 * sum(map(is_like_a_system, distinct)) >= len(distinct)
+    are_short = all(len(name.split()) < 4 for name in distinct)
+    return are_short and 2 * sum(map(is_like_a_system, distinct)) >= len(distinct)

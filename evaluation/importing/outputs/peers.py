@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from scipy.cluster.hierarchy import DisjointSet
+
 from evaluation.importing.outputs.roles import CONTEXTS
 from evaluation.importing.reading import Reading
 
@@ -18,7 +20,13 @@ def item_keys(reading: Reading) -> list[Any]:
 
 def varies(column: str, readings: Sequence[Reading]) -> bool | None:
     """Whether two systems differ in it for some item. None if no item has it twice."""
-    having = [reading for reading in readings if column in reading.sheet.paths]
+    known = readings[0].varying  # every file asks the same
+    if column not in known:
+        known[column] = differs_somewhere(column, [reading for reading in readings if column in reading.sheet.paths])
+    return known[column]
+
+
+def differs_somewhere(column: str, having: Sequence[Reading]) -> bool | None:
     if len(having) == 1 and not having[0].having("system"):
         return None
     first: dict[Any, Any] = {}
@@ -39,6 +47,20 @@ def varies(column: str, readings: Sequence[Reading]) -> bool | None:
     return False if met else None
 
 
-def share_items(one: Reading, other: Reading) -> bool:
-    keys, others = item_keys(one), item_keys(other)
-    return not keys or not others or not set(keys).isdisjoint(others)
+def groups_by_items(readings: Sequence[Reading]) -> list[list[Reading]]:
+    """The files that answer the same contexts, or where one has no contexts the same ids. All, if nothing shows it."""
+    by_context = all(reading.having(*CONTEXTS) for reading in readings)
+    linked, first = DisjointSet(range(len(readings))), dict[Any, int]()
+    for number, reading in enumerate(readings):
+        cells = zip(*map(reading.sheet.values, reading.having(*CONTEXTS)), strict=True)
+        keys = [hash(repr(row)) for row in cells] if by_context else item_keys(reading)
+        for other in {first.setdefault(key, number) for key in keys or [None]}:
+            linked.merge(number, other)
+    groups = [[readings[number] for number in sorted(group)] for group in linked.subsets()]
+    # Systems with their own histories share no context.
+    return groups if any(group[1:] for group in groups) or not by_context or are_apart(readings) else [list(readings)]
+
+
+def are_apart(readings: Sequence[Reading]) -> bool:
+    keys = [set(item_keys(reading)) for reading in readings]
+    return sum(map(len, keys)) == len(set().union(*keys))

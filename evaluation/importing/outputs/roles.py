@@ -29,6 +29,7 @@ ROLES = {
     "turn": "Turn's number",
     "questions": "Questions, turn by turn",
     "whole_context": "Context, to its last turn",
+    "continuation": "Shared start, then a reply",
     "system_prompt": "System prompt",
     "title": "Title",
     "grounding": "Grounding, or a fact",
@@ -37,8 +38,19 @@ ROLES = {
 }
 CONTEXTS = ("context", "whole_context")
 OF_PAIRS = ("response_a", "response_b", "conversation_a", "conversation_b")
-OUTPUTS = (REPLY, RESPONSE, CHAT, CONVERSATION, *OF_PAIRS)
-FOR_SEVERAL_COLUMNS = (REPLY, CHAT, CONVERSATION, TAG, IGNORE, *CONTEXTS)
+OUTPUTS = (REPLY, RESPONSE, CHAT, CONVERSATION, "continuation", *OF_PAIRS)
+FOR_SEVERAL_COLUMNS = (
+    REPLY,
+    CHAT,
+    CONVERSATION,
+    "continuation",
+    "system",
+    "system_b",
+    "response_b",
+    TAG,
+    IGNORE,
+    *CONTEXTS,
+)
 
 # Several contexts are joined in this order.
 CHATS = ("turns", "messages", "conversations")
@@ -48,7 +60,7 @@ PROMPTS = ("instruction", "prompt", "input", "question", "query", "user_input", 
 NAMES = {
     "id": ("id", "item", "item_id", "example_id", "question_id", "prompt_id", "uid", "idx", "index"),
     "context": (*CHATS, *HISTORIES, "conversation", *PROMPTS),
-    "system": ("system", "model", "system_name", "model_name", "model_id", "generator", "system_id"),
+    "system": ("system", "model", "system_name", "model_name", "model_id", "generator", "system_id", "#part"),
     RESPONSE: ("response", "reply", "output", "completion", "generation", "prediction", "answer"),
     "dialogue": ("dialogue_id", "dialog_id", "thread_id", "conversation_id", "dialogue", "thread"),
     "title": ("title",),
@@ -101,13 +113,13 @@ def check_roles(reading: Reading) -> None:
 
 def missing_roles(reading: Reading) -> str:
     if reading.having("system_a", "system_b", "systems", *OF_PAIRS):
-        for side in "ab":
-            if len(reading.having(f"response_{side}", f"conversation_{side}")) != 1 or not reading.having(
-                f"system_{side}", "systems"
-            ):
-                return "one column each as system_a, response_a, system_b and response_b, to hold a pair in a row"
-        return ""
-    if not reading.having("id", "dialogue", "questions", CHAT, CONVERSATION, *CONTEXTS):
+        first, rest = (len(reading.having(f"response_{side}", f"conversation_{side}")) for side in "ab")
+        # The second system goes without saying where a file has only two.
+        names = len(reading.having("system_b")) or 1
+        if first == 1 and rest == names and reading.having("system_a", "systems"):
+            return ""
+        return "one column each as system_a, response_a, system_b and response_b, to hold a pair in a row"
+    if not reading.having("id", "dialogue", "questions", "continuation", CHAT, CONVERSATION, *CONTEXTS):
         return "a column named `context`, and usually one named `id`"
     if reading.having("system") and not reading.having(RESPONSE, CHAT, CONVERSATION):
         return "a column of replies for each system, or `system` and `response`"

@@ -18,6 +18,8 @@ def find_talks(readings: Sequence[Reading], purpose: Purpose) -> None:
         replies = [column for column in reading.having(REPLY, RESPONSE) if column not in reading.given]
         if replies and all(holds_talks(reading, column) for column in replies):
             reading.roles |= dict.fromkeys(replies, CONVERSATION)
+        elif set(map(folded, replies)) == {"chosen", "rejected"} and not any(r.having(*CONTEXTS) for r in readings):
+            reading.roles |= dict.fromkeys(replies, "continuation")  # TRL's implicit prompt
     # Those that end with the machine's turn come first, since they can make another file one of questions.
     for reading in sorted(readings, key=lambda one: not any(ends_in_reply(one, c) for c in one.having("context"))):
         if is_own_output(reading, readings, purpose):

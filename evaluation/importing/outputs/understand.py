@@ -6,13 +6,13 @@ from evaluation.importing import layouts
 from evaluation.importing.choices import Choices, Setting
 from evaluation.importing.doubts import Answer, Doubt
 from evaluation.importing.layout_rows import layout_of
-from evaluation.importing.outputs import context_columns, identities
+from evaluation.importing.outputs import context_columns, ids, systems
 from evaluation.importing.outputs.advice import ask_about_shape
 from evaluation.importing.outputs.aligned import read_aligned
 from evaluation.importing.outputs.cells import ask_about_lists
 from evaluation.importing.outputs.named import name_columns
 from evaluation.importing.outputs.replies import find_response, is_one_systems
-from evaluation.importing.outputs.roles import CONTEXTS, KNOWN, OUTPUTS, REPLY, ROLES, Purpose
+from evaluation.importing.outputs.roles import CHAT, CONTEXTS, CONVERSATION, KNOWN, OUTPUTS, REPLY, ROLES, Purpose
 from evaluation.importing.outputs.talks import find_talks
 from evaluation.importing.outputs.wide import find_systems
 from evaluation.importing.reading import Reading, check_choices_were_used, start_reading
@@ -30,10 +30,13 @@ def read_outputs_sheet(file: File, choices: Choices) -> Sheet:
     return sheet
 
 
-def summary_note(sheet: Sheet) -> str:
-    """For a file that a tool writes beside its outputs."""
-    layout = layout_of(sheet, layouts.SUMMARIES)
-    return f"{sheet.name} is left out: it has {layout.name}, and no outputs." if layout else ""
+def summary_notes(sheets: Sequence[Sheet]) -> dict[str, str]:
+    """By file, for those that a tool writes beside its outputs."""
+    found = {sheet.name: layout_of(sheet, layouts.SUMMARIES) for sheet in sheets}
+    kinds = {name: layout.name for name, layout in found.items() if layout}
+    if any(len(sheet.rows) > 3 for sheet in sheets):
+        kinds = {sheet.name: "one object, like a run's settings" for sheet in sheets if sheet.is_one_object} | kinds
+    return {name: f"{name} is left out: it has {kind}, and no outputs." for name, kind in kinds.items()}
 
 
 def understand(sheets: Sequence[Sheet], choices: Choices, purpose: Purpose) -> list[Reading]:
@@ -44,43 +47,60 @@ def understand(sheets: Sequence[Sheet], choices: Choices, purpose: Purpose) -> l
     check_choices_were_used(readings, choices)
     tables = [reading for reading in readings if not reading.sheet.is_lines]
     only_named = not choices.from_preview and names_all_replies(tables, purpose)
+    by_names(tables)
+    read_aligned(readings, purpose)
+    find_contexts(tables, readings, purpose)
+    find_outputs(tables, readings, purpose, only_named)
+    find_how_rows_meet(tables, readings, purpose)
+    for reading in tables:
+        context_columns.ask_about_rivals(reading)
+        ask_about_lists(reading)
+        ask_if_needed(reading, readings)
+        reading.keep_the_rest()
+    systems.name_after_files(readings)
+    return readings
 
+
+def by_names(tables: Sequence[Reading]) -> None:
     for reading in tables:
         name_columns(reading)
-        identities.find_ids(reading)
-    read_aligned(readings, purpose)
+    ids.share_one_id(tables)
+    for reading in tables:
+        ids.find_ids(reading)
+
+
+def find_contexts(tables: Sequence[Reading], readings: Sequence[Reading], purpose: Purpose) -> None:
     context_columns.find_questions_file(tables)
+    has_context = purpose.has_runs or any(one.having(CHAT, CONVERSATION, "questions", *CONTEXTS) for one in readings)
     for reading in tables:
         if not reading.doubts and not reading.layout:
-            ask_about_shape(reading, readings, purpose)
+            ask_about_shape(reading, purpose, has_context)
         context_columns.drop_copies(reading, tables)
-    # Each is judged by its columns as they stand now, whichever file comes first.
-    of_one_system = [bool(reading.having("system")) or is_one_systems(reading, tables) for reading in tables]
-    for reading, is_one in zip(tables, of_one_system, strict=True):
-        if set(reading.roles.values()) & set(OUTPUTS) - {REPLY} or (
-            reading.having(REPLY) and (only_named or reading.layout)
-        ):
+        context_columns.take_retrieved_as_grounding(reading, tables)
+
+
+def find_outputs(tables: Sequence[Reading], readings: Sequence[Reading], purpose: Purpose, only_named: bool) -> None:
+    for reading in tables:
+        if reading.having(*(role for role in OUTPUTS if role != REPLY)):
             continue
-        if is_one:
+        if reading.having(REPLY) and (only_named or reading.layout):
+            continue
+        if reading.having("system") or is_one_systems(reading, tables):
             find_response(reading, tables)
         else:
             find_systems(reading, readings, purpose)
     find_talks(tables, purpose)
     context_columns.find_questions_by_turn(tables)
+    systems.take_reference_files(tables)
 
-    identities.take_reference_files(tables)
-    identities.join_by_context(readings, purpose)
+
+def find_how_rows_meet(tables: Sequence[Reading], readings: Sequence[Reading], purpose: Purpose) -> None:
+    ids.join_by_context(readings, purpose)
+    ids.take_index_as_id(readings)
+    ids.ask_how_to_join(readings, purpose)
+    ids.separate_tasks(readings)
     for reading in tables:
-        identities.take_index_as_id(reading, readings)
-        context_columns.ask_about_rivals(reading)
-        ask_about_lists(reading)
-    for reading in tables:
-        identities.ask_how_to_join(reading, readings, purpose)
-        ask_if_needed(reading, readings)
-        reading.keep_the_rest()
-    identities.name_systems(readings)
-    identities.separate_tasks(readings)
-    return readings
+        ids.ask_about_conditions(reading)
 
 
 def names_all_replies(readings: Sequence[Reading], purpose: Purpose) -> bool:

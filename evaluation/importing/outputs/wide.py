@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 
+from evaluation.importing.outputs.context_columns import has_one_context
 from evaluation.importing.outputs.replies import OFTEN_GOLD, ask_which, find_response, named_like_replies
 from evaluation.importing.outputs.roles import INDEX_NAMES, NAMES, RARER_NAMES, REPLY, RESPONSE, TURN_NAMES, Purpose
 from evaluation.importing.profiles import TEXTS, Kind, mostly
 from evaluation.importing.reading import TAG, Reading
+from evaluation.importing.tables.sheet import not_blank
 from evaluation.importing.words import (
+    GOLD_WORDS,
+    has_word,
     is_about,
     is_like_a_context,
     is_like_a_model,
@@ -15,6 +19,7 @@ from evaluation.importing.words import (
     is_plain_words,
 )
 from groundhog_common.files import folded
+from groundhog_common.text import listed
 
 NEVER_A_SYSTEM = {
     *("split", "category", "topic", "source", "notes", "note", "comment", "comments", "remarks"),
@@ -34,6 +39,10 @@ def find_systems(reading: Reading, readings: Sequence[Reading], purpose: Purpose
         # One that is named like a context is asked about as that, unless the file needs it as a system.
         if reading.kind(column) in (Kind.PROSE, Kind.TALK) and (is_about(column) or len(sure + named) < needed == 2):
             unsure.append(column)
+    odd = [column for column in sure if stands_out(reading, column)]
+    golds = [column for column in sure if has_word(column, (*GOLD_WORDS, "true")) and not is_like_a_model(column)]
+    doubted = {*golds, *(odd if len(sure + named) - len(odd) >= purpose.per_task else ())}
+    sure, unsure = [one for one in sure if one not in doubted], unsure + [one for one in sure if one in doubted]
 
     plain = [column for column in sure if is_plain_reply(column)]
     familiar = named + [column for column in sure if column not in plain and is_like_a_system(column)]
@@ -52,11 +61,23 @@ def find_systems(reading: Reading, readings: Sequence[Reading], purpose: Purpose
     for column in plain:
         if folded(column) in OFTEN_GOLD and others >= 2 and not reading.having("reference"):
             reading.roles[column] = "reference"
-        elif folded(column) in OFTEN_GOLD or (folded(column) == "output" and others >= 2):
+        elif folded(column) in OFTEN_GOLD or (folded(column) in ("output", "model_answer") and others >= 2):
             unsure.append(column)
     reading.roles |= {column: REPLY for column in sure if column not in unsure and column not in reading.roles}
     for column in unsure:
         ask_if_system(reading, column)
+    if short := [one for one in columns if one not in reading.roles and one not in described]:
+        reading.sheet.notes.append(f"{reading.sheet.name}: taken for tags, not for systems: {listed(short, 10)}.")
+
+
+def stands_out(reading: Reading, column: str) -> bool:
+    """As notes do, a further prompt, or the real input beside an instruction that is always the same."""
+    if has_word(column, ("prompt", "query", "context", "input", "question")):
+        return True
+    if is_like_a_system(column):
+        return False
+    cells = reading.sheet.sample(column)
+    return len(not_blank(cells)) < len(cells) / 2 or has_one_context(reading)
 
 
 def possible_systems(reading: Reading) -> list[str]:
@@ -134,6 +155,9 @@ def ask_if_system(reading: Reading, column: str, others: Sequence[str] = ()) -> 
         answers["its first entry is a system's reply"] = systems | {column: "ignore", entries[0]: REPLY}
     else:
         answers["it is a system"] = systems | {column: REPLY}
-    if not entries and not reading.having("reference") and (is_plain_reply(column) or not is_about(column)):
-        answers["it is the gold answer"] = {column: "reference"}
+    if not entries and not is_about(column) and reading.kind(column) in TEXTS:
+        if not is_plain_reply(column) and not has_word(column, GOLD_WORDS):
+            answers["it is part of the context"] = dict.fromkeys([*reading.having("context"), column], "context")
+        if not reading.having("reference"):
+            answers["it is the gold answer"] = {column: "reference"}
     reading.ask(f"Is {column} a system, whose replies are to be rated?", [column], answers)

@@ -1,12 +1,13 @@
 """The questions in a ratings file that does not state them, judged by its columns."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from evaluation.importing.profiles import Kind, mostly, saved_lists
 from evaluation.importing.ratings.cells import NO_SCORE, NUMBER, Row, ticks_in
-from evaluation.importing.ratings.roles import OWN, ROLES, SCORE
+from evaluation.importing.ratings.roles import NAMES, OWN, ROLES, SCORE
 from evaluation.importing.ratings.stated_design import COLUMN, MOST_OPTIONS, MOST_POINTS, MOST_QUESTIONS, label_for
 from evaluation.importing.reading import IGNORE, TAG, Reading
 from evaluation.importing.tables.literals import structure_in
@@ -22,8 +23,18 @@ from groundhog_common.text import counted, listed
 NOT_QUESTIONS = {
     *("index", "idx", "unnamed:_0", "split", "category", "source", "turn", "age", "gender", "dataset", "language"),
     *("notes", "note", "comments", "remarks", "prompt", "reference", "conversation", "reply", "output"),
+    *("sample", "run", "trial", "batch", "round", "group", "condition", "from_name", "to_name", "type", "origin"),
+    *("judgment", "user_prompt", "explanation"),
 }
-ALSO_RATED = {"length", "size", "cost", "words"}  # on a small scale, these are questions
+ALSO_RATED = {
+    "length",
+    "size",
+    "cost",
+    "words",
+    "word_order",
+    "of_time",
+    "of_order",
+}  # on a small scale, these are questions
 # Where these alone tell two rows apart, the rows are no repeats of one rating.
 PARTS = ("question", "criterion", "metric", "dimension", "aspect")
 LONGEST_OPTION = 60
@@ -44,12 +55,22 @@ def is_measured(name: str, answers: Sequence[str]) -> bool:
     words = [word for word in words_of(name) if not word.isdecimal() and len(word) > 1]
     if not words or (words[-1] not in MEASURE_WORDS and words[0] not in ("num", "n", "bleu", "rouge")):
         return False
-    return words[-1] not in ALSO_RATED or max(sizes_in(answers), default=0) > 10
+    is_also_rated = words[-1] in ALSO_RATED or "_".join(words[-2:]) in ALSO_RATED
+    return not is_also_rated or max(sizes_in(answers), default=0) > 10
+
+
+def answer_columns(reading: Reading) -> list[str]:
+    """The free ones that raters may have filled in. Of a list or a cell of JSON, only its fields."""
+    sheet, free = reading.sheet, reading.free()
+    start = folded(reading.layout.answers_under) if reading.layout else ""
+    start = start if any(folded(column).startswith(start) for column in sheet.columns) else ""
+    named = [one for one in sheet.paths if sheet.is_nested(one) and not is_index(sheet.paths[one][-1])]
+    return [c for c in free if folded(c).startswith(start) and not any(sheet.is_inside(one, c) for one in named)]
 
 
 def find_scales(reading: Reading) -> None:
     """Of a pair: NAME_a and NAME_b."""
-    sides = [column for column in reading.free() if folded(column).endswith(("_a", "_b"))]
+    sides = [column for column in answer_columns(reading) if folded(column).endswith(("_a", "_b"))]
     for stem in dict.fromkeys(folded(column)[:-2] for column in sides):
         columns = [column for column in sides if folded(column)[:-2] == stem]
         answers = answers_in([cell for column in columns for cell in reading.sheet.filled(column)])
@@ -68,15 +89,26 @@ def find_scales(reading: Reading) -> None:
 
 def find_questions(reading: Reading) -> None:
     """Of one output: every column of numbers, or of a few options."""
-    sheet, start = reading.sheet, reading.layout.answers_under if reading.layout else ""
-    keys = {folded(column) for column in sheet.columns}
-    start = folded(start) if any(key.startswith(folded(start)) for key in keys) else ""
+    sheet, keys = reading.sheet, set(map(folded, reading.sheet.columns))
     for column in reading.free():
         key = folded(column)
-        if key.removesuffix("_range") in keys - {key} and len(set(map(str, sheet.values(column)))) == 1:
+        if (
+            key.endswith("_range")
+            and key.removesuffix("_range") in keys
+            and len(set(map(str, sheet.values(column)))) == 1
+        ):
             reading.roles[column] = OWN
-        elif key.startswith(start) and column in reading.free() and is_a_question(reading, column, bool(start)):
-            reading.roles[column] = SCORE
+    by_layout = bool(reading.layout and reading.layout.answers_under)
+    reading.roles |= {column: SCORE for column in answer_columns(reading) if is_a_question(reading, column, by_layout)}
+
+
+def raters_columns(reading: Reading) -> list[str]:
+    """Where the scores are rater1, rater2 and so on, they answer one question."""
+    columns = reading.having(SCORE)
+    are_raters = all(
+        words_of(last_name(column))[0] in (*NAMES["rater"], "r") for column in columns if words_of(last_name(column))
+    )
+    return columns if len(columns) > 1 and are_raters and not reading.having("rater") else []
 
 
 def is_a_question(reading: Reading, column: str, by_layout: bool) -> bool:
@@ -118,15 +150,22 @@ def options_in(answers: Sequence[str]) -> tuple[str, ...]:
     return tuple({option.casefold(): option for option in spellings}.values())
 
 
+def answer_name(column: str) -> str:
+    """`fluency`, of `result.fluency.value.rating`, and of `fluency.0.rating`."""
+    return last_name(re.sub(r"(?:\.value)?\.(?:rating|choices|number|selected)$", "", column))
+
+
 def headings_of(reading: Reading, columns: list[str]) -> dict[str, str]:
     """A path goes by its last name, where that tells the questions apart."""
-    short = [last_name(c) if reading.sheet.is_nested(c) or reading.layout else c for c in columns]
+    short = [answer_name(c) if reading.sheet.is_nested(c) or reading.layout else c for c in columns]
     return dict(zip(columns, short if len(set(map(folded, short))) == len(short) else columns, strict=True))
 
 
 def question_keys(reading: Reading) -> dict[str, str]:
     """By column: the name that GroundHog's export would give it."""
     keys = {column: folded(heading) for column, heading in headings_of(reading, reading.having(SCORE)).items()}
+    if raters_columns(reading):
+        return dict.fromkeys(keys, SCORE)
     keys = {column: f"{key}_" if key in ROLES and key != SCORE else key for column, key in keys.items()}
     scores = headings_of(reading, reading.having("score_a", "score_b"))
     stems = {column: stem or SCORE for stem, both in by_sides(scores).items() for column in both}
@@ -141,6 +180,7 @@ def question_keys(reading: Reading) -> dict[str, str]:
 
 
 def side_by_side_design(reading: Reading, rows: list[Row]) -> Design:
+    check_one_row_each(reading, rows)
     name, keys = reading.sheet.name, question_keys(reading).values()
     sides = {side: [key[:-2] for key in keys if key.endswith(side)] for side in ("_a", "_b")}
     if lone := set(sides["_a"]) ^ set(sides["_b"]):
@@ -149,7 +189,7 @@ def side_by_side_design(reading: Reading, rows: list[Row]) -> Design:
         raise InputError(f"{name} may have up to {MOST_QUESTIONS} scales, and none named `preference`.")
     scales = [numeric(key, label_for(key), [f"{key}_a", f"{key}_b"], rows) for key in sides["_a"]]
     untested = [column for both in by_sides(reading.having(TAG)).values() for column in both]
-    untested = [column for column in untested if reading.kind(column) == Kind.NUMBERS]
+    untested = [column for column in dict.fromkeys(untested) if reading.kind(column) == Kind.NUMBERS]
     says = untested and not any(folded(column) == COLUMN for column in reading.sheet.paths)
     return Design(
         (PLAIN_PREFERENCE, *scales), file_notes=(f"Not read as scales: {listed(untested, 12)}.",) if says else ()
@@ -178,14 +218,14 @@ def states_a_range(key: str, rows: list[Row]) -> bool:
 
 def check_one_row_each(reading: Reading, rows: list[Row]) -> None:
     def distinct(*further: str) -> int:
-        columns = ("dialogue", "item", "rater", "system", *further)
+        columns = ("dialogue", "item", "rater", "system", "system_a", "system_b", *further)
         return len({tuple(str(row.cells.get(column)) for column in columns) for row in rows})
 
     for column in reading.having(SCORE, TAG):
         if folded(column) in PARTS and column not in reading.chosen and distinct(folded(column)) > distinct():
             raise InputError(
                 f"{reading.sheet.name} has rows that only `{column}` tells apart. If it names what was rated, give it "
-                "the role `item`. If it names what was asked, give each question a column of its own."
+                "the role `item`. If it names what was asked, give each question a column or a file of its own."
             )
 
 
@@ -193,12 +233,14 @@ def one_output_design(reading: Reading, rows: list[Row]) -> Design:
     check_one_row_each(reading, rows)
     name, keys = reading.sheet.name, question_keys(reading)
     headings = headings_of(reading, reading.having(SCORE))
+    headings = dict.fromkeys(headings, SCORE) if raters_columns(reading) else headings
     found = {heading: measure_of(keys[column], heading, rows) for column, heading in headings.items()}
     measures = list(found.values())
     if not measures:
         raise InputError(
             f"{name} has no column of answers: numbers, or a few options that recur. Its columns are "
-            f"{listed(reading.sheet.columns, 12)}. Name one in the preview, or with --column NAME=score."
+            f"{listed(reading.sheet.columns, 12)}. In the preview or with --column, give one the role score; or if "
+            "these are pairs, the roles system_a, system_b and winner."
         )
     if len(measures) > MOST_QUESTIONS:
         raise InputError(f"{name} may have up to {MOST_QUESTIONS} questions.")

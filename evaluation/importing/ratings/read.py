@@ -13,8 +13,9 @@ from evaluation.importing.ratings.questions import one_output_design, side_by_si
 from evaluation.importing.ratings.roles import NAMES, OF_PAIRS, SCORE, VERDICTS
 from evaluation.importing.ratings.rows import rows_of
 from evaluation.importing.ratings.understand import one_file, understand_ratings
-from evaluation.importing.ratings.winners import settle_winners
+from evaluation.importing.ratings.winners import Winners
 from evaluation.importing.reading import TAG, Reading, merged_doubts, unread_entries
+from evaluation.importing.words import last_name
 from evaluation.stats.bias import longer_of
 from evaluation.stats.design import COMPLETE, STATUSES, Design
 from evaluation.stats.records import EQUAL, Rating
@@ -84,7 +85,9 @@ def settled_pairs(reading: Reading, rows: list[Row], design: Design, choices: Ch
         notes.append(f"{name}: left out {counted(len(same), 'row')} with one system on both sides.")
         rows = [row for row, a, b in pairs if a != b]
     if not all(stated_design.has_own_column(measure, design) for measure in design.preferences):
-        rows, said = settle_winners(name, rows, choices.by_name("winner", name))
+        columns = reading.having("system_a", "system_b", "response_a", "response_b")
+        sides = {last_name(column): reading.roles[column][-1] for column in columns}
+        rows, said = Winners(name, rows, choices.by_name("winner", name), sides).settle()
         notes += said
     return rows
 

@@ -47,14 +47,15 @@ NAMES = {
         "worker_id",
         "workerid",
         "evaluator",
+        *("participant", "participant_id", "respondent", "respondent_id", "coder", "reviewer", "expert", "user_id"),
     ),
-    "system": ("system", "model", "system_name", "model_name", "system_id", "model_id", "generator"),
-    "winner": ("winner", "preference", "preferred", "vote", "choice", "verdict"),
+    "system": ("system", "model", "system_name", "model_name", "system_id", "model_id", "generator", "#part"),
+    "winner": ("winner", "preference", "preferred", "vote", "choice", "verdict", "selected", "better"),
     "left_system": ("left_system",),
     "excluded": ("excluded",),
 }
 # Where nothing names the dialogue, ratings of the same text belong together. An `id` may be each rating's own.
-TEXT_NAMES = ("context", "instruction", "prompt", "question", "input", "source")
+TEXT_NAMES = ("context", "instruction", "prompt", "question", "query", "input", "source", "history", "dialog", "text")
 OWN_NAMES = {
     *("identical", "planned", "study_status", "stop_when_decided", "excluded_after_end", "longer_system", "export"),
     *("context", "response", "comment", "seconds", "rated_at", "excluded_reason", "late", "order", "rubric_version"),

@@ -7,7 +7,7 @@ from evaluation.importing.choices import Setting
 from evaluation.importing.doubts import Answer, Doubt, Unsure
 from evaluation.importing.profiles import both_names, two_names
 from evaluation.importing.ratings.cells import Row
-from evaluation.importing.ratings.questions import PARTS, question_keys, score_lists
+from evaluation.importing.ratings.questions import PARTS, question_keys, raters_columns, score_lists
 from evaluation.importing.ratings.roles import FOR_SEVERAL_COLUMNS, OF_PAIRS, OWN, ROLES, SCORE, VERDICTS
 from evaluation.importing.ratings.winners import meaning_of, plain
 from evaluation.importing.reading import IGNORE, TAG, Reading
@@ -121,25 +121,26 @@ def spell_out(row: Row) -> None:
 
 
 def by_rater(reading: Reading, rows: list[Row], keys: dict[str, str]) -> Iterator[Row]:
-    """A row may hold several raters' answers: a column of winners for each, or a list of scores."""
-    winners = {column: reading.sheet.values(column) for column in reading.having("winner")}
+    """A row may hold several raters' answers: a column for each, or a list of scores."""
+    sheet, winners = reading.sheet, reading.having("winner")
+    key, columns = ("winner", winners) if winners else (SCORE, raters_columns(reading))
+    answers = {column: list(map(flat, sheet.values(column))) for column in columns}
     lists = {keys[column]: found for column in reading.having(SCORE) if (found := score_lists(reading, column))}
-    if len(winners) > 1 and reading.having("rater"):
-        raise InputError(
-            f"{reading.sheet.name} has a rater's column, so only one of {listed(list(winners))} can be the winner."
-        )
+    is_one_raters = len(answers) == 1 or reading.having("rater")
+    if is_one_raters and len(answers) > 1:
+        sheet.notes.append(f"A winner counts only where {' and '.join(answers)} agree; otherwise it is a tie.")
     for position, row in enumerate(rows):
-        if len(winners) > 1:
-            given = {column: cells[position] for column, cells in winners.items() if cells[position] not in (None, "")}
-            yield from (
-                Row(row.where, row.cells | {"rater": name, "winner": flat(cell)}) for name, cell in given.items()
-            )
+        given = {column: cells[position] for column, cells in answers.items()}
+        if given and is_one_raters:
+            first, *others = given.values()
+            row.cells[key] = first if all(other == first for other in others) else "tie"
+            yield row
+        elif given:
+            filled = {name: cell for name, cell in given.items() if cell not in (None, "")}
+            yield from (Row(row.where, row.cells | {"rater": name, key: cell}) for name, cell in filled.items())
         elif lists:
             for place in range(max(len(cells[position]) for cells in lists.values())):
-                yield Row(
-                    row.where, row.cells | {key: value_at(cells[position], (place,)) for key, cells in lists.items()}
-                )
+                scores = {name: value_at(cells[position], (place,)) for name, cells in lists.items()}
+                yield Row(row.where, row.cells | scores)
         else:
-            for cells in winners.values():
-                row.cells["winner"] = flat(cells[position])
             yield row

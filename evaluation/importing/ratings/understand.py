@@ -4,7 +4,7 @@ from evaluation.importing import layouts
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import Choices
 from evaluation.importing.profiles import TEXTS, Kind, are_names
-from evaluation.importing.ratings import questions, stated_design
+from evaluation.importing.ratings import forms, questions, stated_design
 from evaluation.importing.ratings.roles import (
     KNOWN,
     NAMES,
@@ -42,11 +42,15 @@ def understand_ratings(file: File, choices: Choices) -> Reading:
     if len(set(keys)) < len(keys):
         raise InputError(f"{file.name} has two columns named {max(keys, key=keys.count)!r}.")
     is_export = stated_design.COLUMN in keys
-    reading = start_reading(sheet, () if is_export else layouts.RATINGS, choices)
+    # A file that has our own names is no other tool's, whatever further columns it has.
+    possible = [one for one in layouts.RATINGS if "system_a" not in keys or "system_a" not in one.roles.values()]
+    reading = start_reading(sheet, () if is_export else possible, choices)
     check_choices_were_used([reading], choices)
     if is_export:
         name_exported(reading)
     else:
+        forms.open_cells(reading)
+        forms.join_options(reading)
         name_columns(reading)
         (questions.find_scales if reading.having(*OF_PAIRS) else questions.find_questions)(reading)
         ask_for_missing(reading)
@@ -82,14 +86,46 @@ def name_columns(reading: Reading) -> None:
     name_sides(reading)
     is_of_one = not reading.having(*OF_PAIRS) and (reading.having("system") or first_named(reading, NAMES["system"]))
     for role, names in NAMES.items():
-        is_open = not reading.having(role) and not (role == "winner" and reading.having(*VERDICTS))
-        if is_open and role != ("winner" if is_of_one else "system"):
+        if not reading.having(role) and role not in ("winner", *(() if is_of_one else ("system",))):
             reading.roles |= dict.fromkeys(first_named(reading, names), role)
+    if not is_of_one and not reading.having(*VERDICTS):
+        name_winner(reading)
     if not reading.having("dialogue"):
-        texts = [column for column in reading.named(TEXT_NAMES, nested=True) if reading.kind(column) != Kind.LABELS]
-        items = [column for column in reading.having("item") if folded(column) == "item"]
-        reading.roles |= dict.fromkeys(items or texts or reading.named(("hitid",)), "dialogue")
+        name_dialogue(reading)
     reading.roles |= dict.fromkeys(reading.named(OWN_NAMES), OWN)
+
+
+def name_winner(reading: Reading) -> None:
+    answers = questions.answer_columns(reading)
+    found = [column for column in reading.named(NAMES["winner"]) if column in answers][:1]
+    found = found or [column for column in reading.named(NAMES["winner"], nested=True) if column in answers]
+    reading.roles |= dict.fromkeys(found[:1], "winner")
+    if len(found) > 1:
+        reading.ask("Which column says who won?", found, {f"it is {one}": {one: "winner"} for one in found})
+
+
+def name_dialogue(reading: Reading) -> None:
+    """By its text. A task's id will do only where no text is shared by several tasks."""
+    items = [column for column in reading.having("item") if folded(column) == "item"]
+    answers = questions.answer_columns(reading) if reading.layout and reading.layout.answers_under else []
+    shown = [one for one in reading.free() if one not in answers and reading.kind(one) in (*TEXTS, Kind.NESTED)]
+    # One that is the same in every row is the question put to the raters.
+    shown = [column for column in shown if distinct(reading, column) > 1 or len(reading.sheet.rows) < 4]
+    texts = [column for column in reading.named(TEXT_NAMES, nested=True) if column in shown]
+    inputs = [column for column in texts if folded(last_name(column)) == "input"]
+    reading.roles |= dict.fromkeys(items or texts[:1] + inputs[: bool(texts)], "dialogue")
+    tasks = reading.named((folded(reading.layout.task_id),) if reading.layout else ("hitid",))
+    if not tasks:
+        return
+    if reading.having("dialogue"):
+        reading.roles |= {} if reading.having("item") else {tasks[0]: "item"}
+        return
+    if not any(distinct(reading, one) < distinct(reading, tasks[0]) for one in shown if not is_about(one)):
+        reading.roles[tasks[0]] = "dialogue"
+
+
+def distinct(reading: Reading, column: str) -> int:
+    return len(set(map(str, reading.sheet.values(column))))
 
 
 def name_sides(reading: Reading) -> None:
@@ -118,8 +154,9 @@ def ask_for_missing(reading: Reading) -> None:
 
 
 def ask_for_winner(reading: Reading) -> None:
-    named = [column for column in reading.free() if is_a_verdict(column)]
-    few = [column for column in reading.free() if 0 < len(set(map(str, reading.sheet.filled(column)))) <= 5]
+    answers_in = questions.answer_columns(reading)
+    named = [column for column in answers_in if is_a_verdict(column)]
+    few = [column for column in answers_in if 0 < len(set(map(str, reading.sheet.filled(column)))) <= 5]
     offered = (named or few)[:MOST_OFFERED]
     answers = {f"it is {column}": {column: "winner"} for column in offered}
     if len(by_rater := [column for column in named if has_word(column, NAMES["rater"])]) > 1:
@@ -130,7 +167,10 @@ def ask_for_winner(reading: Reading) -> None:
 
 def ask_for_dialogue(reading: Reading) -> None:
     ids = [column for column in reading.free() if has_word(last_name(column), ("id", "idx", "index", "qid"))]
-    offered = [*ids, *(column for column in reading.free() if reading.kind(column) == Kind.PROSE)][:MOST_OFFERED]
+    texts = [column for column in reading.free() if reading.kind(column) in TEXTS]
+    offered = [one for one in (*texts, *ids) if distinct(reading, one) > 1 or len(reading.sheet.rows) == 1][
+        :MOST_OFFERED
+    ]
     answers = {f"it is {column}": {column: "dialogue"} for column in offered}
     answers["each row is about another dialogue"] = {ROW_NUMBER: "dialogue"}
     reading.ask("Which column says what was rated? Ratings of one dialogue count as one.", offered, answers)

@@ -7,7 +7,15 @@ from itertools import islice
 from typing import Any
 
 from evaluation.importing.tables.grids import Line, from_grid
-from evaluation.importing.tables.headers import HEADER_WITHIN, Known, filled, header_place, known_names, width
+from evaluation.importing.tables.headers import (
+    HEADER_WITHIN,
+    Known,
+    filled,
+    header_place,
+    known_names,
+    needed_width,
+    width,
+)
 from evaluation.importing.tables.sheet import Sheet
 from groundhog_common import limits
 from groundhog_common.errors import InputError
@@ -42,7 +50,7 @@ def separator_fit(text: Text, separator: str, known: Known) -> tuple[bool, float
     if not table or len(filled(table[0])) < 2:
         return False, 0, 0
     header = table[0]
-    whole = sum(len(cells) >= width(header) for cells in table)
+    whole = sum(len(cells) >= needed_width(header) for cells in table)
     # Cut at the wrong separator, one row of data may pass for a header, but the rows below it do not follow.
     named = bool(known_names(header, known)) and whole > max(1, len(table) / 2)
     return named, whole / len(rows), width(header)

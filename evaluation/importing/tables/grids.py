@@ -7,7 +7,15 @@ from itertools import chain, islice
 
 from evaluation.importing.choices import Setting
 from evaluation.importing.doubts import Answer, Doubt, Unsure
-from evaluation.importing.tables.headers import HEADER_WITHIN, Known, has_rival, header_place, is_repeat, width
+from evaluation.importing.tables.headers import (
+    HEADER_WITHIN,
+    Known,
+    has_rival,
+    header_place,
+    is_repeat,
+    needed_width,
+    width,
+)
 from evaluation.importing.tables.sheet import INDEX, Path, Sheet, check_shape
 from groundhog_common import limits
 from groundhog_common.errors import InputError
@@ -72,9 +80,10 @@ def chosen_header(name: str, unit: str, top: list[Line], chosen: int) -> int:
 def add_rows(sheet: Sheet, header: list[str], lines: Iterable[Line]) -> None:
     needed, places, repeats = width(header), array("q"), []
     nameless = [place for place in range(1, needed) if not header[place]]
+    fewest = 0 if sheet.unit == "row" else needed_width(header)  # a workbook does not store a row's last blanks
     last_name = header[needed - 1].casefold()
     for number, cells in lines:
-        if len(cells) < needed and sheet.unit == "row":  # a workbook does not store a row's last blanks
+        if fewest <= len(cells) < needed:
             cells = cells + [""] * (needed - len(cells))
         if len(cells) != needed or nameless:
             check_cells(f"{sheet.name}, {sheet.unit} {number}", cells, header, nameless, sheet.unit)

@@ -73,6 +73,14 @@ def width(cells: Cells) -> int:
     return max(filled(cells), default=-1) + 1
 
 
+def needed_width(header: Cells) -> int:
+    """MTurk's header ends in two columns for the requester to fill in, which its rows lack."""
+    full = width(header)
+    return (
+        full - 2 if full > 2 and [folded(cell) for cell in header[full - 2 : full]] == ["approve", "reject"] else full
+    )
+
+
 def known_names(cells: Cells, known: Known) -> set[str]:
     return {name for name in map(folded, cells) if known(name)}
 

@@ -1,11 +1,12 @@
 """JSONL, a JSON list, and one JSON object that holds a whole table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from evaluation.importing.tables.headers import Known
-from evaluation.importing.tables.parts import choose_part, note_other_parts
+from evaluation.importing.tables.parts import EACH, choose_part, note_other_parts, stacked
 from evaluation.importing.tables.records import from_records, is_talk
 from evaluation.importing.tables.sheet import INDEX, Sheet
 from groundhog_common.errors import InputError
@@ -28,8 +29,11 @@ def from_json(name: str, text: Text, known: Known, chosen: str, *, by_line: bool
     lists = dict(lists_in(whole))
     likely = [path for path, rows in lists.items() if names_in(rows[0], known)]
     if not likely and not (lists and not names_in(whole, known)):
-        return from_records(name, first)
+        return replace(from_records(name, first), is_one_object=True)
     part = choose_part(name, "list", list(lists), likely, chosen)
+    if part == EACH:
+        sheets = {one: from_records(name, numbered(f"{name}, {one}", lists[one])) for one in likely or lists}
+        return stacked(sheets, "list", list(lists))
     # Such as the model's name, which is given once beside its outputs.
     shared = {key: value for key, value in whole.items() if isinstance(value, str) and known(folded(key))}
     shared = {key: value for key, value in shared.items() if "id" not in folded(key).split("_") or "model" in key}

@@ -93,4 +93,4 @@ def is_talk(value: object) -> bool:
     keys = folded_keys(first).keys() if isinstance(first, dict) else {}.keys()
     if keys.isdisjoint(TEXT_KEYS):
         return False
-    return not keys.isdisjoint((*SPEAKER_KEYS, "episode_done")) or keys <= {*TEXT_KEYS, "id", "reply_to", "name"}
+    return not keys.isdisjoint((*SPEAKER_KEYS, "episode_done")) or keys <= {"text", "content", "id", "reply_to", "name"}

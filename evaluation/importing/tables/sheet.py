@@ -17,6 +17,10 @@ INDEX = "Unnamed: 0"  # what pandas calls its nameless index
 SAMPLE = 200  # rows by which a column is judged
 
 
+class Named(dict[str, Any]):
+    """A list whose entries have names. A path may give either."""
+
+
 @dataclass
 class Sheet:
     name: str
@@ -31,6 +35,7 @@ class Sheet:
     header: int | None = None  # its line, in a file that could have one
     encoding: str = ""  # of a text that is not Unicode
     is_lines: bool = False  # plain text, with one cell to a line
+    is_one_object: bool = False  # a JSON file that is not even a list
     file_path: PurePosixPath = field(default_factory=PurePosixPath)
 
     @property
@@ -134,6 +139,8 @@ def value_at(value: Any, path: Path) -> Any:
     for step in path:
         if isinstance(value, str):
             value = structure_in(value)
+        if isinstance(value, Named) and step not in value:
+            value = list(value.values())
         if isinstance(value, dict):
             value = value.get(step)
         elif isinstance(value, list | tuple) and is_index(step) and -len(value) <= int(step) < len(value):

@@ -9,7 +9,7 @@ from typing import Any
 
 from evaluation.importing.tables.grids import Line, first_rows, from_grid
 from evaluation.importing.tables.headers import HEADER_WITHIN, Known, filled, header_place, known_names
-from evaluation.importing.tables.parts import choose_part, note_other_parts
+from evaluation.importing.tables.parts import EACH, choose_part, note_other_parts, stacked
 from evaluation.importing.tables.sheet import Sheet
 from groundhog_common import limits
 from groundhog_common.errors import InputError
@@ -34,13 +34,18 @@ def from_workbook(file: File, known: Known, header: int | None, chosen: str) -> 
             visible = [title for title in titles if values[title].sheet_state == "visible"]
             likely = [title for title in visible if has_expected_header(first_rows(tops[title]), known)] or visible
             title = choose_part(file.name, "sheet", titles, likely, chosen)
-            sheet = from_grid(file.name, "row", without_errors(file.name, lines(title)), known, header)
+            sheets = {
+                one: from_grid(file.name, "row", without_errors(file.name, lines(one)), known, header)
+                for one in (likely or titles if title == EACH else [title])
+            }
         except InputError:
             raise
         except Exception as error:
             # A damaged workbook can fail anywhere in the XML and zip libraries.
             raise InputError(f"{file.name} is not an XLSX workbook that can be read ({error}).") from error
-    return note_other_parts(sheet, "sheet", titles, title)
+    return (
+        stacked(sheets, "sheet", titles) if title == EACH else note_other_parts(sheets[title], "sheet", titles, title)
+    )
 
 
 def has_expected_header(rows: list[list[str]], known: Known) -> bool:
