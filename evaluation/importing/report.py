@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from evaluation.importing.content import Conversation
-from evaluation.importing.items import DOCUMENTS, Outputs
+from evaluation.importing.entry import DOCUMENTS
+from evaluation.importing.items import Outputs
 from evaluation.importing.labels import LABEL
 from evaluation.importing.speakers import MACHINES, PEOPLE, may_be_prompt
 from groundhog_common.text import counted, listed

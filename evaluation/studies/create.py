@@ -3,7 +3,8 @@
 from typing import Any
 
 from evaluation.importing.content import Context
-from evaluation.importing.items import Entry, Outputs
+from evaluation.importing.entry import Entry
+from evaluation.importing.items import Outputs
 from evaluation.importing.report import report
 from evaluation.models import Study, System, Task
 from evaluation.questions.presets import DEFAULT, preset

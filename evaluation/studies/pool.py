@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Model
 
 from evaluation.importing.content import Content, Conversation, transcript
-from evaluation.importing.items import Tags
+from evaluation.importing.entry import Tags
 from evaluation.models import Item, Output, Study, System
 from groundhog_common.turns import Turn
 

@@ -6,7 +6,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from evaluation.importing.content import Content, Context
-from evaluation.importing.items import Entry, Outputs
+from evaluation.importing.entry import Entry
+from evaluation.importing.items import Outputs
 from groundhog_common.errors import InputError
 from groundhog_common.turns import Turn
 from modelzoo.dialogue import Example

@@ -7,7 +7,8 @@ from itertools import islice
 from math import comb
 from typing import NamedTuple
 
-from evaluation.importing.items import Entry, Outputs
+from evaluation.importing.entry import Entry
+from evaluation.importing.items import Outputs
 from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw, spread_over_threads
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from evaluation.importing.content import Context
 from evaluation.importing.contexts import ASSISTANT, MOST_TURNS, USER
-from evaluation.importing.items import Entry, Outputs
+from evaluation.importing.entry import Entry
+from evaluation.importing.items import Outputs
 from evaluation.importing.outputs.cells import one_text
 from groundhog_common.errors import InputError
 from groundhog_common.text import counted

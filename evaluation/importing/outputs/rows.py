@@ -6,7 +6,8 @@ from typing import Any
 
 from evaluation.importing.contexts import read_context
 from evaluation.importing.conversations import read_conversation
-from evaluation.importing.items import Entry, Outputs, Tags
+from evaluation.importing.entry import Entry, Tags
+from evaluation.importing.items import Outputs
 from evaluation.importing.outputs import texts
 from evaluation.importing.outputs.authors import authors_of
 from evaluation.importing.outputs.by_turn import entries_by_turn
@@ -95,13 +96,14 @@ class Rows:
         if "questions" in self.by_role or entry.key in self.outputs.questions:
             return self.by_turn(entry, position, given)
 
-        self.add_documents(entry, position, self.documents)
-        self.add_texts(entry, position, short, given)
-        if turn := short.get("turn"):
-            entry.key, entry.dialogue = f"{entry.key}-{turn}", entry.thread
-        if self.needs_questions and entry.key not in self.outputs.entries:
+        turn = f"-{short['turn']}" if short.get("turn") else ""
+        if self.needs_questions and entry.key + turn not in self.outputs.entries:
             self.left_out[NO_QUESTION].append(where)
             return []
+        self.add_documents(entry, position, self.documents)
+        self.add_texts(entry, position, short, given)
+        if turn:
+            entry.key, entry.dialogue = entry.key + turn, entry.thread
         if self.sides:
             self.outputs.set_apart(entry, entry.replies)
         return [entry]

@@ -5,7 +5,7 @@ from os.path import commonprefix
 
 from evaluation.importing.content import Content, Context, Conversation, transcript
 from evaluation.importing.contexts import joined
-from evaluation.importing.items import Entry
+from evaluation.importing.entry import Entry
 from evaluation.importing.outputs.cells import one_text
 from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw

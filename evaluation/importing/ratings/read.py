@@ -9,7 +9,7 @@ from evaluation.importing.doubts import Answer, Doubt, Unsure
 from evaluation.importing.items import MOST_SYSTEMS, check_spelling
 from evaluation.importing.ratings import stated_design
 from evaluation.importing.ratings.cells import Row
-from evaluation.importing.ratings.questions import one_output_design, side_by_side_design
+from evaluation.importing.ratings.measures import one_output_design, side_by_side_design
 from evaluation.importing.ratings.roles import NAMES, OF_PAIRS, SCORE, VERDICTS
 from evaluation.importing.ratings.rows import rows_of
 from evaluation.importing.ratings.understand import one_file, understand_ratings

@@ -7,7 +7,8 @@ from evaluation.importing.choices import Setting
 from evaluation.importing.doubts import Answer, Doubt, Unsure
 from evaluation.importing.profiles import both_names, two_names
 from evaluation.importing.ratings.cells import Row
-from evaluation.importing.ratings.questions import PARTS, question_keys, raters_columns, score_lists
+from evaluation.importing.ratings.measures import PARTS
+from evaluation.importing.ratings.questions import question_keys, raters_columns, score_lists
 from evaluation.importing.ratings.roles import FOR_SEVERAL_COLUMNS, OF_PAIRS, OWN, ROLES, SCORE, VERDICTS
 from evaluation.importing.ratings.winners import meaning_of, plain
 from evaluation.importing.reading import IGNORE, TAG, Reading
