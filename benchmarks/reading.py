@@ -12,6 +12,7 @@ from openpyxl import Workbook
 from openpyxl.styles import Font
 
 from benchmarks.served import new_site, sentence
+from modelzoo.nn.fast.tuning import PROCESS_VARIABLES
 
 HEADER = ["id", "context", "baseline", "ours"]
 GENERATOR = random.Random(0)
@@ -63,6 +64,8 @@ def timed(site: Any, name: str, *options: str) -> str:
 
 def main() -> None:
     with new_site() as site:
+        # A job's way to allocate memory is not a command's.
+        site.env = {name: value for name, value in site.env.items() if name not in PROCESS_VARIABLES}
         site.run("study", "list")
         for name, write in FILES.items():
             write(site.folder / name)
