@@ -8,7 +8,7 @@ from groundhog_common.files import folded_keys
 from groundhog_common.text import id_value, text_value
 
 # What each file format calls them. The earlier name wins. A message's `name` is none of them: it often names the model.
-TEXT_KEYS = ("text", "content", "value", "message", "utterance", "prompt")
+TEXT_KEYS = ("text", "content", "value", "message", "utterance", "prompt", "parts")
 SPEAKER_KEYS = ("speaker", "role", "from", "agent", "author", "sender")
 
 
@@ -79,7 +79,7 @@ def text_of(fields: dict[str, Any], place: str) -> str:
     text = fields[key]
     if isinstance(text, dict) and "answer" in text:  # Arena-Hard keeps the model's reasoning beside it
         text = text["answer"]
-    if isinstance(text, list) and key == "content":
+    if isinstance(text, list) and key in ("content", "parts"):
         if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in text):
             raise InputError(f"{place}: a message has a part that is not text.")
         text = "\n".join(part["text"] for part in text)

@@ -63,20 +63,22 @@ class Reading:
             self.kinds[column] = kind_of(self.sheet.filled(column))
         return self.kinds[column]
 
-    def ask(self, question: str, columns: Sequence[str], answers: Mapping[str, Mapping[str, str]]) -> None:
+    def ask(
+        self,
+        question: str,
+        columns: Sequence[str],
+        answers: Mapping[str, Mapping[str, str]],
+        *,
+        in_every_file: bool = False,
+    ) -> None:
         """Each answer is a statement, and the roles that it gives."""
-        name = self.sheet.name
+        file = "" if in_every_file else self.sheet.name
         offered = [
-            Answer(statement, tuple(Setting("column", role, column, name) for column, role in roles.items()))
+            Answer(statement, tuple(Setting("column", role, column, file) for column, role in roles.items()))
             for statement, roles in answers.items()
         ]
-        self.doubts.append(Doubt(name, question, offered, samples_of(self.sheet, *columns)))
+        self.doubts.append(Doubt(self.sheet.name, question, offered, samples_of(self.sheet, *columns)))
         self.in_doubt.update(columns)
-
-    def ask_of_all(self, question: str, statement: str, roles: Mapping[str, str]) -> None:
-        """The answer gives these roles in every file."""
-        settings = tuple(Setting("column", role, column) for column, role in roles.items())
-        self.doubts.append(Doubt(self.sheet.name, question, [Answer(statement, settings)]))
 
     def keep_the_rest(self) -> None:
         """As tags; but not pandas' index, a list, or the long texts inside an object."""
@@ -159,11 +161,8 @@ def merged_doubts(readings: Sequence[Reading]) -> list[Doubt]:
     for doubts in groups.values():
         settings = [setting for answer in doubts[0].answers for setting in answer.settings]
         touched = {r.sheet.name for r in readings if any(r.sheet.has(one.name) for one in settings)}
-        if (
-            all(one.option == "column" for one in settings)
-            and touched <= {doubt.file for doubt in doubts}
-            and doubts[0].file
-        ):
+        holds_for_all = touched <= {doubt.file for doubt in doubts} or not any(one.file for one in settings)
+        if holds_for_all and doubts[0].file and all(one.option == "column" for one in settings):
             merged.append(without_files(doubts[0])._replace(file=listed([doubt.file for doubt in doubts], 3)))
         else:
             merged += doubts

@@ -66,13 +66,14 @@ SYSTEM_WORDS = {
     *("checkpoint", "ckpt", "bart", "groundhog", "transformer", "lstm", "left", "right", "vanilla", "ablation"),
     *("zero", "few", "shot", "cot"),
 }
-SIDES = (("a", "b"), ("1", "2"), ("0", "1"), ("left", "right"), ("chosen", "rejected"))
+SIDES = (("a", "b"), ("1", "2"), ("0", "1"), ("left", "right"), ("first", "second"), ("x", "y"), ("chosen", "rejected"))
+SWAP_WORDS = ("swap", "swapped", "flip", "flipped", "reverse", "reversed", "shuffled", "order", "position")
 
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> tuple[str, ...]:
     """Of `modelA_output2`: model, a, output, 2."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?=Id$)", " ", name)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?=Id$)|(?<=[\u3040-\u9fff])(?=[A-Za-z])", " ", name)
     return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
 
 
@@ -112,7 +113,7 @@ def is_like_a_system(name: str) -> bool:
 
 
 def is_plain_words(name: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z][a-z]+(?:[ _][A-Za-z][a-z]*)*", name))
+    return bool(re.fullmatch(r"[^\W\d_][^\W\d_A-Z]+(?:[ _][^\W\d_][^\W\d_A-Z]*)*", name))
 
 
 def by_sides(columns: Iterable[str]) -> dict[str, tuple[str, str]]:

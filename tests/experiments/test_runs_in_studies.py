@@ -24,13 +24,14 @@ def run(endpoint):
 
 
 def study_beside_a_file(run):
-    rows = [json.loads(line) | {"system": "uploaded", "response": WRITTEN} for line in run_lines(run)]
+    rows = [json.loads(line) | {"system": "uploaded", "response": f"{WRITTEN} "} for line in run_lines(run)]
     return create.create_study("s", read_several({"o.jsonl": "\n".join(map(json.dumps, rows))}, runs=["r"]))
 
 
 def test_the_same_text_looks_the_same_from_a_run_and_from_a_file(run):
     study_beside_a_file(run)
-    assert set(Output.objects.values_list("text", "shown")) == {(WRITTEN, "I'm [name hidden] 🙂\n\n- **one**\n- two")}
+    shown = "I'm [name hidden] 🙂\n\n- **one**\n- two"
+    assert set(Output.objects.values_list("text", "shown")) == {(WRITTEN, shown), (f"{WRITTEN} ", shown)}
 
 
 def test_beside_a_run_that_was_stored_without_its_form_every_reply_loses_it(run):

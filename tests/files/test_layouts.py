@@ -65,6 +65,7 @@ def test_what_is_plainly_no_system_does_not_compete(further):
         {"with_context": "a", "without_context": "b"},
         {"gpt-4o": "a", "llama-3": "b", "human": "c", "ours": ["I do not know."] * 4},
         {"response_a": "a", "response_b": "b"},
+        {"temperature_0.7": "a", "temperature_1.0": "b"},
     ],
     ids=lambda systems: next(iter(systems)),
 )
@@ -81,6 +82,9 @@ def test_plain_wide_files_need_nothing(systems):
         ({"answer": "a", "ours": "b"}, "answer"),
         ({"x": "a", "y": "b", "reference_summary": "c"}, "reference_summary"),
         ({"x": "a", "y": "b", "gpt4_prompt": "c"}, "gpt4_prompt"),
+        ({"baseline": "a", "ours": "b", "summary": "c"}, "summary"),
+        ({"x": "a", "y": "b", "hred": ["i do not know"] * 4}, "hred"),
+        ({"x": "a", "y": "b", "qwen3-thinking": ["Yes", "No"] * 2}, "qwen3-thinking"),
         ({"x": "a", "y": "b", "Anmerkung": ["", "", "Sehr gut.", ""]}, "Anmerkung"),
     ],
 )
@@ -144,6 +148,15 @@ LAYOUTS = {
         **per_system(lambda s, n: {"prompt": QUESTIONS[n], "output": said(s, n)}, "{}/p.jsonl"),
         "x/args.json": '{"model": "x", "input": "data/test.jsonl", "output": "x/p.jsonl"}',
     },
+    "questions with a gold answer and a picture": {
+        "questions.jsonl": as_lines(
+            {"id": n, "question": QUESTIONS[n], "answer": "Gold.", "image": f"{n}.jpg"} for n in range(4)
+        ),
+        **per_system(lambda s, n: {"id": n, "answer": said(s, n)}),
+    },
+    "a history saved after the reply": per_system(
+        lambda s, n: {"query": QUESTIONS[n], "response": said(s, n), "history": [[QUESTIONS[n], said(s, n)]], "id": n}
+    ),
     "token ids": per_system(lambda s, n: {"prompt": QUESTIONS[n], "response": said(s, n), "context": [1, n]}),
     "each its own passage": per_system(
         lambda s, n: {"id": n, "question": QUESTIONS[n], "context": f"Found by {s}.", "answer": said(s, n)}
@@ -422,3 +435,12 @@ def test_a_name_is_hidden_without_what_a_tool_added_to_it(db, system):
         [["id", "context", "system", "response"], [1, "Hi?", system, "Ask tern-7b."], [1, "Hi?", "z", "No."]]
     )
     assert "Ask [name hidden]." in [output.shown for output in make_study(content=content).tasks.get().outputs]
+
+
+def test_two_columns_that_could_join_the_files_are_asked_about():
+    files = per_system(lambda s, n: {"id": 3 - n, "question_id": n, "response": said(s, n)})
+    files["q.jsonl"] = as_lines({"id": n, "prompt": QUESTIONS[n]} for n in range(4))
+    with pytest.raises(Unsure, match="Which column joins") as error:
+        read_several(files)
+    assert len(error.value.doubts) == 1
+    assert first(read_several(files, offered(error, "question_id")[1::2])) == RIGHT

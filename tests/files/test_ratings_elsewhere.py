@@ -183,3 +183,16 @@ def test_a_column_for_each_raters_score_is_one_question():
 def test_two_questions_about_a_pair_are_not_pooled():
     with pytest.raises(InputError, match="only `criterion` tells apart"):
         read(as_csv([[*HEADER, "criterion"], [1, "x", "y", "x", "fluency"], [1, "x", "y", "y", "safety"]]))
+
+
+def test_a_column_that_may_say_who_was_on_the_left_is_asked_about():
+    content = as_csv([[*HEADER, "shown_first"], [1, "x", "y", "left", "x"], [2, "x", "y", "right", "y"]])
+    with pytest.raises(Unsure, match="shown_first") as error:
+        read(content)
+    assert winners(content, offered(error, "on the left")) == ["x", "x"]
+
+
+def test_the_two_names_that_win_are_the_systems_but_verdicts_are_not():
+    assert winners("dialogue,winner\n1,ours\n2,baseline\n") == ["ours", "baseline"]
+    with pytest.raises(InputError, match="no column system_a"):
+        read("dialogue,winner\n1,win\n2,lose\n")

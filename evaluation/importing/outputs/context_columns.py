@@ -74,6 +74,20 @@ def adds_only_labels(reading: Reading, outer: str, inners: list[str]) -> bool:
     return rests <= {""}
 
 
+def drop_question_in_history(reading: Reading) -> None:
+    """A history that was saved after the reply already ends with the question and that reply."""
+    contexts, response = (
+        [one for one in reading.having("context") if one not in reading.given],
+        reading.column(RESPONSE),
+    )
+    histories = [column for column in contexts if folded(column) in HISTORIES]
+    if response and len(contexts) == 2 and len(histories) == 1:
+        (question,) = set(contexts) - set(histories)
+        rows = zip(*(turn_texts(reading, column) for column in (histories[0], question, response)), strict=True)
+        if all(len(asked + reply) == 2 and history[-2:] == asked + reply for history, asked, reply in rows):
+            reading.roles[question] = IGNORE
+
+
 def take_retrieved_as_grounding(reading: Reading, readings: Sequence[Reading]) -> None:
     """Beside a question, a `context` that differs from system to system is what each one retrieved."""
     contexts = [column for column in reading.having("context") if column not in reading.given]

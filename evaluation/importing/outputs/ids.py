@@ -18,13 +18,14 @@ from evaluation.importing.outputs.roles import (
     Purpose,
 )
 from evaluation.importing.outputs.systems import task_of
-from evaluation.importing.profiles import Kind
+from evaluation.importing.profiles import Kind, mostly
 from evaluation.importing.reading import TAG, Reading
 from evaluation.importing.tables.sheet import ROW_NUMBER
 from evaluation.importing.words import has_word, words_of
 from groundhog_common.files import folded
 
 ID_NAMES = (*NAMES["id"], *RARER_NAMES["id"])
+COUNTERS = {"id", "idx", "index"}  # which any script may have made
 OF_ONE_OUTPUT = ("answer", "ans", "response", "request", "model", "system", "run", "worker", "user")
 
 
@@ -40,31 +41,45 @@ def possible_ids(reading: Reading) -> dict[str, str]:
     others = [
         name
         for name, column in columns.items()
-        if words_of(column)[-1:] in (("id",), ("qid",), ("key",)) and not has_word(column, OF_ONE_OUTPUT)
+        if words_of(column)[-1:] in (("id",), ("qid",), ("key",))
+        and not has_word(column, OF_ONE_OUTPUT)
+        and not has_repeats(reading, [column, *reading.having("system")])
     ]
     return {name: columns[name] for name in (*known, *others)}
 
 
 def share_one_id(readings: Sequence[Reading]) -> None:
     """A file with no context is joined by its id alone, so a counter of its own must not pass for the question's."""
-    if len(readings) < 2 or all(reading.having(*CONTEXTS, *OF_PAIRS) for reading in readings):
+    asking = next((one for one in readings if one.having(*CONTEXTS)), readings[0] if readings else None)
+    if asking is None or (asking.having("dialogue") and not asking.having("id")):
         return
-    open_ones = [reading for reading in readings if reading.column("id") not in reading.given]
-    found = {reading: possible_ids(reading) for reading in readings}
-    shared = [name for name in found[readings[0]] if all(name in names for names in found.values())]
-    if not open_ones or not shared or (len(open_ones) < len(readings) and len(shared) > 1):
-        return
-    for reading in open_ones:
-        reading.roles |= dict.fromkeys(reading.having("id"), TAG) | {found[reading][shared[0]]: "id"}
-    for reading in open_ones:
-        first, *rest = (found[reading][name] for name in shared if name in ID_NAMES or name == shared[0])
-        rivals = [one for one in rest if reading.sheet.values(one) != reading.sheet.values(first)]
-        if rivals:
-            for other in open_ones:
-                columns = [found[other][folded(one)] for one in (first, *rivals)]
-                answers = {f"it is {column}": {column: "id"} for column in columns}
-                other.ask("Which column joins the answers to their questions?", columns, answers)
-            return
+    for reading in readings:
+        if reading is asking or reading.having(*CONTEXTS, *OF_PAIRS) or reading.column("id") in reading.given:
+            continue
+        theirs = possible_ids(asking)
+        if not (columns := joining_columns(reading, asking)):
+            continue
+        take_id(reading, columns[0])
+        if folded(columns[0]) in theirs and asking.column("id") not in asking.given:
+            take_id(asking, theirs[folded(columns[0])])
+        if len(columns) > 1:
+            answers = {f"it is {column}": {column: "id"} for column in columns}
+            reading.ask("Which column joins its answers to their questions?", columns, answers, in_every_file=True)
+
+
+def joining_columns(reading: Reading, asking: Reading) -> list[str]:
+    """Those that have the name of one of the questions' ids, or its values. Of two with the same cells, one will do."""
+    theirs, wanted = possible_ids(asking), set(item_keys(asking)) if asking.having("id") else set()
+    by_cells: dict[str, str] = {}
+    for name, column in possible_ids(reading).items():
+        if name in theirs or mostly([str(cell) in wanted for cell in reading.sheet.filled(column)]):
+            by_cells.setdefault(repr(reading.sheet.values(column)), column)
+    shared = [column for column in by_cells.values() if folded(column) in theirs]
+    return shared if shared and COUNTERS.isdisjoint(map(folded, shared)) else list(by_cells.values())
+
+
+def take_id(reading: Reading, column: str) -> None:
+    reading.roles |= dict.fromkeys(reading.having("id"), TAG) | {column: "id"}
 
 
 def find_ids(reading: Reading) -> None:
@@ -133,10 +148,10 @@ def ask_how_to_join(readings: Sequence[Reading], purpose: Purpose) -> None:
     for reading in [one for one in readings if one.having(*OUTPUTS) and not one.having(*joins)][:1]:
         if len(readings) > 1:
             question = "It has no id and no context. Are the files' rows in the same order?"
-            reading.ask_of_all(question, "they are", {ROW_NUMBER: "id"})
+            reading.ask(question, [], {"they are": {ROW_NUMBER: "id"}}, in_every_file=True)
         elif purpose.per_task == 1:
             question = "It has no id and no context. Is each text to be rated alone?"
-            reading.ask_of_all(question, "it is", {ROW_NUMBER: "id"})
+            reading.ask(question, [], {"it is": {ROW_NUMBER: "id"}})
 
 
 def separate_tasks(readings: Sequence[Reading]) -> None:

@@ -3,7 +3,15 @@
 from evaluation.importing.outputs.roles import NAMES, OUTPUTS, REPLY
 from evaluation.importing.profiles import TEXTS, Kind, are_names, two_names
 from evaluation.importing.reading import Reading
-from evaluation.importing.words import REPLY_WORDS, by_sides, has_word, is_about, is_like_a_system, with_further_sides
+from evaluation.importing.words import (
+    REPLY_WORDS,
+    SWAP_WORDS,
+    by_sides,
+    has_word,
+    is_about,
+    is_like_a_system,
+    with_further_sides,
+)
 
 SIDE_WORDS = {*REPLY_WORDS, "conversation", "messages", "text"}
 OF_THE_FIRST = ("a", "left", "first")
@@ -16,11 +24,15 @@ def name_pair(reading: Reading) -> bool:
         return False
     sides = by_sides(reading.free())
     labels = {stem: both for stem, both in sides.items() if all(are_labels(reading, column) for column in both)}
-    systems = [both for stem, both in labels.items() if has_word(stem, ("model", "models", "system", "generator"))]
+    systems = [
+        both for stem, both in labels.items() if has_word(stem, ("model", "models", "system", "generator", "模型"))
+    ]
     replies = reply_columns(reading, {stem: both for stem, both in sides.items() if both not in systems})
     if not replies:
         return False
     offers = [by_side(reading, both, "response") for both in replies]
+    # The chosen reply is not always system A's.
+    systems = [both for both in systems if has_word(both[0], ("chosen",)) == has_word(replies[0][0], ("chosen",))]
     if systems:
         reading.roles |= by_side(reading, systems[0], "system") | offers[0]
         if len(offers) > 1:
@@ -28,22 +40,32 @@ def name_pair(reading: Reading) -> bool:
             reading.ask("Which columns are the replies?", [first for first, _ in replies], answers)
         return True
 
-    names = [
-        by_side(reading, both, "system") for stem, both in labels.items() if both not in replies and not is_about(stem)
-    ]
+    if has_word(replies[0][0], ("chosen",)):
+        return False
+    possible = [both for stem, both in labels.items() if both not in replies and may_be_systems(reading, stem, both)]
+    names = [by_side(reading, both, "system") for both in possible]
     sided = {column for both in sides.values() for column in both}
-    for column in (column for column in reading.free() if column not in sided):
+    single = [column for column in reading.free() if column not in sided]
+    for column in single:
         if names_two_systems(reading, column):
             names.append({column: "systems"})
         elif has_word(column, OF_THE_FIRST) and are_labels(reading, column) and distinct_in(reading, column) == 2:
             names.append({column: "system_a"})
-    if names:
-        answers = {f"the names are in {' and '.join(roles)}": roles | offers[0] for roles in names}
-        answers["each column is one system throughout"] = dict.fromkeys(offers[0], REPLY)
-        reading.roles |= names[0] | offers[0]
-        columns = [column for roles in names for column in roles]
-        reading.ask(f"Which systems wrote {' and '.join(offers[0])}?", columns, answers)
-    return bool(names)
+    swaps = [column for column in single if has_word(column, SWAP_WORDS) and distinct_in(reading, column) == 2]
+    if not names and not swaps:
+        return False
+    answers = {f"the names are in {' and '.join(roles)}": roles | offers[0] for roles in names}
+    answers["each column is one system throughout"] = dict.fromkeys(offers[0], REPLY)
+    reading.roles |= next(iter(answers.values()))
+    question = f"Which systems wrote {' and '.join(offers[0])}?"
+    question += "" if names else " If their sides were shuffled, add a column with the first one's name."
+    reading.ask(question, [column for roles in names for column in roles] or swaps, answers)
+    return True
+
+
+def may_be_systems(reading: Reading, stem: str, both: Both) -> bool:
+    cells = [str(cell) for column in both for cell in reading.sheet.filled(column)]
+    return not is_about(stem) or name_models(cells)
 
 
 def by_side(reading: Reading, both: Both, role: str) -> dict[str, str]:

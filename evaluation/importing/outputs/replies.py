@@ -19,6 +19,9 @@ def is_one_systems(reading: Reading, readings: Sequence[Reading]) -> bool:
     """Whether another file has other texts for the same items, under the same name."""
     if len(readings) == 1 or reading.having(REPLY):
         return False
+    others_lack_contexts = reading.having(*CONTEXTS) and not all(other.having(*CONTEXTS) for other in readings)
+    if others_lack_contexts and has_word(reading.path.stem, ("question", "questions", "prompts")):
+        return False
     texts = [column for column in reading.free() if reading.kind(column) in TEXTS or is_plain_reply(last_name(column))]
     return any(varies(column, readings) for column in texts if not is_about(column))
 
@@ -27,12 +30,12 @@ def find_response(reading: Reading, readings: Sequence[Reading]) -> None:
     named = named_like_replies(reading)
     others = unknown_texts(reading, named)
     if not named:
-        settle_unnamed(reading, others, [])
+        settle_unnamed(reading, others, [], has_others=len(readings) > 1)
         return
     # What all systems have alike is no system's reply, if anything else could be.
     own = [column for column in named if varies(column, readings) is not False] if named[1:] or others else named
     if not own and (differing := [column for column in others if varies(column, readings)]):
-        settle_unnamed(reading, differing, named)
+        settle_unnamed(reading, differing, named, has_others=len(readings) > 1)
         return
     likely = likeliest(reading, own or named, readings)
     reading.roles[likely[0]] = RESPONSE
@@ -106,7 +109,7 @@ def ask_which(reading: Reading, columns: list[str]) -> None:
     reading.ask("Which column has the reply?", columns, answers)
 
 
-def settle_unnamed(reading: Reading, columns: list[str], golds: list[str]) -> None:
+def settle_unnamed(reading: Reading, columns: list[str], golds: list[str], *, has_others: bool) -> None:
     """Among columns whose names do not say "reply". `golds` have such a name, but are the same for all systems."""
     talks = [column for column in columns if mostly_conversations(reading.sheet.filled(column))]
     contexts = [c for c in reading.having(*CONTEXTS) if mostly_conversations(reading.sheet.filled(c))]
@@ -121,6 +124,10 @@ def settle_unnamed(reading: Reading, columns: list[str], golds: list[str]) -> No
         gold = {golds[0]: "reference"} if golds and not reading.having("reference") else {}
         offered = columns[:MOST_OFFERED]
         answers = {f"it is {column}": {column: RESPONSE} | gold for column in offered}
+        if reading.having(*CONTEXTS) and not golds and has_others:
+            answers["none has, and this is a file of questions"] = dict.fromkeys(
+                [*columns, *reading.having("system")], TAG
+            )
         if len(contexts) == 1:
             answers[f"none has, and {contexts[0]} is judged whole"] = {contexts[0]: CONVERSATION}
         reading.roles |= dict.fromkeys(columns, TAG) | {offered[0]: RESPONSE}

@@ -92,7 +92,7 @@ def take_reference_files(readings: Sequence[Reading]) -> None:
         if not response or response in reading.chosen or reading.having(REPLY):
             continue
         by_folder = len(folders) > 1 and folded(reading.path.parent.name) in REFERENCE_NAMES
-        if by_folder or folded(reading.path.stem) in REFERENCE_NAMES:
+        if by_folder or is_gold(reading.path.stem):
             reading.roles |= dict.fromkeys(reading.having("system", "reference"), IGNORE) | {response: "reference"}
 
 

@@ -89,6 +89,8 @@ def find_outputs(tables: Sequence[Reading], readings: Sequence[Reading], purpose
             find_response(reading, tables)
         else:
             find_systems(reading, readings, purpose)
+    for reading in tables:
+        context_columns.drop_question_in_history(reading)
     find_talks(tables, purpose)
     context_columns.find_questions_by_turn(tables)
     systems.take_reference_files(tables)

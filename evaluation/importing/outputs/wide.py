@@ -2,9 +2,20 @@
 
 from collections.abc import Sequence
 
-from evaluation.importing.outputs.context_columns import has_one_context
+from evaluation.importing.families import families_of
+from evaluation.importing.outputs.context_columns import QUESTION_FILES, has_one_context
+from evaluation.importing.outputs.peers import varies
 from evaluation.importing.outputs.replies import OFTEN_GOLD, ask_which, find_response, named_like_replies
-from evaluation.importing.outputs.roles import INDEX_NAMES, NAMES, RARER_NAMES, REPLY, RESPONSE, TURN_NAMES, Purpose
+from evaluation.importing.outputs.roles import (
+    CONTEXTS,
+    INDEX_NAMES,
+    NAMES,
+    RARER_NAMES,
+    REPLY,
+    RESPONSE,
+    TURN_NAMES,
+    Purpose,
+)
 from evaluation.importing.profiles import TEXTS, Kind, mostly
 from evaluation.importing.reading import TAG, Reading
 from evaluation.importing.tables.sheet import not_blank
@@ -17,6 +28,7 @@ from evaluation.importing.words import (
     is_like_a_system,
     is_plain_reply,
     is_plain_words,
+    words_of,
 )
 from groundhog_common.files import folded
 from groundhog_common.text import listed
@@ -25,6 +37,7 @@ NEVER_A_SYSTEM = {
     *("split", "category", "topic", "source", "notes", "note", "comment", "comments", "remarks"),
     *(*NAMES["id"], *RARER_NAMES["id"], *INDEX_NAMES, *TURN_NAMES),
 }
+OFTEN_GIVEN = ("summary", "highlights", "translation", "text", "content", "caption")
 SHORT = (Kind.NUMBERS, Kind.LABELS)
 
 
@@ -33,51 +46,66 @@ def find_systems(reading: Reading, readings: Sequence[Reading], purpose: Purpose
     # A file need not give a whole pair where other files or runs give the rest.
     needed = 1 if purpose.per_task == 1 or len(readings) > 1 or purpose.has_runs else 2
     columns = possible_systems(reading)
-    described = [column for column in columns if is_about(column) or is_like_a_context(column)]
-    sure, unsure = sort_out(reading, [column for column in columns if column not in described], needed - len(named))
-    for column in described:
-        # One that is named like a context is asked about as that, unless the file needs it as a system.
-        if reading.kind(column) in (Kind.PROSE, Kind.TALK) and (is_about(column) or len(sure + named) < needed == 2):
-            unsure.append(column)
-    odd = [column for column in sure if stands_out(reading, column)]
+    sure, unsure = sort_out(reading, columns, needed - len(named))
+    if not named and settle_questions_file(reading, readings, sure):
+        return
+    odd = [column for column in sure if stands_out(reading, column, readings)]
     golds = [column for column in sure if has_word(column, (*GOLD_WORDS, "true")) and not is_like_a_model(column)]
-    doubted = {*golds, *(odd if len(sure + named) - len(odd) >= purpose.per_task else ())}
+    doubted = {*golds, *(odd if len(sure + named) - len(odd) >= needed else ())}
     sure, unsure = [one for one in sure if one not in doubted], unsure + [one for one in sure if one in doubted]
 
     plain = [column for column in sure if is_plain_reply(column)]
     familiar = named + [column for column in sure if column not in plain and is_like_a_system(column)]
-    if not familiar and (plain or (not sure and named_like_replies(reading))):
-        rivals = [column for column in sure if column not in plain]
-        rivals += [
-            column for column in unsure if needed == 2 and not is_about(column) and reading.kind(column) not in SHORT
-        ]
-        if len(rivals) < 2 or not set(rivals) <= set(sure):
-            find_one_system(reading, readings, plain, rivals, needed)
-            return
-    if not named and not sure and len(readings) > 1:  # a file of questions
+    rivals = [column for column in sure if column not in plain]
+    if not familiar and len(rivals) < 2 and (plain or (not sure and named_like_replies(reading))):
+        rivals += [one for one in unsure if needed == 2 and not is_about(one) and reading.kind(one) not in SHORT]
+        find_one_system(reading, readings, plain, rivals, needed)
         return
 
     others = len(sure) - len(plain) + len(named)
     for column in plain:
         if folded(column) in OFTEN_GOLD and others >= 2 and not reading.having("reference"):
             reading.roles[column] = "reference"
-        elif folded(column) in OFTEN_GOLD or (folded(column) in ("output", "model_answer") and others >= 2):
+        elif folded(column) in OFTEN_GOLD or (folded(column) != RESPONSE and others >= 2):
             unsure.append(column)
     reading.roles |= {column: REPLY for column in sure if column not in unsure and column not in reading.roles}
     for column in unsure:
         ask_if_system(reading, column)
-    if short := [one for one in columns if one not in reading.roles and one not in described]:
+    if short := [one for one in columns if one not in reading.roles and not is_described(one)]:
         reading.sheet.notes.append(f"{reading.sheet.name}: taken for tags, not for systems: {listed(short, 10)}.")
 
 
-def stands_out(reading: Reading, column: str) -> bool:
-    """As notes do, a further prompt, or the real input beside an instruction that is always the same."""
-    if has_word(column, ("prompt", "query", "context", "input", "question")):
+def settle_questions_file(reading: Reading, readings: Sequence[Reading], sure: list[str]) -> bool:
+    """Whether it is, or may be, the file of questions for others that have no context. Its `answer` is then gold."""
+    answering = [one for one in readings if not one.having("questions", *CONTEXTS)]
+    if not reading.having("questions", *CONTEXTS) or not answering:
+        return False
+    plain = [column for column in sure if is_plain_reply(column)]
+    if any(is_like_a_system(column) for column in sure if column not in plain):
+        return False
+    if has_word(reading.path.stem, (*QUESTION_FILES, *GOLD_WORDS, "data", "dataset", "test", "dev")):
+        reading.roles |= {} if reading.having("reference") else dict.fromkeys(plain[:1], "reference")
+        return True
+    texts = [column for column in sure if reading.kind(column) in TEXTS or column in plain]
+    if len(texts) > 1 or any(column in one.sheet.paths for column in texts for one in answering):
+        return False
+    for column in texts:
+        ask_if_system(reading, column)
+    return True
+
+
+def stands_out(reading: Reading, column: str, readings: Sequence[Reading]) -> bool:
+    """As notes do, a further prompt, a gold text, or the real input beside an instruction that is always the same."""
+    if has_word(column, ("prompt", "query", "context", "input", "question", "follow")) or folded(column) in OFTEN_GIVEN:
         return True
     if is_like_a_system(column):
-        return False
+        return is_plain_reply(column) and varies(column, readings) is False
     cells = reading.sheet.sample(column)
     return len(not_blank(cells)) < len(cells) / 2 or has_one_context(reading)
+
+
+def is_described(column: str) -> bool:
+    return is_about(column) or is_like_a_context(column)
 
 
 def possible_systems(reading: Reading) -> list[str]:
@@ -95,7 +123,12 @@ def sort_out(reading: Reading, columns: list[str], needed: int) -> tuple[list[st
     """Those that are surely systems, and those that may be. The rest are numbers and labels."""
     lists = [column for column in columns if reading.kind(column) == Kind.NESTED]
     columns = [column for column in columns if column not in lists]
-    sure = sure_systems(reading, columns, needed)
+    # Such as temperature_0.7 and temperature_1.0.
+    if len(columns) == 2 == needed and all(is_like_a_model(c) and reading.kind(c) != Kind.NUMBERS for c in columns):
+        last_words = [words_of(column)[-1] for column in columns]
+        if is_about(last_words[0]) == is_about(last_words[1]):
+            return columns, lists
+    sure = sure_systems(reading, [column for column in columns if not is_described(column)], needed)
     is_short_of_systems = needed == 2 and len(sure) < 2
     unsure = [one for one in columns if one not in sure and (is_short_of_systems or may_be_a_system(reading, one))]
     return sure, lists + unsure
@@ -110,7 +143,7 @@ def sure_systems(reading: Reading, columns: list[str], needed: int) -> list[str]
         odd = [column for column in columns if kinds[column] in SHORT and column not in familiar]
         return texts if texts and odd else columns
     if texts and len(texts) >= needed:
-        if sum(map(is_like_a_model, texts)) >= 2:  # then a column called `summary` stands out
+        if sum(len(column) > 1 for column in texts if column in familiar) >= 2:  # then `abstract` stands out
             return [column for column in texts if column in familiar or not is_plain_words(column)]
         return texts
     if len(familiar) >= max(needed, 1):
@@ -122,12 +155,18 @@ def sure_systems(reading: Reading, columns: list[str], needed: int) -> list[str]
 def may_be_a_system(reading: Reading, column: str) -> bool:
     """Of a column beside others that surely are. It may be one that answers in a word, or always alike."""
     kind, cells = reading.kind(column), list(map(str, reading.sheet.filled(column)))
+    if is_like_a_context(column) and not is_about(column):  # it is asked about as that
+        return False
+    if is_about(column):  # as `qwen3-thinking` is, by one word
+        is_named_so = bool(families_of(column)) or has_word(column, ("ours", "baseline"))
+        return kind in (Kind.PROSE, Kind.TALK) or (is_named_so and kind not in (Kind.NUMBERS, Kind.BLANK))
     if kind == Kind.WORDS:
         return is_like_a_system(column) or all(map(str.isalpha, cells))
-    if kind in SHORT:
-        are_fractions = kind == Kind.NUMBERS and mostly(["." in cell for cell in cells])
-        return is_like_a_system(column) and not are_fractions
-    return kind in TEXTS
+    if kind == Kind.NUMBERS:
+        return is_like_a_system(column) and not mostly(["." in cell for cell in cells])
+    if kind == Kind.LABELS:
+        return is_like_a_system(column) or any(len(cell.split()) > 3 for cell in cells)
+    return kind in TEXTS or is_like_a_model(column)
 
 
 def find_one_system(

@@ -12,7 +12,7 @@ from evaluation.importing.ratings.cells import Row
 from evaluation.importing.ratings.measures import one_output_design, side_by_side_design
 from evaluation.importing.ratings.roles import NAMES, OF_PAIRS, SCORE, VERDICTS
 from evaluation.importing.ratings.rows import rows_of
-from evaluation.importing.ratings.understand import one_file, understand_ratings
+from evaluation.importing.ratings.understand import ask_about_shuffling, one_file, understand_ratings
 from evaluation.importing.ratings.winners import Winners
 from evaluation.importing.reading import TAG, Reading, merged_doubts, unread_entries
 from evaluation.importing.words import last_name
@@ -87,7 +87,10 @@ def settled_pairs(reading: Reading, rows: list[Row], design: Design, choices: Ch
     if not all(stated_design.has_own_column(measure, design) for measure in design.preferences):
         columns = reading.having("system_a", "system_b", "response_a", "response_b")
         sides = {last_name(column): reading.roles[column][-1] for column in columns}
-        rows, said = Winners(name, rows, choices.by_name("winner", name), sides).settle()
+        winners = Winners(name, rows, choices.by_name("winner", name), sides)
+        if winners.sides.keys() - winners.columns.keys():
+            ask_about_shuffling(reading)
+        rows, said = winners.settle()
         notes += said
     return rows
 

@@ -34,9 +34,9 @@ FOR_SEVERAL_COLUMNS = ("dialogue", "item", "winner", SCORE, "score_a", "score_b"
 NAMES = {
     "dialogue": (
         *("dialogue", "dialogue_id", "dialog_id", "conversation_id", "thread_id", "question_id", "prompt_id"),
-        *("example_id", "item_id"),
+        *("conv_id", "example_id", "item_id"),
     ),
-    "item": ("item", "turn"),
+    "item": ("item", "turn", "turn_id", "item_id"),
     "rater": (
         "rater",
         "rater_id",
@@ -47,7 +47,7 @@ NAMES = {
         "worker_id",
         "workerid",
         "evaluator",
-        *("participant", "participant_id", "respondent", "respondent_id", "coder", "reviewer", "expert", "user_id"),
+        *("participant", "participant_id", "respondent", "respondent_id", "coder", "reviewer", "expert", "labeler"),
     ),
     "system": ("system", "model", "system_name", "model_name", "system_id", "model_id", "generator", "#part"),
     "winner": ("winner", "preference", "preferred", "vote", "choice", "verdict", "selected", "better"),

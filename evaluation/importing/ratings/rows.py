@@ -14,7 +14,7 @@ from evaluation.importing.ratings.winners import meaning_of, plain
 from evaluation.importing.reading import IGNORE, TAG, Reading
 from evaluation.importing.tables.records import alone
 from evaluation.importing.tables.sheet import value_at
-from evaluation.importing.words import last_name
+from evaluation.importing.words import is_like_a_system, last_name
 from evaluation.stats.design import BETWEEN_TICKS
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
@@ -55,7 +55,12 @@ def implied_systems(reading: Reading) -> list[str]:
         str(cell).strip() for column in reading.having("winner") for cell in reading.sheet.values(column) if cell
     }
     names = sorted(name for name in winners if not meaning_of(plain(name)) and not plain(name).isdecimal())
-    if len(names) == 2 and len(winners) <= 3:
+    columns = set(map(folded, reading.sheet.columns))
+    if (
+        len(names) == 2
+        and all(is_like_a_system(name) or folded(name) in columns for name in names)
+        and len(winners) <= 3
+    ):
         return names
     if len(replies) == 2:
         a, b = replies

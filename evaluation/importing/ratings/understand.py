@@ -3,6 +3,7 @@
 from evaluation.importing import layouts
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import Choices
+from evaluation.importing.doubts import Unsure
 from evaluation.importing.profiles import TEXTS, Kind, are_names
 from evaluation.importing.ratings import forms, questions, stated_design
 from evaluation.importing.ratings.roles import (
@@ -16,10 +17,10 @@ from evaluation.importing.ratings.roles import (
     TEXT_NAMES,
     VERDICTS,
 )
-from evaluation.importing.reading import TAG, Reading, check_choices_were_used, start_reading
+from evaluation.importing.reading import TAG, Reading, check_choices_were_used, merged_doubts, start_reading
 from evaluation.importing.tables.read import read_sheet
 from evaluation.importing.tables.sheet import ROW_NUMBER
-from evaluation.importing.words import REPLY_WORDS, by_sides, has_word, is_about, last_name
+from evaluation.importing.words import REPLY_WORDS, SWAP_WORDS, by_sides, has_word, is_about, last_name
 from groundhog_common.errors import InputError
 from groundhog_common.files import File, folded
 from groundhog_common.text import listed
@@ -84,10 +85,21 @@ def name_columns(reading: Reading) -> None:
         if not reading.having(role):
             reading.roles |= dict.fromkeys(first_named(reading, (role,)), role)
     name_sides(reading)
+    if reading.named(("winner",)) and not reading.having("system", *OF_PAIRS):  # such as model, opponent and winner
+        reading.roles |= dict.fromkeys(reading.named(NAMES["system"])[:1], "system_a")
+        reading.roles |= dict.fromkeys(reading.named(("opponent", "rival", "versus"))[:1], "system_b")
     is_of_one = not reading.having(*OF_PAIRS) and (reading.having("system") or first_named(reading, NAMES["system"]))
     for role, names in NAMES.items():
         if not reading.having(role) and role not in ("winner", *(() if is_of_one else ("system",))):
             reading.roles |= dict.fromkeys(first_named(reading, names), role)
+    for column in reading.having("rater") if is_of_one else ():
+        if (
+            folded(column) in ("judge", "expert")
+            and column not in reading.given
+            and reading.kind(column) == Kind.NUMBERS
+        ):
+            answers = {"it numbers the raters": {column: "rater"}, "it has scores": {column: SCORE}}
+            reading.ask(f"What are the numbers in {column}?", [column], answers)
     if not is_of_one and not reading.having(*VERDICTS):
         name_winner(reading)
     if not reading.having("dialogue"):
@@ -184,3 +196,22 @@ def naming_columns(reading: Reading) -> list[str]:
     columns = [column for column in reading.sheet.paths if reading.roles.get(column, TAG) in (TAG, SCORE)]
     names = [c for c in columns if reading.kind(c) in (Kind.LABELS, Kind.WORDS) and are_names(reading.sheet.filled(c))]
     return sorted(names, key=lambda column: not has_word(column, NAMES["system"]))[:MOST_OFFERED]
+
+
+def ask_about_shuffling(reading: Reading) -> None:
+    """Where winners are sides, a further column may say that raters saw the systems in another order."""
+    if reading.having("left_system") or not (reading.having("system_a") and reading.having("system_b")):
+        return
+    first, second = (reading.sheet.sample(reading.having(role)[0]) for role in ("system_a", "system_b"))
+    for column in (one for one in reading.having(TAG) if one not in reading.chosen):
+        cells = reading.sheet.sample(column)
+        names_one = all(cell in both for cell, *both in zip(cells, first, second, strict=True)) and cells != first
+        is_flag = has_word(column, SWAP_WORDS) and len(set(map(str, cells))) == 2
+        if (
+            names_one and cells != second and not has_word(column, ("right", "second", "preferred", "gold"))
+        ) or is_flag:
+            answers = {"it names the system on the left": {column: "left_system"}} if names_one else {}
+            answers["the sides are those of the systems' columns"] = {column: TAG}
+            question = f"Winners are given by side. Does {column} change which system was on which side?"
+            reading.ask(question + ("" if names_one else " If so, add a column left_system."), [column], answers)
+            raise Unsure(merged_doubts([reading]))

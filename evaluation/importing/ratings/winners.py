@@ -47,6 +47,8 @@ CODINGS = (
     {"1": "a", "-1": "b", "0": "equal"},
     {"-1": "a", "1": "b", "0": "equal"},
     {"1": "a", "2": "b", "3": "equal"},
+    {"1": "a", "2": "b", "3": "equal", "4": "equal"},
+    {"1": "a", "2": "a", "3": "b", "4": "b"},
     {"1": "a", "2": "a", "3": "equal", "4": "b", "5": "b"},
 )
 MOST_ASKED = 8
@@ -107,10 +109,14 @@ class Winners:
         notes = []
         if skipped := len(self.rows) - len(kept):
             notes.append(f"{self.name}: left out {counted(skipped, 'row')} with no winner.")
-        sides = {value: meaning for value in sorted(self.others) if (meaning := self.meanings[value] or "") in SIDES}
-        if sides:
-            notes.append(f"Winners are read by side: {spelled(list(sides.items())[:6])}.")
+        if self.sides:
+            notes.append(f"Winners are read by side: {spelled(list(self.sides.items())[:6])}.")
         return kept, notes
+
+    @property
+    def sides(self) -> dict[str, str]:
+        """The values that are read as one."""
+        return {value: meaning for value in sorted(self.others) if (meaning := self.meanings[value] or "") in SIDES}
 
     def check_understood(self) -> None:
         unclear = [value for value in self.others if not self.meanings[value]]
