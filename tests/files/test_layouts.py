@@ -370,7 +370,7 @@ def test_one_odd_cell_does_not_turn_a_column_of_lists_into_text():
 
     assert lengths("Plain text") == [2, 2, 1]
     with pytest.raises(InputError, match="line 4: context has lists, but this one is damaged"):
-        lengths("['Hi.’, 'Yes?']")
+        lengths("[’Hi.’, ’Yes?’]")
 
 
 @pytest.mark.parametrize("column", ["system", "model"])

@@ -14,7 +14,7 @@ from groundhog_common.files import folded_keys
 from groundhog_common.text import quoted, storable, text_value
 from groundhog_common.turns import text_of
 
-STARTS_A_LIST = re.compile(r"\s*\[\s*['\"‘“{]")
+STARTS_A_LIST = re.compile(r"\s*\[\s*['\"‘’“”{]")
 
 
 def holds_saved_lists(reading: Reading, column: str) -> bool:
