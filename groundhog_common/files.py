@@ -96,12 +96,21 @@ def check_size(name: str, size: int) -> None:
         raise InputError(f"{name} is larger than the limit of {limits.FILE_BYTES // limits.MB} MB.")
 
 
+def check_unpacked(name: str, size: int) -> None:
+    if size > limits.EXPANDED_BYTES:
+        raise InputError(f"{name} unpacks to more than the limit of {limits.EXPANDED_BYTES // limits.MB} MB.")
+
+
+def is_hidden(path: PurePosixPath) -> bool:
+    """The folder that was chosen may itself be a hidden one."""
+    return any(part.startswith(".") for part in (path.name, *path.parts[1:]))
+
+
 @contextmanager
 def open_zip(name: str, source: Path | bytes) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.EXPANDED_BYTES:
-                raise InputError(f"{name} unpacks to more than the limit of {limits.EXPANDED_BYTES // limits.MB} MB.")
+            check_unpacked(name, sum(member.file_size for member in archive.infolist()))
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{name} is a damaged or encrypted archive ({error}).") from error

@@ -14,6 +14,11 @@ def draw(*parts: object) -> int:
     return int.from_bytes(digest) >> 1
 
 
+def drawn_id(*parts: object) -> str:
+    """An id for what has none but its text."""
+    return f"{draw(*parts):016x}"
+
+
 def spread_over_threads(entries: Iterable[T], key: Callable[[T], tuple[str, str]], seed: int) -> list[T]:
     """A shuffle that takes one entry from each thread before a second from any. `key` gives (thread, id)."""
     threads: defaultdict[str, list[T]] = defaultdict(list)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from evaluation.importing.tables.read import FORMATS
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.files import File, check_size, open_zip
@@ -69,7 +70,7 @@ class Batch:
         visible = sorted(path for path in readers if not any(part.startswith((".", "~$")) for part in path.parts))
         wanted, name = data_files(visible), folder.name or "The folder"
         if not wanted:
-            raise InputError(f"{name} has no file of data: CSV, TSV, XLSX, JSON, JSONL, Parquet or lines of text.")
+            raise InputError(f"{name} has no file of data: {FORMATS}.")
         if len(wanted) > MOST_FILES:
             raise InputError(f"{name} has {len(wanted):,} files of data; the limit is {MOST_FILES}.")
         for path in wanted:

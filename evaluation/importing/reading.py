@@ -1,6 +1,6 @@
 """How one file is understood: its rows, and the role of each column."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -134,6 +134,12 @@ def unread_entries(reading: Reading, roles: Collection[str]) -> Iterator[str]:
         lists = (one for one in values_at(sheet.rows, start) if isinstance(one, list))
         if longer := sum(len(one) > len(entries) for one in lists):
             yield f"{sheet.name}: {name} has further entries in {counted(longer, 'row')}, which are not read."
+
+
+def check_one_column_each(reading: Reading, roles: Iterable[str], but: Collection[str]) -> None:
+    for role in roles:
+        if len(columns := reading.having(role)) > 1 and role not in but:
+            raise InputError(f"{reading.sheet.name}: {columns[0]!r} and {columns[1]!r} cannot both be the {role}.")
 
 
 def check_choices_were_used(readings: Sequence[Reading], choices: Choices) -> None:

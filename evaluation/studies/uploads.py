@@ -42,6 +42,7 @@ def about(token: str) -> dict[str, Any]:
 
 def fetch(token: str) -> Batch:
     found = about(token)
+    # An upload that waits during an upgrade has only names.
     named = zip(found["names"], found.get("places", found["names"]), strict=True)
     files = [File(name, read(token, str(number)), place) for number, (name, place) in enumerate(named)]
     return Batch(files, found.get("left_out", []))

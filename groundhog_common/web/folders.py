@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
+from groundhog_common.files import is_hidden
 from groundhog_common.text import storable
 
 MOST_FILES = 500  # Django keeps each upload open, and many systems let a process open 1,024 files
@@ -56,8 +57,3 @@ class FolderField(forms.Field):
 def safe_path(path: str) -> PurePosixPath:
     parts = storable(path).replace("\\", "/").split("/")
     return PurePosixPath(*[part for part in parts if part not in ("", ".", "..")] or ["upload"])
-
-
-def is_hidden(path: PurePosixPath) -> bool:
-    """The folder that was chosen may itself be a hidden one."""
-    return any(part.startswith(".") for part in (path.name, *path.parts[1:]))

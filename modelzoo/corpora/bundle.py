@@ -10,7 +10,7 @@ from typing import Any
 
 from groundhog_common import limits
 from groundhog_common.errors import InputError
-from groundhog_common.files import check_size, open_zip
+from groundhog_common.files import check_size, is_hidden, open_zip
 from groundhog_common.packing import DAMAGE, UNPACK
 from groundhog_common.records import json_records, json_stream
 
@@ -55,10 +55,6 @@ class Bundle:
         for _, record in self.records(member):
             return record
         raise InputError(f"{member.name} is empty.")
-
-
-def is_hidden(member: PurePosixPath) -> bool:
-    return any(part.startswith(".") for part in (member.name, *member.parts[1:]))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded_keys
-from groundhog_common.sampling import draw
+from groundhog_common.sampling import drawn_id
 from groundhog_common.text import id_value, text_value
 from groundhog_common.turns import ListedTurn, read_turns
 from modelzoo.dialogue import ACTS, SENTIMENTS, SPLITS, Dialogue, LabelledTurn
@@ -40,7 +40,7 @@ def dialogue_with(turns: tuple[LabelledTurn, ...], fields: dict[str, Any], where
 
 
 def content_id(title: str, grounding: str, turns: tuple[LabelledTurn, ...]) -> str:
-    return f"{draw(title, grounding, *(turn.text for turn in turns)):016x}"
+    return drawn_id(title, grounding, *(turn.text for turn in turns))
 
 
 def annotated_turn(turn: ListedTurn, where: str) -> LabelledTurn:

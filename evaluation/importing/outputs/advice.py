@@ -55,7 +55,7 @@ def texts_of(reading: Reading) -> list[str]:
 
 
 def is_a_label(reading: Reading, column: str) -> bool:
-    return reading.kind(column) == Kind.LABELS and len(set(map(str, reading.sheet.filled(column)))) == 1
+    return reading.kind(column) == Kind.LABELS and reading.sheet.distinct_filled(column) == 1
 
 
 def guessed_context(reading: Reading) -> str | None:
@@ -69,21 +69,18 @@ def guessed_context(reading: Reading) -> str | None:
     return context if could_answer or reading.having(*OUTPUTS) else None
 
 
-def distinct(reading: Reading, *columns: str) -> int:
-    return len(set(zip(*(map(str, reading.sheet.values(column)) for column in columns), strict=True)))
-
-
 def guessed_system(reading: Reading, keys: list[str], context: str | None) -> str | None:
     """A system has several rows, and no two of them are for the same item."""
-    rows = len(reading.sheet.rows)
-    if not keys or reading.having("system", REPLY, *OF_PAIRS) or distinct(reading, *keys) > rows / 1.5:
+    sheet, rows = reading.sheet, len(reading.sheet.rows)
+    if not keys or reading.having("system", REPLY, *OF_PAIRS) or sheet.distinct(*keys) > rows / 1.5:
         return None
-    labels = [c for c in reading.free() if c != context and not is_about(c) and are_names(reading.sheet.filled(c))]
+    labels = [c for c in reading.free() if c != context and not is_about(c) and are_names(sheet.filled(c))]
     labels.sort(key=lambda column: reading.kind(column) == Kind.NUMBERS)
-    return next((c for c in labels if distinct(reading, c) < distinct(reading, c, *keys) == rows), None)
+    return next((c for c in labels if sheet.distinct(c) < sheet.distinct(c, *keys) == rows), None)
 
 
 def guessed_ids(reading: Reading, context: str) -> list[str]:
-    before = reading.sheet.columns[: reading.sheet.columns.index(context)]
+    sheet = reading.sheet
+    before = sheet.columns[: sheet.columns.index(context)]
     free = [c for c in reading.free() if c in before and c not in texts_of(reading) and folded(c) not in INDEX_NAMES]
-    return [c for c in free if distinct(reading, c) == distinct(reading, context) == distinct(reading, c, context)]
+    return [c for c in free if sheet.distinct(c) == sheet.distinct(context) == sheet.distinct(c, context)]

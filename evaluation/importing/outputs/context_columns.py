@@ -51,9 +51,14 @@ def lies_within(reading: Reading, inner: str, outer: str) -> bool:
     return bool(rows) and all(" ".join(own) in " ".join(around[first * len(own) :]) for own, around in rows)
 
 
+def guessed_contexts(reading: Reading) -> list[str]:
+    """The columns that neither the user nor a layout has named as the context."""
+    return [column for column in reading.having("context") if column not in reading.given]
+
+
 def drop_copies(reading: Reading, readings: Sequence[Reading]) -> None:
     """Of a question and the prompt that was made from it, one is shown: the prompt, if it says more to all systems."""
-    columns = [column for column in reading.having("context") if column not in reading.given]
+    columns = guessed_contexts(reading)
     within = [(inner, outer) for inner, outer in permutations(columns, 2) if lies_within(reading, inner, outer)]
     for outer in dict.fromkeys(outer for _, outer in within):
         inners = [inner for inner, around in within if around == outer and reading.roles[inner] == "context"]
@@ -76,10 +81,7 @@ def adds_only_labels(reading: Reading, outer: str, inners: list[str]) -> bool:
 
 def drop_question_in_history(reading: Reading) -> None:
     """A history that was saved after the reply already ends with the question and that reply."""
-    contexts, response = (
-        [one for one in reading.having("context") if one not in reading.given],
-        reading.column(RESPONSE),
-    )
+    contexts, response = guessed_contexts(reading), reading.column(RESPONSE)
     histories = [column for column in contexts if folded(column) in HISTORIES]
     if response and len(contexts) == 2 and len(histories) == 1:
         (question,) = set(contexts) - set(histories)
@@ -90,7 +92,7 @@ def drop_question_in_history(reading: Reading) -> None:
 
 def take_retrieved_as_grounding(reading: Reading, readings: Sequence[Reading]) -> None:
     """Beside a question, a `context` that differs from system to system is what each one retrieved."""
-    contexts = [column for column in reading.having("context") if column not in reading.given]
+    contexts = guessed_contexts(reading)
     for column in (column for column in contexts if folded(column) == "context" and not reading.having("grounding")):
         if len(contexts) > 1 and not mostly_conversations(reading.sheet.filled(column)) and varies(column, readings):
             reading.roles[column] = "grounding"
@@ -157,7 +159,7 @@ def find_questions_by_turn(readings: Sequence[Reading]) -> None:
     if not any(isinstance(cell, list) for reading, column in answers for cell in reading.sheet.filled(column)):
         return
     for reading in readings:
-        contexts = [column for column in reading.having("context") if column not in reading.given]
+        contexts = guessed_contexts(reading)
         if (
             len(contexts) == 1
             and not reading.having(*OUTPUTS)

@@ -7,11 +7,10 @@ from evaluation.importing.outputs.roles import (
     CHAT,
     CONTEXTS,
     CONVERSATION,
+    ID_NAMES,
     INDEX_NAMES,
-    NAMES,
     OF_PAIRS,
     OUTPUTS,
-    RARER_NAMES,
     REPLY,
     RESPONSE,
     TURN_NAMES,
@@ -24,14 +23,12 @@ from evaluation.importing.tables.sheet import ROW_NUMBER
 from evaluation.importing.words import has_word, words_of
 from groundhog_common.files import folded
 
-ID_NAMES = (*NAMES["id"], *RARER_NAMES["id"])
 COUNTERS = {"id", "idx", "index"}  # which any script may have made
 OF_ONE_OUTPUT = ("answer", "ans", "response", "request", "model", "system", "run", "worker", "user")
 
 
 def has_repeats(reading: Reading, columns: Sequence[str]) -> bool:
-    rows = list(zip(*(map(str, reading.sheet.values(column)) for column in columns), strict=True))
-    return len(set(rows)) < len(rows)
+    return bool(columns) and reading.sheet.distinct(*columns) < len(reading.sheet.rows)
 
 
 def possible_ids(reading: Reading) -> dict[str, str]:
@@ -131,7 +128,7 @@ def ask_about_conditions(reading: Reading) -> None:
     replies = reading.having(RESPONSE)
     if not has_repeats(reading, columns) or has_repeats(reading, [*columns, *replies]):
         return
-    few = [one for one in labels if len(set(map(str, reading.sheet.filled(one)))) <= 20]
+    few = [one for one in labels if reading.sheet.distinct_filled(one) <= 20]
     if column := next((one for one in few if not has_repeats(reading, [*columns, one])), None):
         answers = {
             f"each {column} makes another system": dict.fromkeys([*reading.having("system"), column], "system"),

@@ -49,9 +49,9 @@ def name_pair(reading: Reading) -> bool:
     for column in single:
         if names_two_systems(reading, column):
             names.append({column: "systems"})
-        elif has_word(column, OF_THE_FIRST) and are_labels(reading, column) and distinct_in(reading, column) == 2:
+        elif has_word(column, OF_THE_FIRST) and are_labels(reading, column) and has_two_values(reading, column):
             names.append({column: "system_a"})
-    swaps = [column for column in single if has_word(column, SWAP_WORDS) and distinct_in(reading, column) == 2]
+    swaps = [column for column in single if has_word(column, SWAP_WORDS) and has_two_values(reading, column)]
     if not names and not swaps:
         return False
     answers = {f"the names are in {' and '.join(roles)}": roles | offers[0] for roles in names}
@@ -80,8 +80,8 @@ def reply_columns(reading: Reading, sides: dict[str, Both]) -> list[Both]:
     return named or [both for both in possible.values() if reading.kind(both[0]) in TEXTS]
 
 
-def distinct_in(reading: Reading, column: str) -> int:
-    return len(set(map(str, reading.sheet.filled(column))))
+def has_two_values(reading: Reading, column: str) -> bool:
+    return reading.sheet.distinct_filled(column) == 2
 
 
 def are_labels(reading: Reading, column: str) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evaluation.importing.reading import IGNORE, TAG, Reading
+from evaluation.importing.reading import IGNORE, TAG, Reading, check_one_column_each
 from groundhog_common.errors import InputError
 from groundhog_common.text import listed
 
@@ -83,6 +83,7 @@ RARER_NAMES = {
         "problem",
     ),
 }
+ID_NAMES = (*NAMES["id"], *RARER_NAMES["id"])
 TURN_NAMES = ("turn", "turn_id", "turn_idx", "turn_index", "turn_number")
 INDEX_NAMES = ("unnamed:_0", "_index_level_0_")  # pandas'
 WHOLE = ("conversation", "dialogue", "dialog", "transcript")
@@ -99,9 +100,7 @@ class Purpose(NamedTuple):
 
 def check_roles(reading: Reading) -> None:
     name = reading.sheet.name
-    for role in ROLES:
-        if len(columns := reading.having(role)) > 1 and role not in FOR_SEVERAL_COLUMNS:
-            raise InputError(f"{name}: {columns[0]!r} and {columns[1]!r} cannot both be the {role}.")
+    check_one_column_each(reading, ROLES, but=FOR_SEVERAL_COLUMNS)
     if missing := missing_roles(reading):
         raise InputError(
             f"{name} needs {missing}. Its columns are {listed(reading.sheet.columns, 12)}. "

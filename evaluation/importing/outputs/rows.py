@@ -27,7 +27,7 @@ from evaluation.importing.tables.records import is_talk
 from evaluation.importing.words import by_sides, last_name
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
-from groundhog_common.sampling import draw
+from groundhog_common.sampling import drawn_id
 from groundhog_common.text import counted, id_value, listed
 
 SOURCE = {"source": "file"}
@@ -140,7 +140,7 @@ class Rows:
         )
         if questions is None and entry.key not in self.outputs.questions:
             raise InputError(f"{entry.where}: the questions are missing.")
-        entry.key = entry.key or f"{draw(repr(questions)):016x}"
+        entry.key = entry.key or drawn_id(repr(questions))
         replies = {system: cell for system, (_, cell) in given.items()}
         return entries_by_turn(self.outputs, entry, questions, replies, reference, is_pair=bool(self.sides))
 

@@ -8,7 +8,7 @@ from evaluation.importing.contexts import joined
 from evaluation.importing.entry import Entry
 from evaluation.importing.outputs.cells import one_text
 from groundhog_common.errors import InputError
-from groundhog_common.sampling import draw
+from groundhog_common.sampling import drawn_id
 from groundhog_common.text import text_value
 from groundhog_common.turns import Turn
 
@@ -66,8 +66,8 @@ def key_from(entry: Entry, per_task: int) -> str:
     """Without ids, replies to the same words belong together, and so do conversations with the same partner's turns."""
     dialogue = [entry.dialogue] if entry.dialogue else []
     if entry.context is not None:
-        return f"{draw(*dialogue, *entry.context.words()):016x}"
+        return drawn_id(*dialogue, *entry.context.words())
     talks = [reply for reply in entry.replies.values() if isinstance(reply, Conversation)]
     if per_task == 2 and len(talks) == 1:
-        return f"{draw(*dialogue, *talks[0].told()):016x}"
-    return f"{draw(*(transcript(talk.turns) for talk in talks)):016x}" if talks else entry.dialogue
+        return drawn_id(*dialogue, *talks[0].told())
+    return drawn_id(*(transcript(talk.turns) for talk in talks)) if talks else entry.dialogue

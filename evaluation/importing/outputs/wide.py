@@ -8,9 +8,8 @@ from evaluation.importing.outputs.peers import varies
 from evaluation.importing.outputs.replies import OFTEN_GOLD, ask_which, find_response, named_like_replies
 from evaluation.importing.outputs.roles import (
     CONTEXTS,
+    ID_NAMES,
     INDEX_NAMES,
-    NAMES,
-    RARER_NAMES,
     REPLY,
     RESPONSE,
     TURN_NAMES,
@@ -35,7 +34,7 @@ from groundhog_common.text import listed
 
 NEVER_A_SYSTEM = {
     *("split", "category", "topic", "source", "notes", "note", "comment", "comments", "remarks"),
-    *(*NAMES["id"], *RARER_NAMES["id"], *INDEX_NAMES, *TURN_NAMES),
+    *(*ID_NAMES, *INDEX_NAMES, *TURN_NAMES),
 }
 OFTEN_GIVEN = ("summary", "highlights", "translation", "text", "content", "caption")
 SHORT = (Kind.NUMBERS, Kind.LABELS)

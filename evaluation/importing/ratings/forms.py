@@ -1,6 +1,7 @@
 """Answers as the forms of crowd platforms save them: as JSON in a cell, and with a truth value for each option."""
 
 from collections import defaultdict
+from itertools import islice
 
 from evaluation.importing.profiles import mostly
 from evaluation.importing.reading import IGNORE, Reading
@@ -19,7 +20,7 @@ def open_cells(reading: Reading) -> None:
             continue
         values = [structure_in(cell) for cell in cells if isinstance(cell, str)]
         start = sheet.paths[column]
-        for path, _ in zip(paths_below(start, list(filter(None, values))), range(MOST_NESTED), strict=False):
+        for path in islice(paths_below(start, list(filter(None, values))), MOST_NESTED):
             if len(sheet.paths) < 2 * limits.COLUMNS:
                 sheet.paths.setdefault(".".join([column, *map(str, path[len(start) :])]), path)
 

@@ -13,6 +13,7 @@ from evaluation.importing.tables.literals import structure_in
 from evaluation.importing.tables.records import alone
 from evaluation.importing.tables.sheet import is_index
 from evaluation.importing.words import MEASURE_WORDS, by_sides, last_name, words_of
+from evaluation.stats.design import BETWEEN_TICKS
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
 
@@ -23,21 +24,14 @@ NOT_QUESTIONS = {
     *("sample", "run", "trial", "batch", "round", "group", "condition", "from_name", "to_name", "type", "origin"),
     *("judgment", "user_prompt", "explanation"),
 }
-ALSO_RATED = {
-    "length",
-    "size",
-    "cost",
-    "words",
-    "word_order",
-    "of_time",
-    "of_order",
-}  # on a small scale, these are questions
+# On a small scale, these are questions.
+ALSO_RATED = {"length", "size", "cost", "words", "word_order", "of_time", "of_order"}
 LONGEST_OPTION = 60
 HIGHEST_SCORE = 100
 
 
 def answers_in(cells: Sequence[Any]) -> list[str]:
-    texts = (" | ".join(map(str, cell)) if isinstance(cell, list) else str(cell).strip() for cell in cells)
+    texts = (BETWEEN_TICKS.join(map(str, cell)) if isinstance(cell, list) else str(cell).strip() for cell in cells)
     return [text for text in texts if not NO_SCORE.fullmatch(text)]
 
 
@@ -87,11 +81,7 @@ def find_questions(reading: Reading) -> None:
     sheet, keys = reading.sheet, set(map(folded, reading.sheet.columns))
     for column in reading.free():
         key = folded(column)
-        if (
-            key.endswith("_range")
-            and key.removesuffix("_range") in keys
-            and len(set(map(str, sheet.values(column)))) == 1
-        ):
+        if key.endswith("_range") and key.removesuffix("_range") in keys and sheet.distinct(column) == 1:
             reading.roles[column] = OWN
     by_layout = bool(reading.layout and reading.layout.answers_under)
     reading.roles |= {column: SCORE for column in answer_columns(reading) if is_a_question(reading, column, by_layout)}

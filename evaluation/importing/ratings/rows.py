@@ -11,14 +11,14 @@ from evaluation.importing.ratings.measures import PARTS
 from evaluation.importing.ratings.questions import question_keys, raters_columns, score_lists
 from evaluation.importing.ratings.roles import FOR_SEVERAL_COLUMNS, OF_PAIRS, OWN, ROLES, SCORE, VERDICTS
 from evaluation.importing.ratings.winners import meaning_of, plain
-from evaluation.importing.reading import IGNORE, TAG, Reading
+from evaluation.importing.reading import IGNORE, TAG, Reading, check_one_column_each
 from evaluation.importing.tables.records import alone
 from evaluation.importing.tables.sheet import value_at
 from evaluation.importing.words import is_like_a_system, last_name
 from evaluation.stats.design import BETWEEN_TICKS
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
-from groundhog_common.sampling import draw
+from groundhog_common.sampling import drawn_id
 from groundhog_common.text import listed
 
 SHORT_ID = 100  # characters
@@ -26,9 +26,7 @@ SHORT_ID = 100  # characters
 
 def check_roles(reading: Reading) -> None:
     name = reading.sheet.name
-    for role in ROLES:
-        if len(columns := reading.having(role)) > 1 and role not in FOR_SEVERAL_COLUMNS:
-            raise InputError(f"{name}: {columns[0]!r} and {columns[1]!r} cannot both be the {role}.")
+    check_one_column_each(reading, ROLES, but=FOR_SEVERAL_COLUMNS)
     wanted = ["dialogue"]
     if not reading.having("system") or reading.having(*OF_PAIRS):
         is_named = reading.having("systems") or (
@@ -106,7 +104,7 @@ def joined_id(*cells: Any) -> Any:
     """A dialogue may be named by its text, which can be longer than an id, or in several columns."""
     if len(cells) == 1 and (cells[0] is None or (isinstance(cells[0], str) and len(cells[0]) <= SHORT_ID)):
         return cells[0]
-    return f"{draw(*(str(cell or '').split() for cell in cells)):016x}" if any(cells) else ""
+    return drawn_id(*(str(cell or "").split() for cell in cells)) if any(cells) else ""
 
 
 def spell_out(row: Row) -> None:

@@ -122,7 +122,7 @@ def name_dialogue(reading: Reading) -> None:
     answers = questions.answer_columns(reading) if reading.layout and reading.layout.answers_under else []
     shown = [one for one in reading.free() if one not in answers and reading.kind(one) in (*TEXTS, Kind.NESTED)]
     # One that is the same in every row is the question put to the raters.
-    shown = [column for column in shown if distinct(reading, column) > 1 or len(reading.sheet.rows) < 4]
+    shown = [column for column in shown if reading.sheet.distinct(column) > 1 or len(reading.sheet.rows) < 4]
     texts = [column for column in reading.named(TEXT_NAMES, nested=True) if column in shown]
     inputs = [column for column in texts if folded(last_name(column)) == "input"]
     reading.roles |= dict.fromkeys(items or texts[:1] + inputs[: bool(texts)], "dialogue")
@@ -132,12 +132,8 @@ def name_dialogue(reading: Reading) -> None:
     if reading.having("dialogue"):
         reading.roles |= {} if reading.having("item") else {tasks[0]: "item"}
         return
-    if not any(distinct(reading, one) < distinct(reading, tasks[0]) for one in shown if not is_about(one)):
+    if not any(reading.sheet.distinct(one) < reading.sheet.distinct(tasks[0]) for one in shown if not is_about(one)):
         reading.roles[tasks[0]] = "dialogue"
-
-
-def distinct(reading: Reading, column: str) -> int:
-    return len(set(map(str, reading.sheet.values(column))))
 
 
 def name_sides(reading: Reading) -> None:
@@ -168,7 +164,7 @@ def ask_for_missing(reading: Reading) -> None:
 def ask_for_winner(reading: Reading) -> None:
     answers_in = questions.answer_columns(reading)
     named = [column for column in answers_in if is_a_verdict(column)]
-    few = [column for column in answers_in if 0 < len(set(map(str, reading.sheet.filled(column)))) <= 5]
+    few = [column for column in answers_in if 0 < reading.sheet.distinct_filled(column) <= 5]
     offered = (named or few)[:MOST_OFFERED]
     answers = {f"it is {column}": {column: "winner"} for column in offered}
     if len(by_rater := [column for column in named if has_word(column, NAMES["rater"])]) > 1:
@@ -180,9 +176,8 @@ def ask_for_winner(reading: Reading) -> None:
 def ask_for_dialogue(reading: Reading) -> None:
     ids = [column for column in reading.free() if has_word(last_name(column), ("id", "idx", "index", "qid"))]
     texts = [column for column in reading.free() if reading.kind(column) in TEXTS]
-    offered = [one for one in (*texts, *ids) if distinct(reading, one) > 1 or len(reading.sheet.rows) == 1][
-        :MOST_OFFERED
-    ]
+    possible = [one for one in (*texts, *ids) if reading.sheet.distinct(one) > 1 or len(reading.sheet.rows) == 1]
+    offered = possible[:MOST_OFFERED]
     answers = {f"it is {column}": {column: "dialogue"} for column in offered}
     answers["each row is about another dialogue"] = {ROW_NUMBER: "dialogue"}
     reading.ask("Which column says what was rated? Ratings of one dialogue count as one.", offered, answers)

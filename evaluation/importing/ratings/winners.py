@@ -157,8 +157,10 @@ def side_of(row: Row, column: str) -> int | None:
 
 
 def outcome(row: Row, meaning: str | None) -> int | None:
-    left = side_of(row, "left_system") or A if meaning in ("left", "right") else A
-    return {"a": A, "b": B, "left": left, "right": -left, "equal": EQUAL}.get(meaning or "")
+    if meaning in ("left", "right"):
+        left = side_of(row, "left_system") or A
+        return left if meaning == "left" else -left
+    return {"a": A, "b": B, "equal": EQUAL}.get(meaning or "")
 
 
 def spelled(meanings: Iterable[tuple[str, str]]) -> str:

@@ -6,9 +6,8 @@ from typing import Any
 
 from evaluation.importing.tables.records import from_records
 from evaluation.importing.tables.sheet import Sheet, check_shape
-from groundhog_common import limits
 from groundhog_common.errors import InputError
-from groundhog_common.files import File
+from groundhog_common.files import File, check_unpacked
 
 BATCH = 256  # rows; few, since a long text may be stored once for all of them
 
@@ -34,11 +33,6 @@ def records(name: str, table: Any) -> Iterator[tuple[str, dict[str, Any]]]:
         for row in batch.to_pylist():
             number += 1
             yield f"{name}, row {number}", as_in_json(row)
-
-
-def check_unpacked(name: str, size: int) -> None:
-    if size > limits.EXPANDED_BYTES:
-        raise InputError(f"{name} unpacks to more than the limit of {limits.EXPANDED_BYTES // limits.MB} MB.")
 
 
 def as_in_json(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from evaluation.importing.tables.sheet import Path, Sheet, check_shape, spread
@@ -47,7 +48,7 @@ def paths_in(keys: list[str], rows: list[dict[str, Any]]) -> dict[str, Path]:
     sample, nested = spread(rows), 0
     for key in keys:
         values = [row[key] for row in sample if row.get(key) is not None]
-        inner = dict(zip(range(MOST_NESTED - nested), paths_below((key,), values), strict=False)).values()
+        inner = list(islice(paths_below((key,), values), MOST_NESTED - nested))
         nested += len(inner)
         if not inner or not all(isinstance(value, dict) for value in values):
             paths[key] = (key,)

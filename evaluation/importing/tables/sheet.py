@@ -59,6 +59,13 @@ class Sheet:
         """A sample of the cells that hold something."""
         return not_blank(self.sample(column)) or spread(not_blank(self.values(column)))
 
+    def distinct(self, *columns: str) -> int:
+        """How many different rows these columns have together."""
+        return len(set(zip(*(map(str, self.values(column)) for column in columns), strict=True)))
+
+    def distinct_filled(self, column: str) -> int:
+        return len(set(map(str, self.filled(column))))
+
     def is_nested(self, column: str) -> bool:
         return len(self.paths[column]) > 1
 
