@@ -7,7 +7,7 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
   document.addEventListener(failure, ({ detail }) => {
     const tooLarge = detail.xhr?.status === 413;
-    if (tooLarge) alert(new DOMParser().parseFromString(detail.xhr.response, "text/html").querySelector("main p")?.textContent);
+    if (tooLarge) alert(new DOMParser().parseFromString(detail.xhr.response, "text/html").querySelector(".card p")?.textContent);
     offline.hidden = tooLarge;
   });
 }

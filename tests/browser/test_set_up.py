@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from groundhog_common import limits
 from tests.browser.test_whole_path import accessible
 from tests.support.studies import outputs_csv
 
@@ -33,3 +34,18 @@ def test_a_file_of_one_system_becomes_a_study_with_a_question_of_ones_own(server
     page.get_by_role("button", name="Open the study").click()
     page.get_by_label("Names").wait_for()
     assert server.api("GET", "studies/solo/rubric/").json()["questions"][-1]["options"] == ["Rude", "Off topic"]
+
+
+def test_a_rubric_file_over_the_limit_gets_the_message(server, page, tmp_path):
+    server.sign_in(page)
+    page.goto(f"{server.url}/new-study/")
+    file = {"name": "o.csv", "mimeType": "text/csv", "buffer": outputs_csv(3).encode()}
+    page.get_by_label("Outputs files").set_input_files(file)
+    page.get_by_role("button", name="Preview").click()
+    with (tmp_path / "rubric.json").open("wb") as large:
+        large.truncate(limits.FILE_BYTES + 1)
+    with page.expect_event("dialog") as alert:
+        page.get_by_label("Load a rubric file").set_input_files(large.name)
+    message = alert.value.message
+    alert.value.accept()
+    assert message == "Uploads may have 200 MB."
