@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 
@@ -22,6 +23,14 @@ def begin(server, page, request):
 
     begin.name, begin.ratings = name, lambda: server.ratings(name)
     return begin
+
+
+@pytest.fixture
+def intercept(page):
+    """Hands the rating page's requests to a function. Use it in place of `page.route`."""
+    # Chromium can miss or lose a request while interception goes on or off, so a route that never matches keeps it on.
+    page.route("**/matches-nothing", lambda route: route.abort())
+    return partial(page.route, "**/rate/*/")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.support.browsing import follow
 from tests.support.studies import as_csv
 
 KEYS = "2102101"
@@ -17,9 +18,8 @@ USUAL = as_csv(
 
 def enter(page, link):
     page.goto(link)
-    page.get_by_role("button").click()
+    follow(page.get_by_role("button"))
     page.wait_for_selector("#rating")
-    page.wait_for_load_state()
 
 
 def at_pair(page, number):

@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.rating import KEYS, at_pair, enter
+from tests.support.browsing import follow
 from tests.support.services import wait_for
 from tests.support.studies import FormRater, as_csv, outputs_csv
 
@@ -19,9 +20,9 @@ def status(page):
 
 
 @pytest.mark.parametrize(("choice", "comment"), [("Keep the saved answer", "newer"), ("Replace it with", "older")])
-def test_an_answer_left_offline_asks_before_it_replaces_a_newer_one(begin, page, context, choice, comment):
+def test_an_answer_left_offline_asks_before_it_replaces_a_newer_one(begin, page, intercept, context, choice, comment):
     begin()
-    page.route("**/rate/*/", lambda route: route.abort())  # closing an offline page can bring it online for a moment
+    intercept(lambda route: route.abort())  # closing an offline page can bring it online for a moment
     page.keyboard.type(f"{KEYS}colder")
     page.click("#save")
     expect(status(page)).to_contain_text("Not saved:")
@@ -42,9 +43,9 @@ def test_an_answer_left_offline_asks_before_it_replaces_a_newer_one(begin, page,
 
 
 @pytest.mark.parametrize("reply_lost", [False, True])
-def test_a_retry_does_not_take_the_pair_away_from_a_rater_who_is_typing(begin, page, reply_lost):
+def test_a_retry_does_not_take_the_pair_away_from_a_rater_who_is_typing(begin, page, intercept, reply_lost):
     begin()
-    page.route("**/rate/*/", lambda route: (reply_lost and route.fetch(), route.abort()), times=1)
+    intercept(lambda route: (reply_lost and route.fetch(), route.abort()), times=1)
     page.keyboard.type(KEYS + "\n")
     expect(status(page)).to_contain_text("Not saved:")
     page.keyboard.type("cThe first ")
@@ -56,19 +57,20 @@ def test_a_retry_does_not_take_the_pair_away_from_a_rater_who_is_typing(begin, p
     assert [row["comment"] for row in begin.ratings()] == ["The first says 2010, not 2012"]
 
 
-def test_an_answer_left_behind_is_sent_without_disturbing_the_pair_on_the_screen(begin, page):
+def test_an_answer_left_behind_is_sent_without_disturbing_the_pair_on_the_screen(begin, page, intercept):
     begin()
     page.keyboard.type(KEYS + "\n")
     at_pair(page, 2)
-    page.get_by_role("link", name="Previous pair").click()
-    page.route("**/rate/*/", lambda route: route.abort(), times=1)
+    follow(page.get_by_role("link", name="Previous pair"))
+    intercept(lambda route: route.abort(), times=1)
     page.get_by_label("Comment (optional)").fill("corrected")
     page.click("#save")
     expect(status(page)).to_contain_text("Not saved:")
     page.on("dialog", lambda dialog: dialog.accept())
     held = []
-    page.route("**/rate/*/", lambda route: held.append(route) if route.request.post_data else route.continue_())
-    page.get_by_role("link", name="Back to rating").click()
+    intercept(lambda route: held.append(route) if route.request.post_data else route.continue_())
+    with page.expect_request(lambda request: request.method == "POST"):
+        follow(page.get_by_role("link", name="Back to rating"))
     expect(status(page)).to_have_text("Saving…")
     page.keyboard.type("cso far")
     held[0].continue_()
@@ -198,17 +200,17 @@ def test_a_saved_correction_says_so_although_the_next_pair_has_a_draft(begin, pa
     page.keyboard.type(KEYS + "\n")
     at_pair(page, 2)
     page.keyboard.type("21")
-    page.get_by_role("link", name="Previous pair").click()
+    follow(page.get_by_role("link", name="Previous pair"))
     page.get_by_role("radio", name="Equal").check()
     page.get_by_role("button", name="Save correction").click()
     at_pair(page, 2)
     assert (status(page).inner_text(), page.locator("input:checked").count()) == ("Saved", 2)
 
 
-def test_a_proxys_refusal_is_tried_again_and_is_not_called_a_dead_link(begin, page):
+def test_a_proxys_refusal_is_tried_again_and_is_not_called_a_dead_link(begin, page, intercept):
     page.clock.install()
     begin()
-    page.route("**/rate/*/", lambda route: route.fulfill(status=403, body="Blocked by policy"), times=1)
+    intercept(lambda route: route.fulfill(status=403, body="Blocked by policy"), times=1)
     page.keyboard.type(KEYS + "\n")
     expect(status(page)).to_contain_text("a proxy refused the request")
     page.clock.fast_forward("00:05")

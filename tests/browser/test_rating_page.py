@@ -6,6 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.rating import KEYS, at_pair, enter
+from tests.support.browsing import follow
 from tests.support.studies import as_csv
 
 
@@ -69,7 +70,7 @@ def test_answers_survive_an_expired_sign_in_another_tab_a_reload_and_a_restart(b
     assert [row["comment"] for row in begin.ratings()] == [f"note {number}" for number in (1, 2, 3, 4)]
 
 
-def test_offline_or_with_the_reply_lost_a_retry_leaves_one_row(begin, page, context):
+def test_offline_or_with_the_reply_lost_a_retry_leaves_one_row(begin, page, intercept, context):
     begin()
     context.set_offline(True)
     page.keyboard.type(KEYS + "\n")
@@ -78,14 +79,14 @@ def test_offline_or_with_the_reply_lost_a_retry_leaves_one_row(begin, page, cont
     context.set_offline(False)
     at_pair(page, 2)
 
-    page.route("**/rate/*/", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(lambda route: (route.fetch(), route.abort()), times=1)
     page.keyboard.type(KEYS + "\n")
     expect(page.locator("#status")).to_contain_text("Not saved:")
     assert len(begin.ratings()) == 2
     page.keyboard.press("Enter")
     at_pair(page, 3)
 
-    page.route("**/rate/*/", lambda route: route.fulfill(body="Sign in to the hotel's network"), times=1)
+    intercept(lambda route: route.fulfill(body="Sign in to the hotel's network"), times=1)
     page.keyboard.type(KEYS + "\n")
     expect(page.locator("#status")).to_contain_text("Not saved:")
     page.close()
@@ -131,7 +132,7 @@ def test_practice_going_back_and_skipping(begin, server, page):
     page.keyboard.press("Backspace")
     page.keyboard.type("12101\n")
     at_pair(page, 3)
-    page.get_by_role("link", name="Previous pair").click()
+    follow(page.get_by_role("link", name="Previous pair"))
     page.get_by_role("radio", name="Equal").check()
     page.get_by_role("button", name="Save correction").click()
     at_pair(page, 3)

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from groundhog_common import limits
 from tests.browser.test_whole_path import accessible
+from tests.support.browsing import follow
 from tests.support.studies import outputs_csv
 
 
@@ -12,7 +13,7 @@ def test_a_file_of_one_system_becomes_a_study_with_a_question_of_ones_own(server
     page.goto(f"{server.url}/new-study/")
     file = {"name": "solo.csv", "mimeType": "text/csv", "buffer": outputs_csv(3, ("solo",)).encode()}
     page.get_by_label("Outputs files").set_input_files(file)
-    page.get_by_role("button", name="Preview").click()
+    follow(page.get_by_role("button", name="Preview"))
     page.get_by_role("button", name="Use USR").click()
     expect(page.locator("#summary")).to_contain_text("3 tasks of 3 possible")
 
@@ -31,7 +32,7 @@ def test_a_file_of_one_system_becomes_a_study_with_a_question_of_ones_own(server
     page.get_by_role("button", name="Arena").click()
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#editor")).to_contain_text("Faults")
-    page.get_by_role("button", name="Open the study").click()
+    follow(page.get_by_role("button", name="Open the study"))
     page.get_by_label("Names").wait_for()
     assert server.api("GET", "studies/solo/rubric/").json()["questions"][-1]["options"] == ["Rude", "Off topic"]
 
@@ -41,7 +42,7 @@ def test_a_rubric_file_over_the_limit_gets_the_message(server, page, tmp_path):
     page.goto(f"{server.url}/new-study/")
     file = {"name": "o.csv", "mimeType": "text/csv", "buffer": outputs_csv(3).encode()}
     page.get_by_label("Outputs files").set_input_files(file)
-    page.get_by_role("button", name="Preview").click()
+    follow(page.get_by_role("button", name="Preview"))
     with (tmp_path / "rubric.json").open("wb") as large:
         large.truncate(limits.FILE_BYTES + 1)
     with page.expect_event("dialog") as alert:

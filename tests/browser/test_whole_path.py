@@ -4,6 +4,7 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.browsing import follow
 from tests.support.tiny import SAMPLE
 
 
@@ -17,7 +18,7 @@ def start(page, address, **fields):
             field.set_input_files(value)
         else:
             field.fill(value)
-    page.get_by_role("button", name="Start").click()
+    follow(page.get_by_role("button", name="Start"))
 
 
 def reaches(page, status):
@@ -53,21 +54,20 @@ def test_from_dialogues_to_the_table_and_the_csv(site, page, tiny_bart):
     page.goto(f"{site.url}/new-study/")
     for run in ("run-B", "run-G2"):
         page.get_by_label(run).check()
-    page.get_by_role("button", name="Preview").click()
+    follow(page.get_by_role("button", name="Preview"))
     page.get_by_label("Tasks", exact=True).fill("3")
     page.get_by_label("Name of the study").fill("first")
     expect(page.locator("#summary")).to_contain_text("3 pairs of 4 possible")
     accessible(page)
-    page.get_by_role("button", name="Open the study").click()
+    follow(page.get_by_role("button", name="Open the study"))
     page.get_by_label("Names").fill("ann")
-    page.get_by_role("button", name="Make links").click()
+    follow(page.get_by_role("button", name="Make links"))
 
     rater = page.context.new_page()
     rater.goto(page.get_by_label("Link for ann").input_value())
-    rater.get_by_role("button").click()
+    follow(rater.get_by_role("button"))
     for number in (1, 2, 3):
         expect(rater.locator("[name=number]")).to_have_value(str(number))
-        rater.wait_for_load_state()
         rater.keyboard.type("2222220\n")
     rater.get_by_role("heading", name="All done").wait_for()
     page.get_by_role("heading", name="3 of 3 ratings").wait_for()
