@@ -185,14 +185,64 @@ def test_two_questions_about_a_pair_are_not_pooled():
         read(as_csv([[*HEADER, "criterion"], [1, "x", "y", "x", "fluency"], [1, "x", "y", "y", "safety"]]))
 
 
-def test_a_column_that_may_say_who_was_on_the_left_is_asked_about():
-    content = as_csv([[*HEADER, "shown_first"], [1, "x", "y", "left", "x"], [2, "x", "y", "right", "y"]])
-    with pytest.raises(Unsure, match="shown_first") as error:
+@pytest.mark.parametrize(
+    ("column", "cells", "side", "expected"),
+    [
+        ("shown_first", "xy", "left", ["x", "y"]),
+        ("shown_first", "yy", "left", ["y", "y"]),
+        ("right_system", "xx", "right", ["y", "y"]),
+        ("shown_right", "yx", "right", ["x", "y"]),
+        ("shown_first", "x" * 4998 + "yx", "left", ["x"] * 4998 + ["y", "x"]),
+    ],
+    ids=["shuffled", "turned round", "a on the right", "right shuffled", "one row of many"],
+)
+def test_a_column_that_may_say_who_was_on_which_side_is_asked_about(column, cells, side, expected):
+    content = as_csv([[*HEADER, column], *([n, "x", "y", "left", cell] for n, cell in enumerate(cells))])
+    with pytest.raises(Unsure, match=column) as error:
         read(content)
-    assert winners(content, offered(error, "on the left")) == ["x", "x"]
+    assert winners(content, offered(error, f"on the {side}")) == expected
 
 
-def test_the_two_names_that_win_are_the_systems_but_verdicts_are_not():
+@pytest.mark.parametrize(("column", "cell"), [("shown_first", "x"), ("right_system", "y"), ("baseline", "y")])
+def test_a_column_that_agrees_with_the_sides_needs_no_question(column, cell):
+    assert winners(as_csv([[*HEADER, column], [1, "x", "y", "left", cell], [2, "x", "y", "right", cell]])) == ["x", "y"]
+
+
+def test_sides_that_were_swapped_in_every_row_are_asked_about():
+    with pytest.raises(Unsure, match="swapped"):
+        read(as_csv([[*HEADER, "swapped"], [1, "x", "y", "left", "True"], [2, "x", "y", "right", "True"]]))
+
+
+def test_the_two_names_that_win_are_the_systems_if_they_look_so():
     assert winners("dialogue,winner\n1,ours\n2,baseline\n") == ["ours", "baseline"]
-    with pytest.raises(InputError, match="no column system_a"):
-        read("dialogue,winner\n1,win\n2,lose\n")
+
+
+@pytest.mark.parametrize("names", [["vhred", "HRED"], ["win", "lose"], ["ours", "unsure"]])
+def test_two_other_names_that_win_are_asked_about(names):
+    content = as_csv([["dialogue", "winner"], *enumerate(names)])
+    with pytest.raises(Unsure, match="Which two systems") as error:
+        read(content)
+    assert winners(content, offered(error)) == names
+    assert winners(content, ["--winner", f"{max(names)}=a", "--winner", f"{min(names)}=b"]) == names
+
+
+def test_a_winner_beside_one_system_is_asked_about():
+    content = "dialogue,model,other,score,winner\n1,x,y,4,1\n1,y,x,3,0\n"
+    with pytest.raises(Unsure, match="names one system") as error:
+        read(content)
+    assert read(content, offered(error, "one output"))[1].outputs == 1
+    assert winners(content, [*offered(error, "other"), "--winner", "1=a", "--winner", "0=b"]) == ["x", "x"]
+
+
+def test_a_column_that_may_name_the_raters_is_pointed_out():
+    _, design = read(as_csv([[*HEADER, "user_id"], [1, "x", "y", "x", "u1"]]))
+    assert any("If `user_id` names them" in note for note in design.file_notes)
+
+
+def test_metrics_are_no_questions_and_what_was_rated_is_offered():
+    header = ["system", "mr", "TER", "CIDEr", "sim", "quality_zscore", "quality"]
+    rows = [[s, f"inform(n={n})", n / 7, n / 3, n / 9, n / 11, n + 1] for s in "xy" for n in range(3)]
+    with pytest.raises(Unsure, match="what was rated") as error:
+        read(as_csv([header, *rows]))
+    _, design = read(as_csv([header, *rows]), offered(error, "it is mr"))
+    assert ([measure.key for measure in design.measures], design.primary.key) == (["sim", "quality"], "quality")

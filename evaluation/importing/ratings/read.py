@@ -12,7 +12,8 @@ from evaluation.importing.ratings.cells import Row
 from evaluation.importing.ratings.measures import one_output_design, side_by_side_design
 from evaluation.importing.ratings.roles import NAMES, OF_PAIRS, SCORE, VERDICTS
 from evaluation.importing.ratings.rows import rows_of
-from evaluation.importing.ratings.understand import ask_about_shuffling, one_file, understand_ratings
+from evaluation.importing.ratings.shuffling import ask_about_shuffling
+from evaluation.importing.ratings.understand import one_file, understand_ratings
 from evaluation.importing.ratings.winners import Winners
 from evaluation.importing.reading import TAG, Reading, merged_doubts, unread_entries
 from evaluation.importing.words import last_name
@@ -24,6 +25,7 @@ from groundhog_common.files import File, folded
 from groundhog_common.text import counted, listed
 
 NO_CHOICES = Choices()
+MAYBE_RATERS = (*NAMES["rater"], "user", "user_id", "username")
 
 
 def read_ratings(file: File, primary: str = "", choices: Choices = NO_CHOICES) -> tuple[list[Rating], Design]:
@@ -34,7 +36,7 @@ def read_ratings(file: File, primary: str = "", choices: Choices = NO_CHOICES) -
 def ratings_from(reading: Reading, primary: str, choices: Choices) -> tuple[list[Rating], Design]:
     if reading.doubts:
         raise Unsure(merged_doubts([reading]))
-    name, rows = reading.sheet.name, rows_of(reading)
+    name, rows = reading.sheet.name, rows_of(reading, choices)
     counting = [row for row in rows if not row.flag("excluded")]
     design = design_of(reading, rows, counting, primary)
     notes = [*design.file_notes, *reading.sheet.notes, *unread_entries(reading, (*VERDICTS, SCORE))]
@@ -51,7 +53,7 @@ def ratings_from(reading: Reading, primary: str, choices: Choices) -> tuple[list
     if len(systems) > MOST_SYSTEMS:
         raise InputError(f"{name} names more than {MOST_SYSTEMS} systems.")
     raters_known = not rows or "rater" in rows[0].cells
-    if not raters_known and (unused := [c for c in reading.having(TAG) if folded(c) in NAMES["rater"]]):
+    if not raters_known and (unused := [c for c in reading.having(TAG) if folded(c) in MAYBE_RATERS]):
         notes.append(f"If `{unused[0]}` names them, give it the role rater, in the preview or with --column.")
     return ratings, replace(with_status(design, rows, name), file_notes=tuple(notes), raters_known=raters_known)
 

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evaluation.importing.choices import Setting
-from evaluation.importing.doubts import Answer, Doubt, Unsure
-from evaluation.importing.profiles import both_names, two_names
+from evaluation.importing.choices import Choices
+from evaluation.importing.profiles import both_names
 from evaluation.importing.ratings.cells import Row
+from evaluation.importing.ratings.implied_systems import implied_systems
 from evaluation.importing.ratings.measures import PARTS
 from evaluation.importing.ratings.questions import question_keys, raters_columns, score_lists
 from evaluation.importing.ratings.roles import FOR_SEVERAL_COLUMNS, OF_PAIRS, OWN, ROLES, SCORE, VERDICTS
-from evaluation.importing.ratings.winners import meaning_of, plain
 from evaluation.importing.reading import IGNORE, TAG, Reading, check_one_column_each
 from evaluation.importing.tables.records import alone
 from evaluation.importing.tables.sheet import value_at
-from evaluation.importing.words import is_like_a_system, last_name
 from evaluation.stats.design import BETWEEN_TICKS
+from evaluation.stats.records import A
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
 from groundhog_common.sampling import drawn_id
@@ -24,15 +23,11 @@ from groundhog_common.text import listed
 SHORT_ID = 100  # characters
 
 
-def check_roles(reading: Reading) -> None:
+def check_roles(reading: Reading, implied: list[str]) -> None:
     name = reading.sheet.name
-    check_one_column_each(reading, ROLES, but=FOR_SEVERAL_COLUMNS)
     wanted = ["dialogue"]
     if not reading.having("system") or reading.having(*OF_PAIRS):
-        is_named = reading.having("systems") or (
-            not reading.having("system_a", "system_b") and implied_systems(reading)
-        )
-        wanted += [] if is_named else ["system_a", "system_b"]
+        wanted += [] if implied or reading.having("systems") else ["system_a", "system_b"]
         wanted += (
             ["won_a", "won_b"] if reading.having("won_a", "won_b") else [] if reading.having(*VERDICTS) else ["winner"]
         )
@@ -44,34 +39,10 @@ def check_roles(reading: Reading) -> None:
         )
 
 
-def implied_systems(reading: Reading) -> list[str]:
-    """The two of a file that names none: those whose replies its columns hold, or the only two that ever win."""
-    replies = reading.having("response_a") + reading.having("response_b")
-    if len(replies) == 2 and reading.chosen.issuperset(replies):
-        return [last_name(column) for column in replies]
-    winners = {
-        str(cell).strip() for column in reading.having("winner") for cell in reading.sheet.values(column) if cell
-    }
-    names = sorted(name for name in winners if not meaning_of(plain(name)) and not plain(name).isdecimal())
-    columns = set(map(folded, reading.sheet.columns))
-    if (
-        len(names) == 2
-        and all(is_like_a_system(name) or folded(name) in columns for name in names)
-        and len(winners) <= 3
-    ):
-        return names
-    if len(replies) == 2:
-        a, b = replies
-        settings = (Setting("column", "response_a", a), Setting("column", "response_b", b))
-        answers = [Answer(f"{a} is always one system's, and {b} the other's", settings)]
-        both = [c for c in reading.having(TAG) if all(two_names(str(cell)) for cell in reading.sheet.filled(c))]
-        answers += [Answer(f"{column} names both", (Setting("column", "systems", column),)) for column in both[:4]]
-        raise Unsure([Doubt(reading.sheet.name, "Which systems wrote the two replies?", answers)])
-    return []
-
-
-def rows_of(reading: Reading) -> list[Row]:
-    check_roles(reading)
+def rows_of(reading: Reading, choices: Choices) -> list[Row]:
+    check_one_column_each(reading, ROLES, but=FOR_SEVERAL_COLUMNS)
+    implied = implied_systems(reading, choices)
+    check_roles(reading, implied)
     sheet, cells = reading.sheet, {}
     keys = question_keys(reading)
     for column, role in reading.listed_roles().items():
@@ -81,9 +52,7 @@ def rows_of(reading: Reading) -> list[Row]:
     for role in ("dialogue", "item"):
         if columns := reading.having(role):
             cells[role] = list(map(joined_id, *map(sheet.values, columns)))
-    constant = {}
-    if reading.having(*OF_PAIRS) and not reading.having("system_a", "systems"):
-        constant = dict(zip(("system_a", "system_b"), implied_systems(reading), strict=True))
+    constant = {"system_a": implied[0], "system_b": implied[1]} if implied else {}
     rows = [
         Row(sheet.where(position), constant | dict(zip(cells, values, strict=True)))
         for position, values in enumerate(zip(*cells.values(), strict=True))
@@ -111,6 +80,11 @@ def spell_out(row: Row) -> None:
     """Fills in the systems and the winner, where the file gives them in another way."""
     if "systems" in row.cells:
         row.cells["system_a"], row.cells["system_b"] = both_names(row.name("systems"), row.where)
+    if "right_system" in row.cells and "left_system" not in row.cells:
+        a, b = row.name("system_a"), row.name("system_b")
+        if (side := row.side("right_system", a, b)) is None:
+            raise InputError(f"{row.where}: `right_system` is {row.name('right_system')!r}; it must be {a!r} or {b!r}.")
+        row.cells["left_system"] = b if side == A else a
     if "won_a" in row.cells:
         lead = row.flag("won_a") - row.flag("won_b")
     elif "leaning" in row.cells:

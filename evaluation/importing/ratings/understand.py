@@ -3,9 +3,9 @@
 from evaluation.importing import layouts
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import Choices
-from evaluation.importing.doubts import Unsure
 from evaluation.importing.profiles import TEXTS, Kind, are_names
 from evaluation.importing.ratings import forms, questions, stated_design
+from evaluation.importing.ratings.missing_roles import ask_for_missing
 from evaluation.importing.ratings.roles import (
     KNOWN,
     NAMES,
@@ -17,15 +17,12 @@ from evaluation.importing.ratings.roles import (
     TEXT_NAMES,
     VERDICTS,
 )
-from evaluation.importing.reading import TAG, Reading, check_choices_were_used, merged_doubts, start_reading
+from evaluation.importing.reading import Reading, check_choices_were_used, start_reading
 from evaluation.importing.tables.read import read_sheet
-from evaluation.importing.tables.sheet import ROW_NUMBER
-from evaluation.importing.words import REPLY_WORDS, SWAP_WORDS, by_sides, has_word, is_about, last_name
+from evaluation.importing.words import REPLY_WORDS, by_sides, has_word, is_about, last_name
 from groundhog_common.errors import InputError
 from groundhog_common.files import File, folded
 from groundhog_common.text import listed
-
-MOST_OFFERED = 6
 
 
 def one_file(batch: Batch) -> File:
@@ -148,65 +145,3 @@ def name_sides(reading: Reading) -> None:
             continue
         if not reading.having(*roles):
             reading.roles |= dict(zip(both, roles, strict=True))
-
-
-def ask_for_missing(reading: Reading) -> None:
-    if not reading.sheet.rows or reading.doubts:
-        return
-    if reading.having(*OF_PAIRS) and not reading.having(*VERDICTS):
-        ask_for_winner(reading)
-    elif not reading.having(*OF_PAIRS, "system") and (names := naming_columns(reading)):
-        reading.ask("Which column names the system?", names, {f"it is {one}": {one: "system"} for one in names})
-    if not reading.having("dialogue") and reading.having(*OF_PAIRS, "system", SCORE):
-        ask_for_dialogue(reading)
-
-
-def ask_for_winner(reading: Reading) -> None:
-    answers_in = questions.answer_columns(reading)
-    named = [column for column in answers_in if is_a_verdict(column)]
-    few = [column for column in answers_in if 0 < reading.sheet.distinct_filled(column) <= 5]
-    offered = (named or few)[:MOST_OFFERED]
-    answers = {f"it is {column}": {column: "winner"} for column in offered}
-    if len(by_rater := [column for column in named if has_word(column, NAMES["rater"])]) > 1:
-        answers = {f"each of {listed(by_rater, 3)} has one rater's": dict.fromkeys(by_rater, "winner"), **answers}
-    if offered:
-        reading.ask("Which column says who won?", offered, answers)
-
-
-def ask_for_dialogue(reading: Reading) -> None:
-    ids = [column for column in reading.free() if has_word(last_name(column), ("id", "idx", "index", "qid"))]
-    texts = [column for column in reading.free() if reading.kind(column) in TEXTS]
-    possible = [one for one in (*texts, *ids) if reading.sheet.distinct(one) > 1 or len(reading.sheet.rows) == 1]
-    offered = possible[:MOST_OFFERED]
-    answers = {f"it is {column}": {column: "dialogue"} for column in offered}
-    answers["each row is about another dialogue"] = {ROW_NUMBER: "dialogue"}
-    reading.ask("Which column says what was rated? Ratings of one dialogue count as one.", offered, answers)
-
-
-def is_a_verdict(column: str) -> bool:
-    return has_word(column, (*NAMES["winner"], "label", "better", "best", "selected", "answer", "annotator"))
-
-
-def naming_columns(reading: Reading) -> list[str]:
-    columns = [column for column in reading.sheet.paths if reading.roles.get(column, TAG) in (TAG, SCORE)]
-    names = [c for c in columns if reading.kind(c) in (Kind.LABELS, Kind.WORDS) and are_names(reading.sheet.filled(c))]
-    return sorted(names, key=lambda column: not has_word(column, NAMES["system"]))[:MOST_OFFERED]
-
-
-def ask_about_shuffling(reading: Reading) -> None:
-    """Where winners are sides, a further column may say that raters saw the systems in another order."""
-    if reading.having("left_system") or not (reading.having("system_a") and reading.having("system_b")):
-        return
-    first, second = (reading.sheet.sample(reading.having(role)[0]) for role in ("system_a", "system_b"))
-    for column in (one for one in reading.having(TAG) if one not in reading.chosen):
-        cells = reading.sheet.sample(column)
-        names_one = all(cell in both for cell, *both in zip(cells, first, second, strict=True)) and cells != first
-        is_flag = has_word(column, SWAP_WORDS) and len(set(map(str, cells))) == 2
-        if (
-            names_one and cells != second and not has_word(column, ("right", "second", "preferred", "gold"))
-        ) or is_flag:
-            answers = {"it names the system on the left": {column: "left_system"}} if names_one else {}
-            answers["the sides are those of the systems' columns"] = {column: TAG}
-            question = f"Winners are given by side. Does {column} change which system was on which side?"
-            reading.ask(question + ("" if names_one else " If so, add a column left_system."), [column], answers)
-            raise Unsure(merged_doubts([reading]))
