@@ -31,6 +31,7 @@ MEASURE_WORDS = {
     *("length", "len", "tokens", "token", "words", "chars", "characters", "count", "num", "size", "temperature"),
     *("time", "seconds", "ms", "latency", "duration", "date", "timestamp", "tstamp", "price", "cost"),
     *("bleu", "rouge", "meteor", "chrf", "bertscore", "comet", "ppl", "perplexity", "loss", "logprob", "logprobs"),
+    *("ter", "wer", "nist", "lepor", "cider", "sari", "bleurt", "moverscore", "zscore"),
 }
 # These say something about an item or a reply, and are none themselves.
 ABOUT_WORDS = {
@@ -38,6 +39,7 @@ ABOUT_WORDS = {
     *PEOPLE_WORDS - {"user"},
     *("score", "scores", "rating", "ratings", "grade", "label", "labels", "metric", "accuracy", "correct", "rank"),
     *("winner", "preference", "preferred", "vote", "votes", "verdict", "judgment", "judgement", "annotation", "flag"),
+    *("better", "worse"),
     *("review", "feedback", "critique", "rationale", "explanation", "reason", "reasoning", "justification"),
     *("analysis", "evaluation", "eval", "assessment", "comment", "comments", "note", "notes", "remarks", "thinking"),
     *("category", "topic", "subject", "domain", "task", "type", "kind", "split", "subset", "dataset", "tag", "tags"),
@@ -132,6 +134,11 @@ def by_sides(columns: Iterable[str]) -> dict[str, tuple[str, str]]:
 def is_about(column: str) -> bool:
     """Like `bleu`, `annotator1` or `gpt_review`."""
     return has_word(column, ABOUT_WORDS) or column.endswith("?")
+
+
+def is_a_variant(name: str) -> bool:
+    """Like `temperature_0.7`: a system by its setting, though `temperature` alone would be about one."""
+    return is_like_a_model(name) and not has_word(name, ABOUT_WORDS - {"temperature", "seed", "version", "size"})
 
 
 def is_like_a_context(name: str) -> bool:

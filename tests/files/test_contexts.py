@@ -72,6 +72,12 @@ def test_the_assistants_turn_can_be_the_one_that_is_answered():
     assert first(read_outputs(content, columns=["context=whole_context"]))[0] == ["Hi.", "Yes?"]
 
 
+@pytest.mark.parametrize("cells", [["[‘Hi.’, ‘Yes?’]"] * 3, ["['Hi.', 'Yes?']"] * 2 + ["[„Hi.“, „Yes?“]"]])
+def test_lists_with_curled_quotes_do_not_reach_raters_as_text(cells):
+    with pytest.raises(InputError, match="context has lists, but this one is damaged"):
+        read_outputs(as_csv([["id", "context", "x", "y"], *([n, cell, "One", "Two"] for n, cell in enumerate(cells))]))
+
+
 def test_one_odd_cell_does_not_turn_a_column_of_lists_into_text():
     def lengths(odd):
         rows = [[n, cell, "One", "Two"] for n, cell in enumerate(["['Hi.', 'Yes?']", "['Ho.',\xa0'No?']", odd])]

@@ -4,6 +4,7 @@ import pytest
 
 from evaluation.importing.doubts import Unsure
 from evaluation.models import Study
+from evaluation.questions.presets import preset
 from groundhog_common.errors import InputError
 from tests.support.commands import offered
 from tests.support.designs import as_lines
@@ -113,3 +114,30 @@ def test_a_name_is_hidden_without_what_a_tool_added_to_it(db, system):
         [["id", "context", "system", "response"], [1, "Hi?", system, "Ask tern-7b."], [1, "Hi?", "z", "No."]]
     )
     assert "Ask [name hidden]." in [output.shown for output in make_study(content=content).tasks.get().outputs]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"annotator1": ["good", "bad"] * 2, "annotator2": ["bad", "good"] * 2},
+        {"gpt4_label": ["safe", "unsafe"] * 2, "claude_label": ["safe"] * 4},
+        {"gpt4_review": "a", "claude_review": "b"},
+    ],
+    ids=lambda columns: next(iter(columns)),
+)
+def test_two_columns_of_judgments_are_no_pair_of_systems(columns):
+    with pytest.raises(InputError):
+        read_outputs(wide(**columns))
+
+
+def test_a_column_of_verdicts_does_not_compete_unasked():
+    with pytest.raises(Unsure, match="Is writer_better a system"):
+        read_outputs(wide(x="x", y="y", writer_better=["Equally good", "Much better", "A bit worse", "No idea"]))
+
+
+def test_a_column_of_names_beside_one_of_replies_can_name_their_systems():
+    content = wide(sys_name=["Hybrid", "SBMT", "PBMT", "Hybrid"], simp_sent="a")
+    with pytest.raises(Unsure, match="Is sys_name a system") as error:
+        read_outputs(content, rubric=preset("usr"))
+    outputs = read_outputs(content, rubric=preset("usr"), columns=offered(error, "names the system")[1::2])
+    assert list(outputs.systems) == ["Hybrid", "SBMT", "PBMT"]

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from evaluation.importing.outputs.roles import CONTEXTS, OUTPUTS, REPLY, RESPONSE
-from evaluation.importing.profiles import saved_lists
+from evaluation.importing.profiles import mostly, saved_lists
 from evaluation.importing.reading import Reading
 from evaluation.importing.tables.literals import structure_in
 from evaluation.importing.tables.records import alone, is_talk
@@ -14,7 +14,9 @@ from groundhog_common.files import folded_keys
 from groundhog_common.text import quoted, storable, text_value
 from groundhog_common.turns import text_of
 
-STARTS_A_LIST = re.compile(r"\s*\[\s*['\"‘’“”{]")
+CURLED = "‘’‚“”„«»"
+STARTS_A_LIST = re.compile(rf"\s*\[\s*['\"{CURLED}{{]")
+CURLED_LIST = re.compile(rf"\s*\[[{CURLED}].*[{CURLED}]\]\s*", re.DOTALL)
 
 
 def holds_saved_lists(reading: Reading, column: str) -> bool:
@@ -32,6 +34,12 @@ def holds_saved_lists(reading: Reading, column: str) -> bool:
     return role in OUTPUTS and all(is_talk(one) or isinstance(alone(one), str) for one in lists)
 
 
+def holds_curled_lists(reading: Reading, column: str) -> bool:
+    """Contexts that were lists until a word processor changed their quotes."""
+    cells = reading.sheet.filled(column) if reading.roles[column] in CONTEXTS else []
+    return mostly([isinstance(cell, str) and bool(CURLED_LIST.fullmatch(cell)) for cell in cells])
+
+
 def is_texts(entries: list[Any]) -> bool:
     """Or pairs of them."""
     flat = (one for entry in entries for one in (entry if isinstance(entry, list) else [entry]))
@@ -40,7 +48,7 @@ def is_texts(entries: list[Any]) -> bool:
 
 def cells_of(reading: Reading, column: str) -> list[Any]:
     cells = reading.sheet.values(column)
-    if not holds_saved_lists(reading, column):
+    if not holds_saved_lists(reading, column) and not holds_curled_lists(reading, column):
         return cells
     for position, cell in enumerate(cells):
         if isinstance(cell, str) and cell.lstrip().startswith("["):

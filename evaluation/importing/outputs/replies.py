@@ -19,9 +19,6 @@ def is_one_systems(reading: Reading, readings: Sequence[Reading]) -> bool:
     """Whether another file has other texts for the same items, under the same name."""
     if len(readings) == 1 or reading.having(REPLY):
         return False
-    others_lack_contexts = reading.having(*CONTEXTS) and not all(other.having(*CONTEXTS) for other in readings)
-    if others_lack_contexts and has_word(reading.path.stem, ("question", "questions", "prompts")):
-        return False
     texts = [column for column in reading.free() if reading.kind(column) in TEXTS or is_plain_reply(last_name(column))]
     return any(varies(column, readings) for column in texts if not is_about(column))
 

@@ -168,7 +168,9 @@ class Rows:
         entry.context = context
         entry.key = entry.key or texts.key_from(entry, self.outputs.per_task)
         if not entry.key:
-            raise InputError(f"{where}: the context is missing.")
+            raise InputError(
+                f"{where}: the context is missing. Raters need one to judge by: write one, or remove the row."
+            )
         if "system_prompt" in self.by_role:
             texts.add_prompt(entry, whole_text(self.by_role["system_prompt"][position], f"{where}: the system prompt"))
 

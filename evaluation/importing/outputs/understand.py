@@ -11,6 +11,7 @@ from evaluation.importing.outputs.advice import ask_about_shape
 from evaluation.importing.outputs.aligned import read_aligned
 from evaluation.importing.outputs.cells import ask_about_lists
 from evaluation.importing.outputs.named import name_columns
+from evaluation.importing.outputs.questions_file import settle_questions_file
 from evaluation.importing.outputs.replies import find_response, is_one_systems
 from evaluation.importing.outputs.roles import CHAT, CONTEXTS, CONVERSATION, KNOWN, OUTPUTS, REPLY, ROLES, Purpose
 from evaluation.importing.outputs.talks import find_talks
@@ -84,6 +85,8 @@ def find_outputs(tables: Sequence[Reading], readings: Sequence[Reading], purpose
         if reading.having(*(role for role in OUTPUTS if role != REPLY)):
             continue
         if reading.having(REPLY) and (only_named or reading.layout):
+            continue
+        if settle_questions_file(reading, readings):
             continue
         if reading.having("system") or is_one_systems(reading, tables):
             find_response(reading, tables)

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from evaluation.importing.families import families_of
-from evaluation.importing.outputs.context_columns import QUESTION_FILES, has_one_context
+from evaluation.importing.outputs.context_columns import has_one_context
 from evaluation.importing.outputs.peers import varies
 from evaluation.importing.outputs.replies import OFTEN_GOLD, ask_which, find_response, named_like_replies
 from evaluation.importing.outputs.roles import (
-    CONTEXTS,
     ID_NAMES,
     INDEX_NAMES,
     REPLY,
@@ -15,19 +14,19 @@ from evaluation.importing.outputs.roles import (
     TURN_NAMES,
     Purpose,
 )
-from evaluation.importing.profiles import TEXTS, Kind, mostly
+from evaluation.importing.profiles import TEXTS, Kind, are_names, mostly
 from evaluation.importing.reading import TAG, Reading
 from evaluation.importing.tables.sheet import not_blank
 from evaluation.importing.words import (
     GOLD_WORDS,
     has_word,
+    is_a_variant,
     is_about,
     is_like_a_context,
     is_like_a_model,
     is_like_a_system,
     is_plain_reply,
     is_plain_words,
-    words_of,
 )
 from groundhog_common.files import folded
 from groundhog_common.text import listed
@@ -37,6 +36,7 @@ NEVER_A_SYSTEM = {
     *(*ID_NAMES, *INDEX_NAMES, *TURN_NAMES),
 }
 OFTEN_GIVEN = ("summary", "highlights", "translation", "text", "content", "caption")
+NAMING_WORDS = ("name", "system", "sys", "model", "method", "bot", "variant", "approach")
 SHORT = (Kind.NUMBERS, Kind.LABELS)
 
 
@@ -46,8 +46,6 @@ def find_systems(reading: Reading, readings: Sequence[Reading], purpose: Purpose
     needed = 1 if purpose.per_task == 1 or len(readings) > 1 or purpose.has_runs else 2
     columns = possible_systems(reading)
     sure, unsure = sort_out(reading, columns, needed - len(named))
-    if not named and settle_questions_file(reading, readings, sure):
-        return
     odd = [column for column in sure if stands_out(reading, column, readings)]
     golds = [column for column in sure if has_word(column, (*GOLD_WORDS, "true")) and not is_like_a_model(column)]
     doubted = {*golds, *(odd if len(sure + named) - len(odd) >= needed else ())}
@@ -72,25 +70,6 @@ def find_systems(reading: Reading, readings: Sequence[Reading], purpose: Purpose
         ask_if_system(reading, column)
     if short := [one for one in columns if one not in reading.roles and not is_described(one)]:
         reading.sheet.notes.append(f"{reading.sheet.name}: taken for tags, not for systems: {listed(short, 10)}.")
-
-
-def settle_questions_file(reading: Reading, readings: Sequence[Reading], sure: list[str]) -> bool:
-    """Whether it is, or may be, the file of questions for others that have no context. Its `answer` is then gold."""
-    answering = [one for one in readings if not one.having("questions", *CONTEXTS)]
-    if not reading.having("questions", *CONTEXTS) or not answering:
-        return False
-    plain = [column for column in sure if is_plain_reply(column)]
-    if any(is_like_a_system(column) for column in sure if column not in plain):
-        return False
-    if has_word(reading.path.stem, (*QUESTION_FILES, *GOLD_WORDS, "data", "dataset", "test", "dev")):
-        reading.roles |= {} if reading.having("reference") else dict.fromkeys(plain[:1], "reference")
-        return True
-    texts = [column for column in sure if reading.kind(column) in TEXTS or column in plain]
-    if len(texts) > 1 or any(column in one.sheet.paths for column in texts for one in answering):
-        return False
-    for column in texts:
-        ask_if_system(reading, column)
-    return True
 
 
 def stands_out(reading: Reading, column: str, readings: Sequence[Reading]) -> bool:
@@ -122,11 +101,8 @@ def sort_out(reading: Reading, columns: list[str], needed: int) -> tuple[list[st
     """Those that are surely systems, and those that may be. The rest are numbers and labels."""
     lists = [column for column in columns if reading.kind(column) == Kind.NESTED]
     columns = [column for column in columns if column not in lists]
-    # Such as temperature_0.7 and temperature_1.0.
-    if len(columns) == 2 == needed and all(is_like_a_model(c) and reading.kind(c) != Kind.NUMBERS for c in columns):
-        last_words = [words_of(column)[-1] for column in columns]
-        if is_about(last_words[0]) == is_about(last_words[1]):
-            return columns, lists
+    if len(columns) == 2 == needed and all(is_a_variant(c) and reading.kind(c) != Kind.NUMBERS for c in columns):
+        return columns, lists
     sure = sure_systems(reading, [column for column in columns if not is_described(column)], needed)
     is_short_of_systems = needed == 2 and len(sure) < 2
     unsure = [one for one in columns if one not in sure and (is_short_of_systems or may_be_a_system(reading, one))]
@@ -193,6 +169,9 @@ def ask_if_system(reading: Reading, column: str, others: Sequence[str] = ()) -> 
         answers["its first entry is a system's reply"] = systems | {column: "ignore", entries[0]: REPLY}
     else:
         answers["it is a system"] = systems | {column: REPLY}
+    if len(systems) == 1 and has_word(column, NAMING_WORDS) and are_names(reading.sheet.filled(column)):
+        (replies,) = systems
+        answers[f"it names the system of each row's {replies}"] = {column: "system", replies: RESPONSE}
     if not entries and not is_about(column) and reading.kind(column) in TEXTS:
         if not is_plain_reply(column) and not has_word(column, GOLD_WORDS):
             answers["it is part of the context"] = dict.fromkeys([*reading.having("context"), column], "context")
