@@ -31,7 +31,7 @@ MEASURE_WORDS = {
     *("length", "len", "tokens", "token", "words", "chars", "characters", "count", "num", "size", "temperature"),
     *("time", "seconds", "ms", "latency", "duration", "date", "timestamp", "tstamp", "price", "cost"),
     *("bleu", "rouge", "meteor", "chrf", "bertscore", "comet", "ppl", "perplexity", "loss", "logprob", "logprobs"),
-    *("ter", "wer", "nist", "lepor", "cider", "sari", "bleurt", "moverscore", "zscore"),
+    *("ter", "wer", "nist", "lepor", "cider", "bleurt", "moverscore", "zscore"),
 }
 # These say something about an item or a reply, and are none themselves.
 ABOUT_WORDS = {

@@ -36,6 +36,7 @@ def test_the_answer_in_a_file_of_questions_is_the_reference(name, column, with_c
         ("mmlu_test", "answer", answers("answer", False)),
         ("mmlu_test", "answer", answers("response", True)),
         ("better_prompts", "output", answers("response", True)),
+        ("test", "answer", answers("answer", False, "{}_test.jsonl")),
         ("q", "answer", answers("response", False)),
     ],
 )
@@ -48,12 +49,21 @@ def test_a_file_that_may_be_either_is_asked_about(name, own, others):
     assert (list(outputs.systems), outputs.usable()[0].reference) == (systems, said("z", 0))
 
 
-@pytest.mark.parametrize("name", ["test", "context", "better_prompts", "llama_test"])
+@pytest.mark.parametrize("name", ["test", "context", "prompts", "better_prompts", "llama_test"])
 def test_a_file_with_the_other_systems_columns_is_a_system(name):
     files = {f"{name}.jsonl": questions("response")} | answers("response", True)
     assert set(read_several(files).systems) == {name, "x", "y"}
 
 
 def test_a_wide_file_keeps_its_systems_beside_files_with_no_context():
-    files = {"test.csv": wide(hred="h", vhred="v")} | answers("response", False)
+    files = {"older.csv": wide(hred="h", vhred="v")} | answers("response", False)
     assert set(read_several(files).systems) == {"hred", "vhred", "x", "y"}
+
+
+@pytest.mark.parametrize("further", [["paraphrase"], ["claim", "snippet"], ["fact1", "fact2"], ["output"]])
+def test_further_texts_in_a_test_set_are_asked_about(further):
+    files = {"test.csv": wide(answer="z", **dict.fromkeys(further, "other"))} | answers("prediction", False)
+    with pytest.raises(Unsure, match=f"Is {further[0]} a system"):
+        read_several(files)
+    outputs = read_several(files, [f"{column}=tag" for column in further])
+    assert (first(outputs), outputs.usable()[0].reference) == (RIGHT, said("z", 0))

@@ -217,13 +217,33 @@ def test_the_two_names_that_win_are_the_systems_if_they_look_so():
     assert winners("dialogue,winner\n1,ours\n2,baseline\n") == ["ours", "baseline"]
 
 
-@pytest.mark.parametrize("names", [["vhred", "HRED"], ["win", "lose"], ["ours", "unsure"]])
+@pytest.mark.parametrize("names", [["vhred", "HRED"], ["ours", "unsure"]])
 def test_two_other_names_that_win_are_asked_about(names):
     content = as_csv([["dialogue", "winner"], *enumerate(names)])
     with pytest.raises(Unsure, match="Which two systems") as error:
         read(content)
     assert winners(content, offered(error)) == names
     assert winners(content, ["--winner", f"{max(names)}=a", "--winner", f"{min(names)}=b"]) == names
+
+
+@pytest.mark.parametrize("names", [["Zephyrus", "Athena"], ["ours", "baseline"]])
+def test_winners_names_do_not_say_whose_scores_are_whose(names):
+    content = as_csv(
+        [["dialogue", "winner", "fluency_a", "fluency_b"], *([n, one, 5, 1] for n, one in enumerate(names))]
+    )
+    with pytest.raises(Unsure, match="Which two systems") as error:
+        read(content)
+    for name in names:
+        assert read(content, offered(error, f"A is {name}"))[0][0].system_a == name
+
+
+def test_verdicts_are_never_taken_for_the_systems():
+    with pytest.raises(InputError, match="has no column system_a, system_b"):
+        read("dialogue,winner\n1,win\n2,lose\n", ["--winner", "win=a", "--winner", "lose=b"])
+    content = "dialogue,comparison,winner\n1,x vs y,win\n2,x vs z,lose\n"
+    with pytest.raises(Unsure, match="Which two systems") as error:
+        read(content)
+    assert winners(content, [*offered(error), "--winner", "win=a", "--winner", "lose=b"]) == ["x", "z"]
 
 
 def test_a_winner_beside_one_system_is_asked_about():
@@ -240,9 +260,13 @@ def test_a_column_that_may_name_the_raters_is_pointed_out():
 
 
 def test_metrics_are_no_questions_and_what_was_rated_is_offered():
-    header = ["system", "mr", "TER", "CIDEr", "sim", "quality_zscore", "quality"]
-    rows = [[s, f"inform(n={n})", n / 7, n / 3, n / 9, n / 11, n + 1] for s in "xy" for n in range(3)]
+    header = ["system", "mr", "TER", "CIDEr", "quality_zscore", "quality"]
+    rows = [[s, f"inform(n={n})", n / 7, n / 3, n / 11, n + 1] for s in "xy" for n in range(3)]
     with pytest.raises(Unsure, match="what was rated") as error:
         read(as_csv([header, *rows]))
     _, design = read(as_csv([header, *rows]), offered(error, "it is mr"))
-    assert ([measure.key for measure in design.measures], design.primary.key) == (["sim", "quality"], "quality")
+    assert [measure.key for measure in design.measures] == ["quality"]
+
+
+def test_an_average_is_the_primary_question_before_a_count():
+    assert read("dialogue,system,mean_rating,votes_cast\n1,x,2.33,3\n1,y,3.5,4\n")[1].primary.key == "mean_rating"

@@ -11,7 +11,6 @@ from evaluation.importing.reading import Reading
 from evaluation.importing.words import has_word, is_gold, is_like_a_system, is_plain_reply, words_of
 from groundhog_common.files import folded
 
-SURE_NAMES = ("question", "questions", "prompts")
 POSSIBLE_NAMES = {*QUESTION_FILES, "data", "dataset", "test", "dev", "valid", "validation"}
 
 
@@ -21,50 +20,67 @@ def settle_questions_file(reading: Reading, readings: Sequence[Reading]) -> bool
         return False
     columns, _ = sort_out(reading, possible_systems(reading), 1)
     plain = [column for column in columns if is_plain_reply(column)]
-    texts = [column for column in columns if column in plain or reading.kind(column) in TEXTS]
-    is_source = not all(map(has_contexts, readings))
-    if any(is_like_a_system(column) for column in columns if column not in plain) or not (is_source or plain):
+    rivals = [column for column in columns if column not in plain and is_like_a_system(column)]
+    texts = [column for column in columns if column in plain or column in rivals or reading.kind(column) in TEXTS]
+    is_source, is_named = not all(map(has_contexts, readings)), is_named_like_questions(reading, readings)
+    if not (is_source or plain) or (rivals and not (is_named and plain)):
         return False
 
-    is_like_others = is_one_systems(reading, [one for one in readings if not one.sheet.is_lines])
-    has_only_gold = not is_like_others and all(folded(column) in OFTEN_GOLD for column in texts)
-    if is_surely_questions(reading, readings, is_source=is_source, has_only_gold=has_only_gold):
-        if not reading.having("reference"):
-            reading.roles |= dict.fromkeys(plain[:1], "reference")
+    if is_surely_questions(reading, readings):
+        take_gold(reading, plain[:1])
+        for column in rivals:
+            ask_if_system(reading, column)
         return True
 
     # Any one of these signs is common in a system's file too.
-    signs = (is_source, not is_like_others, is_named_like_questions(reading, readings))
-    if sum(signs) < 2 or len(texts) > 1 or (is_like_others and not texts):
+    is_unlike_others = not is_one_systems(reading, [one for one in readings if not one.sheet.is_lines])
+    if is_source + is_named + is_unlike_others < 2 or (len(texts) > 1 and not is_named):
         return False
-    for column in texts:
-        (ask_if_gold if column in plain else ask_if_system)(reading, column)
-    return True
+    if is_unlike_others and is_named and has_bare_name(reading):
+        take_gold(reading, [column for column in plain if folded(column) in OFTEN_GOLD][:1])
+    for column in (one for one in texts if one not in reading.roles):
+        if column in plain and not reading.having("reference", RESPONSE):
+            ask_if_gold(reading, column)
+        else:
+            ask_if_system(reading, column)
+    return bool(texts) or is_unlike_others
 
 
 def has_contexts(reading: Reading) -> bool:
     return bool(reading.having("questions", *CONTEXTS))
 
 
-def is_surely_questions(reading: Reading, readings: Sequence[Reading], *, is_source: bool, has_only_gold: bool) -> bool:
-    """`is_source` if some other file has no contexts of its own."""
+def is_surely_questions(reading: Reading, readings: Sequence[Reading]) -> bool:
     name = reading.path.stem
-    if is_source and (has_word(name, SURE_NAMES) or is_gold(name)):
-        return True
-    says_nothing_else = POSSIBLE_NAMES.issuperset(words_of(name)) and is_named_like_questions(reading, readings)
-    return says_nothing_else and (has_only_gold or has_word(name, SURE_NAMES))
+    if not all(map(has_contexts, readings)):
+        return has_word(name, ("question", "questions", "prompts")) or is_gold(name)
+    is_named = has_bare_name(reading) and is_named_like_questions(reading, readings)
+    return is_named and has_word(name, ("question", "questions"))
+
+
+def has_bare_name(reading: Reading) -> bool:
+    """Like `test` or `test_data`, with no word that could be a system's name."""
+    return has_word(reading.path.stem, POSSIBLE_NAMES) and POSSIBLE_NAMES.issuperset(words_of(reading.path.stem))
 
 
 def is_named_like_questions(reading: Reading, readings: Sequence[Reading]) -> bool:
-    """By a word that is its own: `hred_test` beside `ours_test` is not."""
-    others = {word for other in readings if other is not reading for word in words_of(other.path.stem)}
-    return has_word(reading.path.stem, POSSIBLE_NAMES - others) and not is_like_a_system(reading.path.stem)
+    """In a way that is its own: `hred_test` beside `ours_test` is not, nor is `hred/test` beside `ours/test`."""
+    name, others = reading.path.stem, [other.path.stem for other in readings if other is not reading]
+    if has_bare_name(reading):
+        return name not in others
+    shared = {word for other in others for word in words_of(other)}
+    return has_word(name, POSSIBLE_NAMES - shared) and not is_like_a_system(name)
+
+
+def take_gold(reading: Reading, columns: list[str]) -> None:
+    if not reading.having("reference"):
+        reading.roles |= dict.fromkeys(columns, "reference")
 
 
 def ask_if_gold(reading: Reading, column: str) -> None:
     reading.roles[column] = RESPONSE
     answers = {
-        "it has the gold answers": {column: "ignore" if reading.having("reference") else "reference"},
-        f"{reading.path.stem} is a system, and these are its replies": {column: RESPONSE},
+        "it has the gold answers": {column: "reference"},
+        "it is a system's file, and these are its replies": {column: RESPONSE},
     }
     reading.ask(f"Is this the file of questions, so that {column} is not to be rated?", [column], answers)

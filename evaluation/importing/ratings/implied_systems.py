@@ -1,5 +1,7 @@
 """The two systems of a ratings file that has no columns for their names."""
 
+from itertools import permutations
+
 from evaluation.importing.choices import Choices, Setting
 from evaluation.importing.doubts import Answer, Doubt, Unsure
 from evaluation.importing.profiles import two_names
@@ -8,6 +10,8 @@ from evaluation.importing.ratings.winners import meaning_of, plain, settings_for
 from evaluation.importing.reading import TAG, Reading
 from evaluation.importing.words import is_like_a_system, last_name
 from groundhog_common.files import folded
+
+VERDICT_WORDS = ("win", "wins", "won", "lose", "loses", "loss", "lost", "yes", "no", "better", "worse")
 
 
 def implied_systems(reading: Reading, choices: Choices) -> list[str]:
@@ -22,7 +26,8 @@ def implied_systems(reading: Reading, choices: Choices) -> list[str]:
     by_side = {told.get(plain(name)): name for name in names}
     if by_side.keys() == {"a", "b"}:
         return [by_side["a"], by_side["b"]]
-    if names and all(is_like_a_system(name) or folded(name) in columns for name in names):
+    are_familiar = all(is_like_a_system(name) or folded(name) in columns for name in names)
+    if names and are_familiar and not has_sides(reading):
         return names
     if answers := possible_answers(reading, names, replies):
         raise Unsure(
@@ -31,23 +36,25 @@ def implied_systems(reading: Reading, choices: Choices) -> list[str]:
     return []
 
 
+def has_sides(reading: Reading) -> bool:
+    """Whether it matters which system is A."""
+    return bool(reading.having("response_a", "score_a"))
+
+
 def two_that_win(reading: Reading) -> list[str]:
     cells = (cell for column in reading.having("winner") for cell in reading.sheet.values(column))
     winners = {str(cell).strip() for cell in cells if cell}
     names = sorted(name for name in winners if not meaning_of(plain(name)) and not plain(name).isdecimal())
-    return names if len(names) == 2 and len(winners) <= 3 else []
+    are_verdicts = any(folded(name) in VERDICT_WORDS for name in names)
+    return names if len(names) == 2 and len(winners) <= 3 and not are_verdicts else []
 
 
 def possible_answers(reading: Reading, names: list[str], replies: list[str]) -> list[Answer]:
-    answers = []
-    if names:  # they may also be verdicts, such as win and lose
-        answers.append(
-            Answer(f"they are called {names[0]} and {names[1]}", settings_for(zip(names, "ab", strict=True)))
-        )
+    orders = list(permutations(names))[: 2 if has_sides(reading) else 1] if names else []
+    answers = [Answer(f"system A is {a}, and B is {b}", settings_for([(a, "a"), (b, "b")])) for a, b in orders]
     if len(replies) == 2:
         a, b = replies
         settings = (Setting("column", "response_a", a), Setting("column", "response_b", b))
         answers.append(Answer(f"{a} is always one system's, and {b} the other's", settings))
-        both = [c for c in reading.having(TAG) if all(two_names(str(cell)) for cell in reading.sheet.filled(c))]
-        answers += [Answer(f"{column} names both", (Setting("column", "systems", column),)) for column in both[:4]]
-    return answers
+    both = [c for c in reading.having(TAG) if all(two_names(str(cell)) for cell in reading.sheet.filled(c))]
+    return answers + [Answer(f"{column} names both", (Setting("column", "systems", column),)) for column in both[:4]]

@@ -89,14 +89,8 @@ def one_output_design(reading: Reading, rows: list[Row]) -> Design:
     notes = [f"{way}: {', '.join(names)}." for way, names in ways.items()]
     if others := [column for column in reading.having(TAG, IGNORE) if not reading.sheet.is_nested(column)]:
         notes.append(f"Not read as questions: {listed(others, 20)}.")
-    primary = min(measures, key=lambda measure: rank_as_primary(measure, rows))
+    primary = min(measures, key=lambda measure: ("overall" not in measure.key.split("_"), bool(measure.options)))
     return Design(tuple(measures), primary.key, outputs=1, noun="output", file_notes=tuple(notes))
-
-
-def rank_as_primary(measure: Measure, rows: list[Row]) -> tuple[bool, ...]:
-    """Lowest first. Fractions are more often a metric's than a rater's."""
-    has_fractions = not measure.options and any(row.number(measure.key) % 1 > 0 for row in rows)
-    return "overall" not in measure.key.split("_"), bool(measure.options), has_fractions
 
 
 def measure_of(key: str, heading: str, rows: list[Row]) -> Measure:
