@@ -7,7 +7,7 @@ from evaluation.importing.batch import Batch
 from evaluation.importing.choices import Choices, Setting, parse_choices
 from evaluation.importing.doubts import Doubt, Unsure
 from evaluation.importing.items import Outputs
-from evaluation.importing.outputs.roles import CONTEXTS, OUTPUTS, Purpose
+from evaluation.importing.outputs.roles import OUTPUTS, Purpose, has_contexts
 from evaluation.importing.outputs.rows import add_reading
 from evaluation.importing.outputs.understand import read_outputs_sheet, summary_notes, understand
 from evaluation.importing.reading import Reading, merged_doubts
@@ -80,8 +80,6 @@ def gather(files: Files, run_names: Sequence[str], true_reply: bool, per_task: i
     chosen = [named(runs.finished_runs(), name, "run") for name in dict.fromkeys(run_names)]
     runs.add_runs(outputs, chosen, true_reply=true_reply)
     # Questions come first, then files of references, and then the answers, which may need both.
-    for reading in sorted(
-        files.readings, key=lambda r: (bool(r.having(*OUTPUTS)), not r.having("questions", *CONTEXTS))
-    ):
+    for reading in sorted(files.readings, key=lambda r: (bool(r.having(*OUTPUTS)), not has_contexts(r))):
         add_reading(outputs, reading)
     return outputs

@@ -6,7 +6,7 @@ from typing import Any
 
 from evaluation.importing.outputs.roles import CONTEXTS, OUTPUTS, REPLY, RESPONSE
 from evaluation.importing.profiles import mostly, saved_lists
-from evaluation.importing.reading import Reading
+from evaluation.importing.reading import IGNORE, Reading
 from evaluation.importing.tables.literals import structure_in
 from evaluation.importing.tables.records import alone, is_talk
 from groundhog_common.errors import InputError
@@ -77,7 +77,7 @@ def ask_about_lists(reading: Reading) -> None:
             continue
         if any(str(cell).lstrip().startswith("['") for cell in cells):
             role, others = reading.roles[column], [one for one in reading.having(REPLY) if one != column]
-            first = {column: "ignore", f"{column}.0": role}
+            first = {column: IGNORE, f"{column}.0": role}
             answers = {"the first entry is the reply": first, "the system wrote the list": {column: role}}
             if len(others) == 1 and not saved_lists(reading.sheet.filled(others[0])):
                 answers = {statement: {others[0]: REPLY} | roles for statement, roles in answers.items()}

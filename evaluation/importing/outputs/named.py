@@ -2,10 +2,10 @@
 
 from evaluation.importing.outputs.pairs import name_pair
 from evaluation.importing.outputs.roles import (
-    CONTEXTS,
     NAMES,
     OF_PAIRS,
     RARER_NAMES,
+    has_contexts,
 )
 from evaluation.importing.outputs.systems import find_system_column
 from evaluation.importing.profiles import TEXTS, Kind
@@ -52,7 +52,7 @@ def name_context(reading: Reading) -> None:
     if not found and reading.having("id") + reading.named(NAMES["id"]):
         found = [column for column in threads if reading.kind(column) in (*TEXTS, Kind.NESTED, Kind.WORDS)][:1]
     found = found or [column for column in threads if reading.kind(column) in (*TEXTS, Kind.NESTED)][:1]
-    if reading.having("questions", *CONTEXTS):
+    if has_contexts(reading):
         reading.roles |= dict.fromkeys(found, TAG)
         return
     found = found or reading.named(RARER_NAMES["context"])[:1] or nested_context(reading)

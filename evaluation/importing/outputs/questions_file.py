@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evaluation.importing.outputs.context_columns import QUESTION_FILES
 from evaluation.importing.outputs.replies import OFTEN_GOLD, is_one_systems
-from evaluation.importing.outputs.roles import CONTEXTS, REPLY, RESPONSE
+from evaluation.importing.outputs.roles import REPLY, RESPONSE, has_contexts
 from evaluation.importing.outputs.wide import ask_if_system, possible_systems, sort_out
 from evaluation.importing.profiles import TEXTS
 from evaluation.importing.reading import Reading
@@ -26,8 +26,8 @@ def settle_questions_file(reading: Reading, readings: Sequence[Reading]) -> bool
     if not (is_source or plain) or (rivals and not (is_named and plain)):
         return False
 
-    if is_surely_questions(reading, readings):
-        take_gold(reading, plain[:1])
+    if is_surely_questions(reading, is_source, is_named):
+        take_as_reference(reading, plain[:1])
         for column in rivals:
             ask_if_system(reading, column)
         return True
@@ -37,7 +37,7 @@ def settle_questions_file(reading: Reading, readings: Sequence[Reading]) -> bool
     if is_source + is_named + is_unlike_others < 2 or (len(texts) > 1 and not is_named):
         return False
     if is_unlike_others and is_named and has_bare_name(reading):
-        take_gold(reading, [column for column in plain if folded(column) in OFTEN_GOLD][:1])
+        take_as_reference(reading, [column for column in plain if folded(column) in OFTEN_GOLD][:1])
     for column in (one for one in texts if one not in reading.roles):
         if column in plain and not reading.having("reference", RESPONSE):
             ask_if_gold(reading, column)
@@ -46,16 +46,12 @@ def settle_questions_file(reading: Reading, readings: Sequence[Reading]) -> bool
     return bool(texts) or is_unlike_others
 
 
-def has_contexts(reading: Reading) -> bool:
-    return bool(reading.having("questions", *CONTEXTS))
-
-
-def is_surely_questions(reading: Reading, readings: Sequence[Reading]) -> bool:
+def is_surely_questions(reading: Reading, is_source: bool, is_named: bool) -> bool:
+    """`is_source` if it has contexts that another file lacks, and `is_named` if it is named like questions."""
     name = reading.path.stem
-    if not all(map(has_contexts, readings)):
+    if is_source:
         return has_word(name, ("question", "questions", "prompts")) or is_gold(name)
-    is_named = has_bare_name(reading) and is_named_like_questions(reading, readings)
-    return is_named and has_word(name, ("question", "questions"))
+    return is_named and has_bare_name(reading) and has_word(name, ("question", "questions"))
 
 
 def has_bare_name(reading: Reading) -> bool:
@@ -72,7 +68,7 @@ def is_named_like_questions(reading: Reading, readings: Sequence[Reading]) -> bo
     return has_word(name, POSSIBLE_NAMES - shared) and not is_like_a_system(name)
 
 
-def take_gold(reading: Reading, columns: list[str]) -> None:
+def take_as_reference(reading: Reading, columns: list[str]) -> None:
     if not reading.having("reference"):
         reading.roles |= dict.fromkeys(columns, "reference")
 

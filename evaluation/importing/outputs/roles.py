@@ -98,6 +98,10 @@ class Purpose(NamedTuple):
     has_runs: bool = False
 
 
+def has_contexts(reading: Reading) -> bool:
+    return bool(reading.having("questions", *CONTEXTS))
+
+
 def check_roles(reading: Reading) -> None:
     name = reading.sheet.name
     check_one_column_each(reading, ROLES, but=FOR_SEVERAL_COLUMNS)

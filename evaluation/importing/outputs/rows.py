@@ -21,6 +21,7 @@ from evaluation.importing.outputs.roles import (
     OUTPUTS,
     PROMPTS,
     check_roles,
+    has_contexts,
 )
 from evaluation.importing.reading import IGNORE, TAG, Reading, unread_entries
 from evaluation.importing.tables.records import is_talk
@@ -38,7 +39,7 @@ Given = dict[str, tuple[str, Any]]  # each system's role and cell
 
 def add_reading(outputs: Outputs, reading: Reading) -> None:
     check_roles(reading)
-    has_questions, has_outputs = reading.having("questions", *CONTEXTS), reading.having(*OUTPUTS)
+    has_questions, has_outputs = has_contexts(reading), reading.having(*OUTPUTS)
     outputs.files += 1
     outputs.reference_files += not has_questions and not has_outputs and bool(reading.having("reference"))
     rows = Rows(reading, outputs)

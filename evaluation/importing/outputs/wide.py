@@ -15,7 +15,7 @@ from evaluation.importing.outputs.roles import (
     Purpose,
 )
 from evaluation.importing.profiles import TEXTS, Kind, are_names, mostly
-from evaluation.importing.reading import TAG, Reading
+from evaluation.importing.reading import IGNORE, TAG, Reading
 from evaluation.importing.tables.sheet import not_blank
 from evaluation.importing.words import (
     GOLD_WORDS,
@@ -166,7 +166,7 @@ def ask_if_system(reading: Reading, column: str, others: Sequence[str] = ()) -> 
     systems = dict.fromkeys([*others, *reading.having(REPLY)], REPLY)
     answers = {"it is no system": {column: TAG}}
     if entries:
-        answers["its first entry is a system's reply"] = systems | {column: "ignore", entries[0]: REPLY}
+        answers["its first entry is a system's reply"] = systems | {column: IGNORE, entries[0]: REPLY}
     else:
         answers["it is a system"] = systems | {column: REPLY}
     if len(systems) == 1 and has_word(column, NAMING_WORDS) and are_names(reading.sheet.filled(column)):

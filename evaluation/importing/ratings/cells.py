@@ -57,6 +57,12 @@ class Row:
         value = self.name(column)
         return {a.casefold(): A, b.casefold(): B}.get(value.casefold())
 
+    def stated_side(self, column: str, a: str, b: str) -> int:
+        """As `side`, for a cell that must name one of the two."""
+        if (side := self.side(column, a, b)) is None:
+            raise InputError(f"{self.where}: `{column}` is {self.name(column)!r}; it must be {a!r} or {b!r}.")
+        return side
+
     def margin(self, measure: Measure) -> tuple[int, bool]:
         """A preference's answer, and whether it is "both bad"."""
         if measure.both_bad and self.name(measure.key) == BOTH_BAD:

@@ -1,7 +1,5 @@
 """The two systems of a ratings file that has no columns for their names."""
 
-from itertools import permutations
-
 from evaluation.importing.choices import Choices, Setting
 from evaluation.importing.doubts import Answer, Doubt, Unsure
 from evaluation.importing.profiles import two_names
@@ -50,7 +48,9 @@ def two_that_win(reading: Reading) -> list[str]:
 
 
 def possible_answers(reading: Reading, names: list[str], replies: list[str]) -> list[Answer]:
-    orders = list(permutations(names))[: 2 if has_sides(reading) else 1] if names else []
+    orders = [names] if names else []
+    if names and has_sides(reading):
+        orders.append(names[::-1])
     answers = [Answer(f"system A is {a}, and B is {b}", settings_for([(a, "a"), (b, "b")])) for a, b in orders]
     if len(replies) == 2:
         a, b = replies

@@ -165,9 +165,7 @@ def pair_from(row: Row, design: Design) -> Rating:
         row.margin(measure) if stated_design.has_own_column(measure, design) else (row.outcome, False)
         for measure in design.preferences
     ]
-    left = row.side("left_system", a, b)
-    if left is None and row.name("left_system"):
-        raise InputError(f"{row.where}: `left_system` is {row.name('left_system')!r}; it must be {a!r} or {b!r}.")
+    left = row.stated_side("left_system", a, b) if row.name("left_system") else 0
     text_a, text_b = row.reply("response_a"), row.reply("response_b")
     planned, scores = row.number("planned"), list[float]()
     for measure in design.about_each:
@@ -181,7 +179,7 @@ def pair_from(row: Row, design: Design) -> Rating:
         votes[0][0] if votes else EQUAL,
         scores,
         item=row.name("item"),
-        left=left or 0,
+        left=left,
         identical=row.flag("identical") if "identical" in row.cells else bool(text_a.strip()) and text_a == text_b,
         # A study measures the texts that its raters saw, which may lack a reply's reasoning.
         longer=(row.side("longer_system", a, b) or 0) if "longer_system" in row.cells else longer_of(text_a, text_b),

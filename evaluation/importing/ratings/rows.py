@@ -82,9 +82,7 @@ def spell_out(row: Row) -> None:
         row.cells["system_a"], row.cells["system_b"] = both_names(row.name("systems"), row.where)
     if "right_system" in row.cells and "left_system" not in row.cells:
         a, b = row.name("system_a"), row.name("system_b")
-        if (side := row.side("right_system", a, b)) is None:
-            raise InputError(f"{row.where}: `right_system` is {row.name('right_system')!r}; it must be {a!r} or {b!r}.")
-        row.cells["left_system"] = b if side == A else a
+        row.cells["left_system"] = b if row.stated_side("right_system", a, b) == A else a
     if "won_a" in row.cells:
         lead = row.flag("won_a") - row.flag("won_b")
     elif "leaning" in row.cells:
