@@ -3,6 +3,7 @@
 import pytest
 
 from evaluation.importing.doubts import Unsure
+from groundhog_common.errors import InputError
 from tests.support.commands import offered
 from tests.support.designs import as_lines
 from tests.support.outputs import QUESTIONS, RIGHT, first, per_system, said, wide
@@ -67,3 +68,13 @@ def test_further_texts_in_a_test_set_are_asked_about(further):
         read_several(files)
     outputs = read_several(files, [f"{column}=tag" for column in further])
     assert (first(outputs), outputs.usable()[0].reference) == (RIGHT, said("z", 0))
+
+
+def test_replies_alone_are_refused_with_the_advice_to_add_the_questions():
+    replies = per_system(lambda system, n: {"label": said("z", n), "predict": said(system, n)})
+    with pytest.raises(InputError, match="or a file of questions beside it"):
+        read_several({"x.jsonl": replies["x.jsonl"]})
+    files = {"questions.jsonl": as_lines({"question": question} for question in QUESTIONS)} | replies
+    with pytest.raises(Unsure, match="#row=id"):
+        read_several(files)
+    assert first(read_several(files, ["#row=id"])) == RIGHT

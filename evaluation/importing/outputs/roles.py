@@ -123,7 +123,7 @@ def missing_roles(reading: Reading) -> str:
             return ""
         return "one column each as system_a, response_a, system_b and response_b, to hold a pair in a row"
     if not reading.having("id", "dialogue", "questions", "continuation", CHAT, CONVERSATION, *CONTEXTS):
-        return "a column named `context`, and usually one named `id`"
+        return "a column named `context`, and usually one named `id`; or a file of questions beside it"
     if reading.having("system") and not reading.having(RESPONSE, CHAT, CONVERSATION):
         return "a column of replies for each system, or `system` and `response`"
     return ""
