@@ -15,3 +15,11 @@ def collection_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
+
+
+@contextmanager
+def starting_process() -> Iterator[None]:
+    """For the imports at a process's start. They stay for good, so no collection need walk them, even at the exit."""
+    with collection_paused():
+        yield
+        gc.freeze()

@@ -3,20 +3,21 @@
 import os
 import sys
 
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
 from groundhog_common.errors import InputError
+from groundhog_common.memory import starting_process
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "groundhog_web.settings"
-    from django.conf import settings
-    from django.core.management import execute_from_command_line
-
     try:
         if sys.argv[1:] in ([], ["help"], ["-h"], ["--help"]):
             print(overview())
         else:
             # Loaded first, so that Django does not take the value of `experiment --settings` for a module.
-            settings.INSTALLED_APPS  # noqa: B018
+            load_command(sys.argv[1])
             execute_from_command_line(["groundhog", *sys.argv[1:]])
             sys.stdout.flush()
     except InputError as error:
@@ -28,10 +29,14 @@ def main() -> None:
         os._exit(0)
 
 
-def product_commands() -> dict[str, str]:
-    import django
-    from django.core.management import get_commands, load_command_class
+@starting_process()
+def load_command(name: str) -> None:
+    django.setup()
+    if app := get_commands().get(name):
+        load_command_class(app, name)
 
+
+def product_commands() -> dict[str, str]:
     django.setup()
     return {
         name: load_command_class(app, name).help

@@ -11,6 +11,7 @@ import django
 
 from groundhog_common.errors import InputError
 from groundhog_common.lifeline import when_parent_ends
+from groundhog_common.memory import starting_process
 from groundhog_common.text import storable
 from modelzoo.jobs.terminal import without_terminal_codes
 
@@ -28,7 +29,8 @@ def cause(error: Exception) -> str:
 def main(pk: int, attempt: int) -> int:
     when_parent_ends(lambda: os.killpg(0, signal.SIGKILL))
     os.nice(BELOW_THE_WEB_SERVER)
-    django.setup()
+    with starting_process():
+        django.setup()
     from django.db import InterfaceError, OperationalError, connection
 
     from modelzoo.jobs import queue
@@ -39,7 +41,9 @@ def main(pk: int, attempt: int) -> int:
     try:
         if job := Job.objects.filter(pk=pk, attempt=attempt).first():
             try:
-                import_module(f"modelzoo.runners.{job.kind}").run(Attempt(job))
+                with starting_process():
+                    runner = import_module(f"modelzoo.runners.{job.kind}")
+                runner.run(Attempt(job))
             except (Superseded, InterfaceError, OperationalError):
                 raise
             except Exception as error:

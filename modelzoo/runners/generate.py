@@ -1,6 +1,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from groundhog_common.errors import InputError
+from groundhog_common.memory import collection_paused
 from groundhog_common.text import counted, storable
 from modelzoo.dialogue import Example, sample_examples
 from modelzoo.jobs.attempt import Attempt, still_there
@@ -124,10 +125,11 @@ def replier(row: Run) -> tuple[Replier, RunFacts]:
         return endpoint, endpoint.facts
 
     # An endpoint needs no torch, which takes seconds to import.
-    from modelzoo.nn.checkpoint import Checkpoint
-    from modelzoo.nn.generation import generate_answers
-    from modelzoo.nn.hardware import best_device, resolve_precision
-    from modelzoo.systems.hub_model import HubModel
+    with collection_paused():
+        from modelzoo.nn.checkpoint import Checkpoint
+        from modelzoo.nn.generation import generate_answers
+        from modelzoo.nn.hardware import best_device, resolve_precision
+        from modelzoo.systems.hub_model import HubModel
 
     device = best_device()
     # Shards and retries keep to the precision that the run began in.
