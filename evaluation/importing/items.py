@@ -138,7 +138,8 @@ class Outputs:
         if not entries:
             by_order = " To pair the files' rows by their order, add --column '#row=id'." if self.files > 1 else ""
             raise InputError(
-                f"No id has replies from two systems, so there is no pair. Check that ids match.{by_order}"
+                "No id has replies from two systems, so there is no pair. Check that ids match, or choose a design "
+                f"that shows one output at a time.{by_order}"
             )
         for entry in entries:
             self.check_can_be_judged(entry)

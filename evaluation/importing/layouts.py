@@ -122,6 +122,7 @@ OUTPUTS = (
         ("speakers_to_eval", "dialogue_dicts"),
         {"#row": "id", "speakers_to_eval.0": "system_a", "speakers_to_eval.1": "system_b"}
         | {"dialogue_dicts.0.dialogue": "conversation_a", "dialogue_dicts.1.dialogue": "conversation_b"}
+        | {"correct_answer": "tag"}  # the system that should win an onboarding pair
         | ignored("speakers_to_eval", "dialogue_dicts"),
         parts=(Part("pairings", "is_onboarding", without=True), Part("onboarding", "is_onboarding"), Part("all")),
     ),

@@ -44,6 +44,12 @@ class Overview:
 def unrated_columns(overviews: Sequence[Overview]) -> Iterator[str]:
     headings = {"reference": "Read as the reference", TAG: "Kept as tags", IGNORE: "Columns that were not used"}
     for role, heading in headings.items():
-        columns = [c for one in overviews for c in one.roles if one.roles[c] == role and c != ROW_NUMBER]
+        elsewhere = {column for one in overviews for column in one.roles if one.roles[column] != role}
+        columns = [
+            f"{column} (in {one.name})" if column in elsewhere else column
+            for one in overviews
+            for column in one.roles
+            if one.roles[column] == role and column != ROW_NUMBER
+        ]
         if columns:
             yield f"{heading}: {listed(list(dict.fromkeys(columns)), 10)}."

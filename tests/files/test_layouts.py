@@ -8,6 +8,7 @@ from evaluation.importing.content import Conversation
 from evaluation.importing.report import report
 from evaluation.models import Study
 from evaluation.questions.presets import preset
+from groundhog_common.errors import InputError
 from tests.files.test_conversations import messages
 from tests.support import needs
 from tests.support.commands import command
@@ -147,6 +148,23 @@ def test_published_files_become_studies_untouched(db, path, options, tasks, syst
     if path == "mt_bench":
         item = study.items.get(key="101-1")
         assert item.reference.startswith("If you have just overtaken") and item.tags["category"] == "reasoning"
+
+
+def test_a_column_that_only_one_file_leaves_unused_is_named_with_that_file(db):
+    _, notes = command("study", "create", "s", "--from", needs.data("designs/mt_bench"))
+    assert "model_id (in gpt-4.jsonl)" in notes
+
+
+def test_the_expected_winner_of_an_onboarding_pair_is_no_reference():
+    talks = [{"dialogue": [{"id": "human", "text": "Hi."}, {"id": s, "text": said(s, 0)}] * 2} for s in "xy"]
+    pairing = {"is_onboarding": True, "speakers_to_eval": ["x", "y"], "correct_answer": "x", "dialogue_dicts": talks}
+    outputs = read_several({"p.jsonl": as_lines([pairing])}, rubric=preset("acute-eval"), part=["all"])
+    assert [(entry.reference, entry.tags["correct_answer"]) for entry in outputs.usable()] == [("", "x")]
+
+
+def test_systems_that_share_no_item_are_sent_to_a_design_of_one_output():
+    with pytest.raises(InputError, match=r"no pair.*a design that shows one"):
+        read_outputs("id,context,system,response\n1,Why?,x,So.\n2,How?,y,Thus.\n").usable()
 
 
 def test_texts_with_no_context_can_be_rated_alone():
