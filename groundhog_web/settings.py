@@ -87,7 +87,12 @@ DATABASES: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):
     if not _database_url.startswith(("postgres://", "postgresql://")):
         raise InputError("DATABASE_URL must start with postgresql://. Leave it unset to use SQLite.")
-    DATABASES = {"default": dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)}
+    try:
+        DATABASES = {"default": dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)}
+    except dj_database_url.ParseError as error:
+        raise InputError(
+            "DATABASE_URL is not a valid address. Percent-encode any /, ? or # in the password."
+        ) from error
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 else:
     _database_file = HOME / "groundhog.sqlite3"
