@@ -34,7 +34,7 @@ def number(value: float | None, digits: int = 3) -> Cell:
     return MISSING if value is None else Cell(f"{value:z.{digits}f}", value)
 
 
-def count(value: int, **query: str) -> Cell:
+def count(value: int, /, **query: str) -> Cell:
     return Cell(f"{value:,}", value, query if value and query else None)
 
 

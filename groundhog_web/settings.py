@@ -115,6 +115,7 @@ QUEUE_FILE = HOME / "queue.sqlite3"
 EMBEDDED_QUEUE = not os.environ.get("GROUNDHOG_BROKER_URL")
 BROKER_URL = os.environ.get("GROUNDHOG_BROKER_URL") or f"sqla+sqlite:///{QUEUE_FILE}"
 BASE_MODEL = os.environ.get("GROUNDHOG_BASE_MODEL") or "facebook/bart-base"
+JUDGES_WORK = "evaluation.judges.work.JudgesWork"  # by name, since modelzoo never imports evaluation
 
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"

@@ -256,6 +256,8 @@ class Job(models.Model):
     def outcome_url(self) -> str:
         if self.kind == "playground":
             return reverse("playground", args=[self.pk])
+        if self.kind == "judge":
+            return self.params["page"]
         made = (("run", self.run), ("model", self.model), ("experiment", self.experiment), ("corpus", self.corpus))
         return next((reverse(page, args=[row.name]) for page, row in made if row and row.ready), "")
 

@@ -1,16 +1,28 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rest_framework import serializers
 
 from evaluation.api.rubrics import ChosenRubric, ShortRubricSerializer
 from evaluation.importing import choices
+from evaluation.importing.doubts import Unsure
 from evaluation.importing.outputs.roles import ROLES
 from evaluation.importing.ratings.roles import ROLES as RATING_ROLES
 from evaluation.models import Study, StudyState
 from evaluation.models.reasons import ExclusionCategory
 from evaluation.studies.options import OPTIONS
+from groundhog_common.errors import InputError
 from groundhog_common.web.api import Upload
+
+
+@contextmanager
+def in_the_apis_words() -> Iterator[None]:
+    try:
+        yield
+    except Unsure as unsure:
+        how = "Send each argument in the field of its option's name; for --column it is `columns`."
+        raise InputError(f"{unsure}\n{how}") from unsure
 
 
 def words_to_hide() -> serializers.ListField:
@@ -41,7 +53,7 @@ class StudySerializer(serializers.ModelSerializer):
         model = Study
         fields = (
             *("name", "state", "complete", "systems", "pair_count", "places", "places_filled", "practice_count"),
-            *(*OPTIONS, "seed", "hide", "rubric", "report", "created_at"),
+            *("round_count", *OPTIONS, "find_best", "seed", "hide", "rubric", "report", "created_at"),
         )
 
 
@@ -66,7 +78,7 @@ class NewStudySerializer(serializers.ModelSerializer):
         model = Study
         fields = (
             *("name", "files", "runs", "true_reply", "columns", "encoding", "header", "part", "skip", "dry_run"),
-            *("rubric", "size", "hide", *OPTIONS, "seed"),
+            *("rubric", "size", "hide", *OPTIONS, "find_best", "seed"),
         )
 
 
@@ -140,6 +152,11 @@ class NoticeSerializer(serializers.Serializer):
 class RatingsFileSerializer(serializers.Serializer):
     file = Upload()
     primary = serializers.CharField(default="", allow_blank=True, max_length=200)
+    by = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=20, help_text="Columns to slice by."
+    )
+    judges = serializers.ListField(child=Upload(), default=list, max_length=20, help_text="Verdicts or scores.")
+    epsilon = serializers.FloatField(default=None, allow_null=True, help_text="For the alternative annotator test.")
     columns = reading_option("column", RATING_ROLES)
     encoding = reading_option("encoding")
     header = reading_option("header")

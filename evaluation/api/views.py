@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
@@ -17,39 +15,32 @@ from rest_framework.viewsets import GenericViewSet
 
 from evaluation.api import rubrics
 from evaluation.api import serializers as shapes
-from evaluation.api.links import LinkRoutes
+from evaluation.api.further import FurtherRoutes
 from evaluation.api.practice import PracticeSerializer, expected_answers
+from evaluation.api.serializers import in_the_apis_words
 from evaluation.export import downloads, reports
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import FOR_OUTPUTS, FOR_RATINGS, parse_choices
-from evaluation.importing.doubts import Unsure
 from evaluation.importing.overview import Overview
-from evaluation.importing.ratings.read import read_ratings
-from evaluation.importing.ratings.understand import one_file
+from evaluation.importing.ratings.understand import understand_ratings
 from evaluation.models import Rater, Study
 from evaluation.questions.presets import DEFAULT, PRESETS, preset
 from evaluation.raters import erasure, exclusion, invitations, quality, roster
-from evaluation.results.loading import study_results
-from evaluation.stats.analysis import analyze
+from evaluation.results.files import file_results, ratings_and_judges
 from evaluation.studies import create, drafts, lifecycle, practice, sources
 from evaluation.studies.copy import copy_study
 from evaluation.studies.rubrics import change_rubric
-from groundhog_common.errors import InputError
 from groundhog_common.web.api import FILE_RESPONSE, validated
 from groundhog_common.web.api_policy import BoundedJSONParser
 from groundhog_common.web.forms import read_upload
 
-
-@contextmanager
-def in_the_apis_words() -> Iterator[None]:
-    try:
-        yield
-    except Unsure as unsure:
-        how = "Send each argument in the field of its option's name; for --column it is `columns`."
-        raise InputError(f"{unsure}\n{how}") from unsure
+ASKED_OF_RESULTS = [
+    OpenApiParameter("by", many=True, description="A tag, `context_length` or `reply_length`, to slice by."),
+    OpenApiParameter("epsilon", float, description="For the alternative annotator test."),
+]
 
 
-class Studies(LinkRoutes):
+class Studies(FurtherRoutes):
     queryset = Study.objects.listed().order_by("pk").prefetch_related("systems")
     serializer_class = shapes.StudySerializer
     parser_classes = [BoundedJSONParser, MultiPartParser]
@@ -124,23 +115,24 @@ class Studies(LinkRoutes):
         practice.add_practice(study, scene, fields["contents"], expected, fields["feedback"])
         return self.shown(study, 201)
 
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=ASKED_OF_RESULTS, responses=OpenApiTypes.OBJECT)
     @action(["get"], detail=True)
     def results(self, request: Request, name: str) -> Response:
         """The results JSON that docs/formats.md describes."""
-        return Response(reports.as_json(study_results(self.get_object())))
+        return Response(reports.as_json(downloads.results_asked_for(self.get_object(), request.query_params)))
 
     @extend_schema(
         parameters=[
             OpenApiParameter("file", str, "path", enum=downloads.STUDY_FILES),
             OpenApiParameter("amount", description="For bonus.txt, such as 1.50."),
+            *ASKED_OF_RESULTS,
         ],
         responses=FILE_RESPONSE,
     )
     @action(["get"], detail=True, url_path=r"exports/(?P<file>[^/]+)")
     def exports(self, request: Request, name: str, file: str) -> HttpResponseBase:
-        """Ratings, tables, a figure, lists of raters, the reporting sheets, or the zip to publish."""
-        return downloads.study_file(self.get_object(), file, request.query_params.get("amount"))
+        """Ratings, training data, judges' answers, tables, a figure, raters, the reporting sheets, or the zip."""
+        return downloads.study_file(self.get_object(), file, request.query_params)
 
 
 @extend_schema(parameters=[OpenApiParameter("name", str, "path")])
@@ -239,7 +231,9 @@ class Analyze(APIView):
     def post(self, request: Request) -> Response:
         """The results JSON for a ratings file. Nothing is stored."""
         fields = validated(shapes.RatingsFileSerializer, request)
-        file = one_file(Batch.of([read_upload(fields["file"])]))
-        choices = parse_choices(shapes.take_reading_options(fields, FOR_RATINGS), [file])
+        file, *judges = ratings_and_judges([read_upload(one) for one in (fields["file"], *fields["judges"])])
+        choices = parse_choices(shapes.take_reading_options(fields, FOR_RATINGS), [file, *judges])
         with in_the_apis_words():
-            return Response(reports.as_json(analyze(*read_ratings(file, fields["primary"], choices))))
+            reading = understand_ratings(file, choices)
+            results = file_results(reading, choices, fields["primary"], fields["by"], judges, fields["epsilon"])
+        return Response(reports.as_json(results))

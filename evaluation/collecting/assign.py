@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
-from evaluation.collecting import checks, places, queries, stopping
+from evaluation.collecting import checks, contest, places, queries, stopping
 from evaluation.collecting.places import HOLD
 from evaluation.models import DONE, Assignment, AssignmentState, Rater, Study, StudyState, Task, TaskKind
 from evaluation.stats.records import A, B
@@ -45,7 +45,10 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
         task = free_task(study, rater)
     if task is None or study.ended:
         return None
-    return assign(study, rater, practice_task(study, rater) or checks.due_check(study, rater, task) or task, now)
+    if practice := practice_task(study, rater):
+        return assign(study, rater, practice, now)
+    contest.choose_pair(study, task)
+    return assign(study, rater, checks.due_check(study, rater, task) or task, now)
 
 
 def renew(study: Study, rater: Rater, on_screen: Assignment) -> None:

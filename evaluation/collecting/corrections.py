@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from evaluation.collecting import places
+from evaluation.collecting import matchups, places
 from evaluation.models import OtherAnswer, Rater, Rating, StoredAnswers, Study, Task
 from evaluation.questions.answers import Answers, agree
 
@@ -47,13 +47,18 @@ def latest_answer(rating: Rating) -> StoredAnswers:
     return waiting().filter(rating=rating).first() or rating
 
 
+def is_sealed(rating: Rating) -> bool:
+    """It was among a round's results when the next round began."""
+    return rating.assignment.task.sealed and not rating.after_round
+
+
 def correct(study: Study, rating: Rating, judgement: Judgement, corrects: int) -> None:
     """The same answer again changes nothing."""
     repeated, now = judgement == Judgement.of(latest_answer(rating)), timezone.now()
     if not repeated and corrects != version(rating):
         raise Conflict
-    if study.ended:
-        # A closed study's results must not move, but nothing entered is thrown away.
+    if study.ended or is_sealed(rating):
+        # A closed study's or a sealed round's results must not move, but nothing entered is thrown away.
         if not repeated:
             rating.history.create(rated_at=now, after_close=True, **asdict(judgement))
     elif not repeated or judgement != Judgement.of(rating):
@@ -65,12 +70,14 @@ def correct(study: Study, rating: Rating, judgement: Judgement, corrects: int) -
 def replace_answers(study: Study, rating: Rating, judgement: Judgement, at: datetime) -> None:
     passed = judgement.passes(rating.assignment.task, study)
     Rating.objects.filter(pk=rating.pk).update(rated_at=at, passed=passed, **asdict(judgement))
+    matchups.recount(study, [rating.assignment.task])
 
 
 def apply_waiting(study: Study) -> None:
     """Each correction changes places with its rating, so the history stays as long and open forms stay current."""
     for correction in waiting().filter(rating__assignment__study=study).select_related("rating__assignment__task"):
-        rating = correction.rating
+        if is_sealed(rating := correction.rating):
+            continue
         replace_answers(study, rating, Judgement.of(correction), correction.rated_at)
         rating.history.filter(pk=correction.pk).update(rated_at=rating.rated_at, **asdict(Judgement.of(rating)))
         rating.history.update(after_close=False)

@@ -7,6 +7,7 @@ from evaluation.models import Assignment, AssignmentState, Rater, Study, StudySt
 
 CLOSED = "The study is closed. Answers sent now are kept, and count only if it is opened again."
 DECIDED = "The study is closed. Answers sent now are kept, but do not count."
+SEALED = "This {noun} was in an earlier part of the study. Answers sent now are kept, but do not count."
 EXCLUDED = "The study's organiser has left your ratings out of the results."
 CAPPED = "You have already rated as many {noun}s as this study takes from one rater."
 GIVEN_AWAY = "The {noun} has gone to another rater. Your answer counts only if they leave it."
@@ -33,6 +34,8 @@ def capped_notice(study: Study) -> str:
 
 
 def lost_place_notice(study: Study, task: Task) -> str:
+    if task.sealed and not task.extra:
+        return SEALED.format(noun=study.rubric.task_noun)
     return (GIVEN_AWAY if task.filled < task.needed else FILLED).format(noun=study.rubric.task_noun)
 
 
@@ -48,9 +51,11 @@ def why_not_counted(study: Study, rater: Rater, assignment: Assignment) -> str:
         return EXCLUDED
     if rating.over_cap:
         return capped_notice(study)
+    if corrections.is_sealed(rating) and corrections.latest_answer(rating) is not rating:
+        return SEALED.format(noun=study.rubric.task_noun)
     if study.ended and (rating.after_close or corrections.latest_answer(rating) is not rating):
         return closed_notice(study)
-    if rating.counted or task.kind == TaskKind.CHECK:
+    if rating.counted or rating.extra or task.kind == TaskKind.CHECK:
         return ""
     return lost_place_notice(study, task)
 
@@ -58,6 +63,8 @@ def why_not_counted(study: Study, rater: Rater, assignment: Assignment) -> str:
 def warning(study: Study, rater: Rater, assignment: Assignment) -> str:
     """Why an answer to the task on the screen would not count."""
     task = assignment.task
+    if assignment.state == AssignmentState.RATED and task.sealed and corrections.is_sealed(assignment.rating):
+        return SEALED.format(noun=study.rubric.task_noun)
     if rater.joined:
         return closed_notice(study) if study.ended and rater.outcome else ""
     if rater.exclusion:

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from evaluation.collecting import matchups
 from evaluation.models import (
     Assignment,
     AssignmentState,
@@ -42,30 +43,75 @@ def save_changes(study: Study, *fields: str) -> None:
     sql.update(study, "revision", "places_filled", *fields)
 
 
-def plan(study: Study, tasks: Sequence[Task]) -> None:
-    """Sets how many ratings each task needs, and saves nothing."""
+def plan(study: Study, tasks: Sequence[Task]) -> int:
+    """Sets how many ratings each of a round's tasks needs, and returns their sum. It saves nothing."""
     twice = set(random.Random(study.seed).sample(range(len(tasks)), math.ceil(len(tasks) * study.percent_twice / 100)))
     planned: Counter[tuple[object, ...]] = Counter()
 
     def dialogue_and_systems(task: Task) -> tuple[object, ...]:
+        if study.find_best:
+            return (task.position,)  # two systems meet once on a dialogue, whatever the stand-ins are
         return task.item.dialogue, *(output.system and output.system.name for output in task.outputs)
 
-    for task in tasks:
-        task.needed = task.free = study.ratings_per_pair + (task.position in twice)
+    for place, task in enumerate(tasks):
+        task.needed = task.free = study.ratings_per_pair + (place in twice)
         planned[dialogue_and_systems(task)] += task.needed
     for task in tasks:
         task.planned = planned[dialogue_and_systems(task)]
-    study.places = planned.total()
+    return planned.total()
 
 
 def plan_again(study: Study) -> None:
-    tasks = list(study.tasks.filter(kind=TaskKind.MAIN).select_related("item", "a__system", "b__system"))
-    plan(study, tasks)
-    Task.objects.bulk_update(tasks, ["needed", "free", "planned"], batch_size=200)
+    for one in study.rounds.filter(sealed_at=None).only("pk"):
+        tasks = list(one.tasks.select_related("item", "a__system", "b__system").order_by("position"))
+        plan(study, tasks)
+        Task.objects.bulk_update(tasks, ["needed", "free", "planned"], batch_size=200)
     study.raters.update(cursor=0)
-    save_changes(study, "places")
+    count_places(study)
     reserved = Reservation.objects.filter(rater__study=study)
     settle(study, study.tasks.filter(Q(pk__in=study.assignments.values("task")) | Q(pk__in=reserved.values("task"))))
+
+
+def count_places(study: Study) -> None:
+    study.places = study.tasks.aggregate(places=Sum("needed", default=0))["places"]
+    save_changes(study, "places")
+
+
+def withdraw_stand_ins(study: Study) -> None:
+    """There is no pair left to choose for them."""
+    if study.tasks.filter(stand_in=True, needed__gt=0).update(needed=0, free=0):
+        Reservation.objects.filter(task__study=study, task__stand_in=True).delete()
+        count_places(study)
+
+
+def restore_stand_ins(study: Study) -> None:
+    """A system has come back in, by a correction, an exclusion or a rating that was still out."""
+    wanted = study.ratings_per_pair
+    if study.tasks.filter(stand_in=True, needed=0).update(needed=wanted, free=wanted, planned=wanted):
+        study.raters.update(cursor=0)
+        count_places(study)
+
+
+def seal(study: Study, tasks: QuerySet[Task]) -> int:
+    """The ratings that count now are all that ever can. None of the places may be held. Returns how many there were."""
+    planned = tasks.aggregate(places=Sum("needed", default=0))["places"]
+    Rating.objects.filter(assignment__task__in=tasks, counted=False).update(after_round=True)
+    tasks.update(sealed=True, needed=F("filled"), free=0)
+    count_places(study)
+    return planned
+
+
+def add_extras(study: Study, tasks: Sequence[Task], extra: int) -> None:
+    """Of sealed tasks. The ratings in these places never count."""
+    for task in tasks:
+        task.extra += extra
+        sql.update(task, "extra")
+    settle(study, tasks)
+
+
+def drop_empty_extras(study: Study) -> None:
+    study.tasks.filter(sealed=True).update(extra=F("extra") + F("filled") - F("needed"), needed=F("filled"), free=0)
+    count_places(study)
 
 
 def reserve(rater: Rater, tasks: Sequence[int]) -> None:
@@ -89,6 +135,7 @@ def fill_held(study: Study, task: Task) -> None:
     task.filled += 1
     sql.update(task, "filled")
     study.places_filled += 1
+    matchups.recount(study, [task])
     save_changes(study)
 
 
@@ -102,7 +149,8 @@ def settle(study: Study, tasks: Iterable[Task], restored: Rater | None = None) -
         settle_some(study, main[start : start + AT_A_TIME], restored)
     if with_room := [task.position for task in main if task.free]:
         study.raters.filter(cursor__gt=min(with_room)).update(cursor=min(with_room))
-    save_changes(study)
+    matchups.recount(study, main)
+    save_changes(study, "places")
 
 
 def settle_some(study: Study, tasks: Sequence[Task], restored: Rater | None) -> None:
@@ -111,24 +159,38 @@ def settle_some(study: Study, tasks: Sequence[Task], restored: Rater | None) -> 
     eligible = ratings.filter(after_close=False, over_cap=False, assignment__rater__exclusion="").order_by("pk")
     if study.state == StudyState.DECIDED:
         eligible = eligible.filter(Q(late=False) | Q(counted=True) | Q(assignment__rater=restored))
+    sealed = {task.pk for task in tasks if task.sealed}
+    sealed_in: defaultdict[int, list[int]] = defaultdict(list)
     in_time: defaultdict[int, list[int]] = defaultdict(list)
     late: defaultdict[int, list[int]] = defaultdict(list)
-    for pk, task_id, is_late in eligible.values_list("pk", "assignment__task", "late"):
-        (late if is_late else in_time)[task_id].append(pk)
+    for pk, task_id, is_late, after_round in eligible.values_list("pk", "assignment__task", "late", "after_round"):
+        (sealed_in if task_id in sealed and not after_round else late if is_late else in_time)[task_id].append(pk)
     kept = Counter(Assignment.objects.filter(task__in=ids, state=AssignmentState.HELD).values_list("task", flat=True))
     kept.update(Reservation.objects.filter(task__in=ids).values_list("task", flat=True))
 
-    counting: set[int] = set()
+    counting: list[int] = []
+    extras: list[int] = []
     for task in tasks:
-        own = in_time[task.pk][: task.needed]
-        own += late[task.pk][: max(task.needed - len(own) - kept[task.pk], 0)]
-        counting.update(own)
-        study.places_filled += len(own) - task.filled
-        task.filled, task.free = len(own), max(task.needed - len(own) - kept[task.pk], 0)
-        sql.update(task, "filled", "free")
-    counted = set(ratings.filter(counted=True).values_list("pk", flat=True))
-    Rating.objects.filter(pk__in=counted - counting).update(counted=False)
-    Rating.objects.filter(pk__in=counting - counted).update(counted=True)
+        # In a sealed task, only the extra places can change hands. One that an exclusion empties is gone.
+        room = task.extra if task.sealed else task.needed
+        own = in_time[task.pk][:room]
+        own += late[task.pk][: max(room - len(own) - kept[task.pk], 0)]
+        counting += sealed_in[task.pk] if task.sealed else own
+        extras += own if task.sealed else []
+        needed, filled = len(sealed_in[task.pk]) + room, len(sealed_in[task.pk]) + len(own)
+        study.places += needed - task.needed
+        study.places_filled += filled - task.filled
+        task.needed, task.filled, task.free = needed, filled, max(needed - filled - kept[task.pk], 0)
+        sql.update(task, "needed", "filled", "free")
+    mark(ratings, "counted", set(counting))
+    if sealed:
+        mark(ratings, "extra", set(extras))
+
+
+def mark(ratings: QuerySet[Rating], flag: str, wanted: set[int]) -> None:
+    marked = set(ratings.filter(**{flag: True}).values_list("pk", flat=True))
+    Rating.objects.filter(pk__in=marked - wanted).update(**{flag: False})
+    Rating.objects.filter(pk__in=wanted - marked).update(**{flag: True})
 
 
 def release(study: Study, holds: QuerySet[Assignment]) -> None:

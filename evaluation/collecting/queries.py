@@ -86,7 +86,9 @@ def unmet_free_tasks(rater: Rater, most: int) -> list[FreeTask]:
 
 
 def first_unmet_task(rater: Rater, start: int) -> Task | None:
-    where = f"WHERE t.study_id = %s AND t.kind = 'main' AND t.position >= %s AND {UNMET} ORDER BY t.position LIMIT 1"
+    """Never a stand-in that has lost its places, since no pair is left to choose for it."""
+    where = f"""WHERE t.study_id = %s AND t.kind = 'main' AND t.position >= %s AND (t.needed > 0 OR NOT t.stand_in)
+        AND {UNMET} ORDER BY t.position LIMIT 1"""
     return task_with_texts(where, rater.study_id, start, rater.pk)
 
 

@@ -30,13 +30,15 @@ def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgemen
     now, task = timezone.now(), assignment.task
     main, late = task.kind == TaskKind.MAIN, assignment.state != AssignmentState.HELD
     over_cap = task.kind != TaskKind.PRACTICE and assign.capped(study, rater)
-    takes_its_place = main and task.filled < task.needed and not (late or over_cap or study.ended or rater.exclusion)
+    needs_settling = late or over_cap or study.ended or rater.exclusion or task.sealed
+    takes_its_place = main and task.filled < task.needed and not needs_settling
     rating = Rating(
         assignment=assignment,
         rated_at=now,
         seconds=(now - assignment.served_at).total_seconds(),
         late=late,
         after_close=study.ended,
+        after_round=task.sealed,
         over_cap=over_cap,
         counted=takes_its_place,
         passed=judgement.passes(task, study),
@@ -54,7 +56,7 @@ def rate(study: Study, rater: Rater, assignment: Assignment, judgement: Judgemen
         places.fill_held(study, task)
     else:
         places.settle(study, [task])
-        rating.refresh_from_db(fields=["counted"])
+        rating.refresh_from_db(fields=["counted", "extra"])
         rater.refresh_from_db(fields=["cursor"])
 
 

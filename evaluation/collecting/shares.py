@@ -11,7 +11,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from evaluation.collecting import assign, checks, excluding, gate, places, queries, stopping
+from evaluation.collecting import assign, checks, contest, excluding, gate, places, queries, stopping
 from evaluation.collecting.queries import FreeTask
 from evaluation.models import DONE, Assignment, AssignmentState, Rater, Study, Task, TaskKind, Way
 from groundhog_common.sampling import draw
@@ -72,6 +72,7 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
     if task is None:  # they have rated or skipped all that there is
         end_after_skipping(study, rater)
         return None
+    contest.choose_pair(study, task)
     if check := checks.due_in_share(study, rater, task):
         return assign.new_assignment(study, rater, check, now)
     if not reserved:
@@ -153,7 +154,10 @@ def has_skipped_too_many(rater: Rater) -> bool:
 
 
 def end_after_skipping(study: Study, rater: Rater) -> None:
-    end(study, rater, Way.FINISHED if 2 * rater.rated >= (rater.share or 0) else Way.SCREENED_OUT)
+    """A study that finds the best can run out of tasks midway, which is no fault of the rater's."""
+    skipped = rater.assignments.filter(state=AssignmentState.SKIPPED, task__kind=TaskKind.MAIN).count()
+    given = min(rater.share or 0, rater.rated + skipped) if study.find_best else rater.share or 0
+    end(study, rater, Way.FINISHED if 2 * rater.rated >= given else Way.SCREENED_OUT)
 
 
 def end(study: Study, rater: Rater, outcome: Way) -> None:

@@ -1,15 +1,17 @@
-"""Closes a study that is set to stop when decided, and lets go those who are at work in any that ends."""
+"""Closes a study that stops when decided or finds the best, and lets go those who are at work in any that ends."""
 
 import numpy as np
 from django.db.models import Avg, Count, F, Max, QuerySet
 from django.utils import timezone
 
-from evaluation.collecting import places
+from evaluation.collecting import contest, places
 from evaluation.models import Rater, Rating, Study, StudyState, Way
 from evaluation.stats import anytime
 
 
 def is_decided(study: Study) -> bool:
+    if study.find_best:
+        return len(contest.remaining_names(study)) <= 1
     completed = (
         Rating.objects.filter(assignment__study=study, counted=True)
         .values("assignment__task__item__dialogue")
@@ -22,7 +24,12 @@ def is_decided(study: Study) -> bool:
 
 
 def stop_if_decided(study: Study) -> None:
-    if study.stop_when_decided and not study.ended and is_decided(study):
+    if study.find_best:
+        decided = contest.review(study)
+    else:
+        # The rule is the first round's, which has ended by the time that there is a second.
+        decided = study.stop_when_decided and study.round_count == 1 and not study.ended and is_decided(study)
+    if decided and not study.ended:
         study.state = StudyState.DECIDED
         places.save_changes(study, "state")
         finish_those_at_work(study)

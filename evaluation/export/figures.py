@@ -5,7 +5,7 @@ import threading
 import warnings
 from typing import Any
 
-from evaluation.export import plots
+from evaluation.export import forest, plots
 from evaluation.export.lettering import Lettering
 from evaluation.export.tables.scores import beside_the_votes, has_sliders
 from evaluation.stats.analysis import Results
@@ -26,6 +26,7 @@ TITLES = {
     "ranking": "Ranking",
     "differences": "Differences and their intervals",
     "scores": "Score distributions",
+    "slices": "Slices",
 }
 DRAW = {
     "means": plots.draw_means,
@@ -33,6 +34,7 @@ DRAW = {
     "ranking": plots.draw_ranking,
     "differences": plots.draw_differences,
     "scores": plots.draw_scores,
+    "slices": forest.draw_slices,
 }
 drawing = threading.Lock()  # matplotlib's settings are global
 
@@ -47,6 +49,7 @@ def available(results: Results) -> list[str]:
         "ranking": bool(results.ranking.ranks),
         "differences": bool(plots.compared_scales(results)),
         "scores": bool(plots.distributed_scales(results)),
+        "slices": any(part.comparisons for part in results.slices),
     }
     return [name for name, shown in wanted.items() if shown]
 
@@ -57,7 +60,8 @@ def render(results: Results, name: str, form: str) -> bytes:
     from matplotlib.figure import Figure
 
     with drawing, warnings.catch_warnings(action="ignore"):
-        lettering = Lettering.of([*plots.system_names(results), *(scale.label for scale in results.design.tested)])
+        labels = [scale.label for scale in results.design.tested]
+        lettering = Lettering.of([*plots.system_names(results), *labels, *forest.words_in(results)])
         with matplotlib.rc_context({**STYLE, "font.family": lettering.fonts}):
             figure, file = Figure(layout="constrained"), io.BytesIO()
             DRAW[name](figure, results, lettering)

@@ -14,7 +14,7 @@ from groundhog_common.web.paging import in_chunks
 
 
 def rated_outputs(study: Study) -> Iterator[tuple[Item, dict[str, Output]]]:
-    main = Prefetch("tasks", study.tasks.filter(kind=TaskKind.MAIN))
+    main = Prefetch("tasks", study.tasks.filter(kind=TaskKind.MAIN, stand_in=False))
     for item in in_chunks(study.items.prefetch_related("outputs__system", main)):
         rated = {pk for task in item.tasks.all() for pk in (task.a_id, task.b_id)}
         if rated:

@@ -2,8 +2,9 @@
 
 from itertools import pairwise
 
-from django.db.models import Count
+from django.db.models import Count, F
 
+from evaluation.export import methods_further as further
 from evaluation.export.methods_analysis import analysis_sentences
 from evaluation.export.methods_raters import exclusion_sentences, joining_sentences
 from evaluation.models import Rating, Study, TaskKind
@@ -28,7 +29,10 @@ def methods_paragraph(study: Study, results: Results) -> str:
         *conduct_sentences(study, design),
         *exclusion_sentences(study),
         after_the_end(design),
+        *further.round_sentences(study, results),
         *analysis_sentences(results, not_applicable=not_applicable),
+        *further.slice_sentences(results),
+        *further.judge_sentences(study, results),
     ]
     return " ".join(filter(None, sentences))
 
@@ -41,6 +45,8 @@ def design_sentences(study: Study, design: Design) -> list[str]:
     if design.outputs == 2:
         opening = f"We compared {named} in a blinded pairwise evaluation with GroundHog."
         tasks = f"{counted(study.task_count, 'pair')} of {nouns}"
+        if study.find_best:
+            tasks = f"a budget of {tasks} and used {study.tasks.filter(kind=TaskKind.MAIN, stand_in=False).count():,}"
         seen = f"{scene}two {nouns} without system names, on random sides that were balanced for each rater"
     else:
         opening = f"We evaluated {named} in a blinded study with GroundHog."
@@ -48,7 +54,11 @@ def design_sentences(study: Study, design: Design) -> list[str]:
         seen = f"{scene}one {design.noun} at a time, without its system's name"
         if len(systems) > 1:
             seen += "; as far as the open tasks allowed, each rater was given the same share of every system's tasks"
-    twice = study.tasks.filter(needed=2).count() if study.percent_twice else 0
+    twice = (
+        study.tasks.alias(own=F("needed") - F("extra")).filter(own=2, stand_in=False).count()
+        if study.percent_twice
+        else 0
+    )
     beside = {"reference": "a reference answer", "grounding": "a fact"}
     shown = [beside[field] for field in rubric.show if study.items.exclude(**{field: ""}).exists()]
     return [
@@ -124,13 +134,15 @@ def conduct_sentences(study: Study, design: Design) -> list[str]:
     checks = study.assignments.filter(task__kind=TaskKind.CHECK, rating__isnull=False).count()
     skips, missing = skipped(study).count(), study.places - study.places_filled
     sentences = []
-    if study.tasks.filter(identical=True).exists():
+    if study.tasks.filter(identical=True, stand_in=False).exists():
         sentences.append(f"Two identical {design.nouns} were shown once and counted as equal.")
     if study.practice_count:
         sentences.append(f"Raters began with {counted(study.practice_count, f'practice {task}')}, not analysed.")
     if checks:
         sentences.append(f"Raters answered {counted(checks, 'attention check')}, not analysed.")
-    if skips:
+    if skips and (study.find_best or study.round_count > 1):
+        sentences.append(f"Raters skipped a {task} {counted(skips, 'time')}.")
+    elif skips:
         sentences.append(
             f"Raters skipped a {task} {counted(skips, 'time')}, and {missing:,} of the {study.places:,} planned "
             "ratings are missing."

@@ -1,5 +1,6 @@
 """The part of a methods paragraph that is about the analysis."""
 
+from evaluation.export.methods_further import contest_sentence
 from evaluation.stats.agreement import level_of
 from evaluation.stats.analysis import Results
 from evaluation.stats.comparisons import DESCRIPTIVE
@@ -61,7 +62,11 @@ def coding_sentences(design: Design, not_applicable: bool) -> list[str]:
 
 
 def early_sentence(results: Results) -> str:
+    if results.best:
+        return contest_sentence(results.best)
     why = WHY_EARLY[results.design.status]
+    if results.rounds:
+        why = why.replace("The study", "The first round")
     if results.method == DESCRIPTIVE:
         return f"{why}, so we report means without intervals or tests."
     return (

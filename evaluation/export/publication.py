@@ -11,15 +11,18 @@ from typing import IO, Any
 
 from django.db.models import QuerySet
 
-from evaluation.export import figures, ratings, reports
+from evaluation.export import figures, further_files, ratings, reports
 from evaluation.export.items import item_lines, shown_lines
 from evaluation.export.methods import methods_paragraph, ratings_by_version, versions
 from evaluation.export.reporting.files import files_of
+from evaluation.importing.ratings.stated_design import ROUND
+from evaluation.judges.stored import panel_of
 from evaluation.models import ExclusionEvent, Study
 from evaluation.models.reasons import ExclusionCategory, SkipCategory
 from evaluation.questions.base import EACH
 from evaluation.questions.text import Text
-from evaluation.results.loading import design_of, numbers_in
+from evaluation.results.details import with_details
+from evaluation.results.loading import design_of, epsilon_for, numbers_in
 from evaluation.stats.analysis import analyze
 from evaluation.stats.design import Design
 from evaluation.stats.headline import headline
@@ -42,9 +45,8 @@ CONTENTS = """\
 | `skips.json` | Each task that a rater skipped, with the reason from a fixed list |
 | `results.*`, `figures/` | The tables and figures |
 | `checklist.*`, `datasheet.*` | Section D of the ACL checklist, and a HEDS datasheet |
-
-`groundhog analyze ratings.csv` computes the results again.
 """
+AGAIN = "`groundhog analyze ratings.csv` computes the raters' results again.\n"
 
 
 def publication_zip(study: Study) -> IO[bytes]:
@@ -79,7 +81,13 @@ def publication_zip(study: Study) -> IO[bytes]:
         write(archive, "items.jsonl", item_lines(study, design.noun))
         if design.noun != "reply":
             write(archive, "shown.jsonl", shown_lines(study))
-        results = analyze(counting, design)
+        detailed = list(with_details(study, counting))
+        results = analyze(detailed, design, (), panel_of(study), epsilon_for(study))
+        sliced = further_files.with_slices(study, results, detailed)
+        contents = CONTENTS
+        for member in further_files.members(study, sliced):
+            write(archive, member.name, member.lines)
+            contents += f"| `{member.name}` | {member.holds} |\n"
         for name, content in (
             ("rubric", study.rubric.as_dict() | {"criteria": study.rubric.criteria()}),
             ("rubric_versions", rubric_versions(study)),
@@ -95,10 +103,10 @@ def publication_zip(study: Study) -> IO[bytes]:
                 archive.writestr(f"figures/{name}.{form}", figures.render(results, name, form))
         for name, text in files_of(study, results).items():
             archive.writestr(name, text)
-        methods = methods_paragraph(study, results)
+        methods = methods_paragraph(study, sliced)
         archive.writestr("methods.txt", methods + "\n")
-        parts = [f"# {markdown_text(study.name)}", *map(markdown_text, (headline(results), methods)), CONTENTS]
-        archive.writestr("README.md", "\n\n".join(parts))
+        parts = [f"# {markdown_text(study.name)}", *map(markdown_text, (headline(results), methods)), contents]
+        archive.writestr("README.md", "\n\n".join(parts) + "\n" + AGAIN)
     file.seek(0)
     return file
 
@@ -110,7 +118,7 @@ def write(archive: zipfile.ZipFile, name: str, lines: Iterable[str]) -> None:
 
 def for_analysis(row: ratings.Stored, design: Design) -> Rating:
     as_stored = ("dialogue", "rater", "system_a", "item", "left", "identical", "longer", "planned")
-    numbers = numbers_in(row["answers"], design)._asdict()
+    numbers = numbers_in(row["answers"], design)._asdict() | {"round": row[ROUND]}
     return Rating(system_b=row["system_b"] or row["system_a"], **{key: row[key] for key in as_stored}, **numbers)
 
 
@@ -127,7 +135,8 @@ def facts(study: Study) -> dict[str, Any]:
         "name": study.name,
         "groundhog_version": version("groundhog-eval"),
         f"{study.rubric.task_noun}s": study.task_count,
-        **{option: getattr(study, option) for option in ("seed", *OPTIONS, "hide")},
+        **{option: getattr(study, option) for option in ("seed", *OPTIONS, "find_best", "hide")},
+        "judges": {judge.name: without_places(judge.source) for judge in study.judges.order_by("pk")},
         "erased_raters": study.erasures.count(),
         "systems": {name: without_places(runs.reported(source)) for name, source in study.sources().items()},
     }

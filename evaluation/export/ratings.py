@@ -51,6 +51,8 @@ FROM_TASK = {
     "planned": "planned",
     "position": "position",
     "tags": "item__tags",
+    "sealed": "sealed",
+    stated_design.ROUND: "round__number",
 }
 
 
@@ -70,6 +72,7 @@ def own_columns(study: Study) -> list[str]:
     design = questions_of(study)
     answers = [column for question in study.rubric.questions for column in columns_for(question, design)]
     every = [*LEADING, *answers, *TRAILING, *ranges(design), *LAST]
+    every += [stated_design.ROUND] if study.round_count > 1 else []
     return [column for column in every if column not in NOT_WITH[design.outputs]]
 
 
@@ -115,7 +118,7 @@ def rows_of(study: Study, tags: Sequence[TagColumn]) -> Iterator[dict[str, Any]]
 
 def with_their_tasks(ratings: QuerySet[Rating]) -> QuerySet[Rating, dict[str, Any]]:
     return ratings.filter(assignment__task__kind=TaskKind.MAIN).values(
-        *("pk", *ANSWER, "seconds", "late", "after_close", "over_cap", "counted"),
+        *("pk", *ANSWER, "seconds", "late", "after_close", "over_cap", "counted", "after_round", "extra"),
         rater=F("assignment__rater__name"),
         exclusion=F("assignment__rater__exclusion"),
         left=F("assignment__left"),
@@ -154,11 +157,15 @@ def worked_out(row: Stored, rubric: Rubric) -> dict[str, Any]:
 
 def why_not_counted(row: Stored, task: str) -> str:
     if row.get("corrects"):
-        return "a correction sent after the study closed"
+        return f"a correction sent after {'its round ended' if row['sealed'] else 'the study closed'}"
+    if row["extra"]:
+        return f"an extra rating of a {task} that raters disagreed on"
     if row["exclusion"]:
         return RATER_EXCLUDED + row["exclusion"]
     if row["over_cap"]:
         return "the rater had reached the cap"
+    if row["after_round"] and not row["after_close"]:
+        return "it had no place when its round ended"
     return "sent after the study closed" if row["after_close"] else f"the {task}'s places were taken"
 
 

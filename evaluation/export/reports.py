@@ -9,8 +9,10 @@ from typing import Any
 from evaluation.export.tables import result_tables
 from evaluation.stats.analysis import Results
 from evaluation.stats.comparisons import Comparison
-from evaluation.stats.design import Design
+from evaluation.stats.departures import departure_sentences
+from evaluation.stats.design import Design, RoundPlan
 from evaluation.stats.headline import headline
+from evaluation.stats.judge_sentences import judge_sentence, leading
 from evaluation.stats.notes import notes
 from evaluation.stats.summaries import SystemSummary
 from groundhog_common import tables
@@ -20,7 +22,10 @@ ROWS_ON_A_PAGE, MOST_PAGES = 40, 12  # LaTeX holds back only so many tables
 
 
 def as_json(results: Results) -> dict[str, Any]:
-    fields, design = asdict(replace(results, systems=[], comparisons=[])), results.design
+    fields, design = (
+        asdict(replace(results, systems=[], comparisons=[], rounds=[], pooled=[], slices=[])),
+        results.design,
+    )
     del fields["design"]
     for agreement in fields["agreement"].values():
         del agreement["chance"]  # it only words a note
@@ -34,7 +39,26 @@ def as_json(results: Results) -> dict[str, Any]:
         "systems": [system_json(summary) for summary in results.systems],
         "comparisons": [comparison_json(comparison, design) for comparison in results.comparisons],
         "ranking": fields["ranking"]["ranks"],
+        "rounds": [round_json(plan, own) for plan, own in results.rounds],
+        "pooled": [comparison_json(comparison, design) for comparison in results.pooled],
+        "slices": slices_json(results),
+        "judges": [asdict(one) | {"sentence": judge_sentence(one, design)} for one in results.judges],
     }
+
+
+def round_json(plan: RoundPlan, own: Results) -> dict[str, Any]:
+    whole = as_json(own)
+    kept = ("headline", "status", "method", "level", "ratings", "raters", "dialogues", "systems", "comparisons")
+    return {"round": plan.number, "kind": plan.kind, **{key: whole[key] for key in kept}}
+
+
+def slices_json(results: Results) -> list[dict[str, Any]]:
+    return [
+        vars(part)
+        | {"systems": [system_json(summary) for summary in part.systems]}
+        | {"comparisons": [comparison_json(comparison, results.design) for comparison in part.comparisons]}
+        for part in results.slices
+    ]
 
 
 def system_json(summary: SystemSummary) -> dict[str, Any]:
@@ -64,7 +88,11 @@ def render(results: Results, form: str) -> str:
     found = result_tables(results)
     if form == "tex":
         found = [part for table in found for part in in_pages(table)]
-    return tables.FORMATS[form](found, [headline(results), *notes(results)])
+    return tables.FORMATS[form](found, [headline(results), *notes(results), *further_sentences(results)])
+
+
+def further_sentences(results: Results) -> list[str]:
+    return [*departure_sentences(results), *(judge_sentence(one, results.design) for one in leading(results.judges))]
 
 
 def in_pages(table: tables.Table) -> Iterator[tables.Table]:

@@ -27,6 +27,7 @@ OPTIONS = {
 }
 FOR_OUTPUTS = ("column", "encoding", "header", "part", "skip")
 FOR_RATINGS = ("column", "encoding", "header", "part", "winner", "rater-case")
+FOR_JUDGES = ("column", "encoding", "header", "part", "winner")
 NAMED = ("column", "winner")
 
 

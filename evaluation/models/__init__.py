@@ -5,8 +5,8 @@ from evaluation.models.links import Consent, OpenLink, Way
 from evaluation.models.raters import Erasure, ExclusionEvent, Rater, Reservation, new_handle
 from evaluation.models.ratings import DONE, Assignment, AssignmentState, OtherAnswer, Rating, StoredAnswers
 from evaluation.models.statements import Statement
-from evaluation.models.studies import EarlierRubric, Round, Study, StudyState, System
-from evaluation.models.tasks import Task, TaskKind
+from evaluation.models.studies import EarlierRubric, Matchup, Round, Study, StudyState, System
+from evaluation.models.tasks import Ruling, Task, TaskKind
 from evaluation.models.texts import Item, Output
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Item",
     "Judge",
     "JudgeAnswer",
+    "Matchup",
     "OpenLink",
     "OtherAnswer",
     "Output",
@@ -27,6 +28,7 @@ __all__ = [
     "Rating",
     "Reservation",
     "Round",
+    "Ruling",
     "Statement",
     "StoredAnswers",
     "Study",

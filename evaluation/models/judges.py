@@ -12,6 +12,9 @@ class Judge(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="judges")
     name = models.TextField()
     source = models.JSONField(default=dict)  # a file, a model or a metric, with its settings
+    rubric_version = models.PositiveIntegerField(default=1, db_default=1)  # that it was last given
+    revision = models.PositiveBigIntegerField(default=0, db_default=0)  # rises with every change to its answers
+    job = models.PositiveBigIntegerField(null=True)  # the id of the last that ran it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_judge_per_name")]
@@ -24,7 +27,9 @@ class JudgeAnswer(models.Model):
     task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="+")
     output = models.ForeignKey(Output, models.CASCADE, null=True, related_name="+")
     left = models.SmallIntegerField(default=0)  # A or B; 0 where it was shown no order
-    answers = models.JSONField(null=True)  # as a rating's; None where they could not be read
+    answers = models.JSONField(null=True)  # see judges/stored.py
+    text = models.TextField(blank=True, default="", db_default="")  # what a model wrote, or why it wrote nothing
+    failed = models.BooleanField(default=False, db_default=False)  # the request did, so the next run repeats it
 
     class Meta:
         constraints = [

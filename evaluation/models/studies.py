@@ -7,6 +7,7 @@ from django.db import models
 
 from evaluation.questions.presets import default_rubric
 from evaluation.questions.rubric import Rubric, stored_rubric
+from evaluation.stats.design import FIRST
 from groundhog_common import limits
 
 
@@ -72,9 +73,16 @@ class Study(models.Model):
     stop_when_decided = models.BooleanField(
         default=False, help_text="For two systems: the study closes itself once one is clearly preferred."
     )
+    find_best = models.BooleanField(
+        "find the best",
+        default=False,
+        db_default=False,
+        help_text="For three or more systems: pairs are chosen as ratings come in, until one system is left.",
+    )
 
     # Kept up to date, so that serving a task never counts rows.
     task_count = models.PositiveIntegerField(default=0)
+    round_count = models.PositiveIntegerField(default=1, db_default=1)
     practice_count = models.PositiveIntegerField(default=0)
     places = models.PositiveIntegerField(default=0)
     places_filled = models.PositiveIntegerField(default=0)
@@ -129,6 +137,16 @@ class Round(models.Model):
     number = models.PositiveIntegerField()
     size = models.PositiveIntegerField()
     seed = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20, default=FIRST, db_default=FIRST)  # see stats/design.py
+    systems = models.JSONField(default=list)  # the names of those that it brought, if it is a later one
+    extra = models.PositiveSmallIntegerField(default=0, db_default=0)  # ratings of each task that raters disagreed on
+    shown_before = models.JSONField(default=list)  # texts that raters saw until this round had them shown anew
+
+    # A round that has ended is sealed when another begins. These say how it stood then.
+    sealed_at = models.DateTimeField(null=True)
+    status = models.CharField(max_length=20, blank=True, default="", db_default="")
+    places = models.PositiveIntegerField(default=0, db_default=0)
+    excluded_after_end = models.PositiveIntegerField(default=0, db_default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_round_per_number")]
@@ -142,3 +160,22 @@ class System(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_system_per_name")]
+
+
+class Matchup(models.Model):
+    """Two systems of a study that finds the best. See collecting/contest.py."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="matchups")
+    a = models.ForeignKey(System, models.CASCADE, related_name="+")
+    b = models.ForeignKey(System, models.CASCADE, related_name="+")
+    possible = models.PositiveIntegerField()  # dialogues on which they can meet
+    chosen = models.PositiveIntegerField(default=0)
+    cursor = models.PositiveIntegerField()  # the position of the item from which the next is looked for
+    # The fields of stats.best.Record, kept up to date so that a choice reads no rating.
+    dialogues = models.PositiveIntegerField(default=0)
+    lead = models.FloatField(default=0)
+    for_a = models.FloatField(default=0)
+    for_b = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["a", "b"], name="one_matchup_per_two_systems")]

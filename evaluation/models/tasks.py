@@ -3,7 +3,7 @@
 from django.db import models
 from django.db.models import Q
 
-from evaluation.models.studies import Round, Study
+from evaluation.models.studies import Matchup, Round, Study
 from evaluation.models.texts import Item, Output
 
 
@@ -23,12 +23,17 @@ class Task(models.Model):
     b = models.ForeignKey(Output, models.CASCADE, null=True, related_name="+")
     identical = models.BooleanField(default=False)
     longer = models.SmallIntegerField(default=0)
+    # In a study that finds the best, a task's pair is a stand-in until a rater is about to get it.
+    stand_in = models.BooleanField(default=False, db_default=False)
+    matchup = models.ForeignKey(Matchup, models.CASCADE, null=True, related_name="tasks")
 
     # Written by collecting/places.py alone.
     needed = models.PositiveSmallIntegerField(default=0)
     filled = models.PositiveSmallIntegerField(default=0)
     free = models.PositiveSmallIntegerField(default=0)  # neither filled, held nor reserved
     planned = models.PositiveIntegerField(default=0)  # `needed`, summed over this dialogue and these systems
+    sealed = models.BooleanField(default=False, db_default=False)  # with its round; no rating of it begins to count
+    extra = models.PositiveSmallIntegerField(default=0, db_default=0)  # of `needed`, since its raters disagreed
 
     expected = models.JSONField(null=True)  # the right answers to some questions, for practice and checks
     feedback = models.TextField(blank=True)
@@ -36,10 +41,15 @@ class Task(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["study", "kind", "position"], name="one_task_per_position"),
-            models.UniqueConstraint(fields=["a", "b"], condition=Q(kind="main"), name="one_task_per_pair"),
+            models.UniqueConstraint(
+                fields=["a", "b"], condition=Q(kind="main", stand_in=False), name="one_task_per_pair"
+            ),
             models.UniqueConstraint(fields=["a"], condition=Q(kind="main", b=None), name="one_task_per_output"),
         ]
-        indexes = [models.Index(fields=["study", "position"], condition=Q(free__gt=0), name="tasks_with_a_free_place")]
+        indexes = [
+            models.Index(fields=["study", "position"], condition=Q(free__gt=0), name="tasks_with_a_free_place"),
+            models.Index(fields=["study", "needed"], condition=Q(stand_in=True), name="stand_ins"),
+        ]
 
     @property
     def outputs(self) -> list[Output]:
@@ -48,3 +58,12 @@ class Task(models.Model):
     @property
     def output_noun(self) -> str:
         return "conversation" if self.a.conversation else "reply"
+
+
+class Ruling(models.Model):
+    """An admin's answer to the primary question, where raters disagreed. It enters no test."""
+
+    task = models.OneToOneField(Task, models.CASCADE, related_name="ruling")
+    answer = models.JSONField(null=True)  # as in a rating; None is "not applicable"
+    by = models.TextField()
+    at = models.DateTimeField(auto_now=True)

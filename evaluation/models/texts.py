@@ -21,10 +21,14 @@ class Item(models.Model):
     reference = models.TextField(blank=True, default="")
     tags = models.JSONField(default=dict)  # text by name
     blinded = models.JSONField(null=True)  # the Scene that raters see, where a name is hidden in it
+    position = models.PositiveIntegerField(null=True)  # among those that a study that finds the best draws from
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["study", "key"], condition=Q(practice=False), name="one_item_per_key")
+        ]
+        indexes = [
+            models.Index(fields=["study", "position"], condition=Q(position__isnull=False), name="items_to_draw_from")
         ]
 
     @property

@@ -34,6 +34,7 @@ class AnswerTable:
     task: Task
     outputs: list[tuple[str, Output]]
     raters: list[RaterRows]
+    ruling: str  # in words; empty where it is not settled
 
 
 def names_of(task: Task) -> list[str]:
@@ -63,7 +64,16 @@ def answer_table(task: Task, rubric: Rubric) -> AnswerTable:
         rating = assignment.rating
         history = [answer_row(other, other.after_close, rubric, names) for other in rating.history.all()]
         raters.append(RaterRows(assignment, sides, answer_row(rating, False, rubric, names), history))
-    return AnswerTable(task, list(zip(names, task.outputs, strict=True)), raters)
+    ruling = primary_in_words(task.ruling.answer, task, rubric) if hasattr(task, "ruling") else ""
+    return AnswerTable(task, list(zip(names, task.outputs, strict=True)), raters, ruling)
+
+
+def primary_in_words(answer: Answer, task: Task, rubric: Rubric) -> str:
+    """Of a ruling, in which a preference has no grade."""
+    question, names = rubric.primary_question, names_of(task)
+    if isinstance(question, Preference):
+        return {1: names[0], 0: "Equal", -1: names[1]}[answer]
+    return " : ".join(briefly(question, one) for one in answer)
 
 
 def answer_row(stored: StoredAnswers, after_close: bool, rubric: Rubric, names: list[str]) -> AnswerRow:

@@ -19,7 +19,7 @@ COUNTED = Q(rating__counted=True)
 CONDITIONS = {
     "comment": Q(rating__comment__gt=""),
     "skipped": Q(state=AssignmentState.SKIPPED),
-    "uncounted": Q(rating__counted=False),
+    "uncounted": Q(rating__counted=False, rating__extra=False),
     "after-closing": Q(rating__in=corrections.waiting().values("rating")),
     "checks": Q(state=AssignmentState.RATED),
     "identical": COUNTED & Q(task__identical=True),
@@ -56,7 +56,7 @@ def filters_for(rubric: Rubric) -> dict[str, str]:
         "comment": "With a comment",
         "skipped": "Skipped",
         "uncounted": "With a rating that does not count",
-        "after-closing": "Corrected after the study closed",
+        "after-closing": "Corrected after the study or its round closed",
         "repeated": "Rated more than once",
     }
     if rubric.outputs == 2:
@@ -95,6 +95,10 @@ def matching_assignments(study: Study, query: Mapping[str, str]) -> QuerySet[Ass
         rows = with_outcome(rows, preference, query.get("winner", ""), query.get("loser", ""))
     for system in filter(None, (query.get("system"), query.get("versus"))):
         rows = rows.filter(Q(task__a__system__name=system) | Q(task__b__system__name=system))
+    if item := query.get("item"):
+        rows = rows.filter(task__item__key=item)
+    if rounds := query.get("round"):
+        rows = rows.filter(task__round__number__in=[whole_number(number) for number in rounds.split(",")[:100]])
     if rater := query.get("rater"):
         rows = rows.filter(rater__name=rater)
     if show in ("disagreement", "repeated"):
@@ -116,7 +120,7 @@ def tasks_of(assignments: QuerySet[Assignment]) -> QuerySet[Task]:
     return (
         Task.objects.filter(pk__in=assignments.values("task"))
         .order_by("position")
-        .prefetch_related("item", "a__system", "b__system")
+        .prefetch_related("item", "a__system", "b__system", "ruling")
         .prefetch_related(Prefetch("assignments", answered.select_related("rater", "rating")))
         .prefetch_related(Prefetch("assignments__rating__history", OtherAnswer.objects.order_by("rated_at")))
     )

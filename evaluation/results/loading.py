@@ -1,7 +1,7 @@
 """A study's results, from its ratings that count."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,13 +10,17 @@ from django.core.cache import cache
 from django.db.models import Count, Q, TextField
 from django.db.models.functions import Cast
 
+from evaluation.judges.stored import panel_of
 from evaluation.models import Output, Rating, Study, TaskKind
 from evaluation.questions.answers import Answers
 from evaluation.questions.preference import margin
+from evaluation.results import details
 from evaluation.stats import records
+from evaluation.stats.alt_test import FOR_A_CROWD, FOR_EXPERTS, checked_epsilon
 from evaluation.stats.analysis import Results, analyze
 from evaluation.stats.design import BOTH_BAD, Design, Noun
-from evaluation.studies import completion
+from evaluation.studies import rounds
+from groundhog_common.sampling import drawn_id
 
 
 class Numbers(NamedTuple):
@@ -37,13 +41,15 @@ def questions_of(study: Study) -> Design:
 
 
 def design_of(study: Study) -> Design:
-    status = completion.status_of(study)
+    plans = rounds.plans_of(study)
     return replace(
         questions_of(study),
         noun=noun_of(study),
-        status=status,
+        status=plans[0].status,
         stop_when_decided=study.stop_when_decided,
-        excluded_after_end=completion.excluded_after_the_end(study, status),
+        excluded_after_end=plans[0].excluded_after_end,
+        contenders=tuple(sorted(study.sources())) if study.find_best else (),
+        rounds=plans if plans[1:] else (),
     )
 
 
@@ -72,17 +78,18 @@ def numbers_in(answers: Answers, design: Design) -> Numbers:
 
 def counted_ratings(study: Study, design: Design) -> Iterator[records.Rating]:
     systems, raters = dict(study.systems.values_list("pk", "name")), dict(study.raters.values_list("pk", "name"))
+    numbered = dict(study.rounds.values_list("pk", "number"))
     rows = study.assignments.filter(rating__counted=True).values_list(
         *("task__item__dialogue", "rater", "task__a__system", "task__b__system"),
         Cast("rating__answers", TextField()),
-        *("task__item__key", "left", "task__identical", "task__longer", "task__planned"),
+        *("task__item__key", "left", "task__identical", "task__longer", "task__planned", "task__round"),
     )
 
     @lru_cache(maxsize=4096)  # the same few sets of answers recur, and parsing each anew takes most of the time
     def numbers(answers: str) -> Numbers:
         return numbers_in(json.loads(answers), design)
 
-    for dialogue, rater, a, b, answers, item, left, identical, longer, planned in rows.iterator():
+    for dialogue, rater, a, b, answers, item, left, identical, longer, planned, in_round in rows.iterator():
         given = numbers(answers)
         yield records.Rating(
             dialogue,
@@ -99,19 +106,34 @@ def counted_ratings(study: Study, design: Design) -> Iterator[records.Rating]:
             given.further,
             given.both_bad,
             given.shared,
+            numbered[in_round],
         )
 
 
-def study_results(study: Study) -> Results:
-    """Cached, since a results page asks again for each of its figures."""
-    key = f"results:{study.pk}:{study.created_at.timestamp()}:{study.revision}"
+def study_results(study: Study, by: Sequence[str] = (), epsilon: float | None = None) -> Results:
+    """Cached, since a results page asks again for each of its figures. `by` are the tags to slice by."""
+    by, judges = details.known_tags(study, by), list(study.judges.order_by("pk").values_list("pk", "revision"))
+    epsilon = epsilon_for(study, epsilon) if judges else FOR_EXPERTS
+    key = f"results:{study.pk}:{study.created_at.timestamp()}:{study.revision}:{drawn_id(by, judges, epsilon)}"
     results = cache.get(key)
     if results is None:
         design = design_of(study)
-        results = analyze(counted_ratings(study, design), design)
+        ratings: Iterable[records.Rating] = counted_ratings(study, design)
+        if by or judges:
+            ratings = details.with_details(study, ratings)
+        results = analyze(ratings, design, by, panel_of(study) if judges else (), epsilon)
         cache.set(key, results)
     return results
 
 
+def epsilon_for(study: Study, given: float | None = None) -> float:
+    """Those who joined by the open link are a crowd."""
+    if given is not None:
+        return checked_epsilon(given)
+    return FOR_A_CROWD if study.raters.filter(share__isnull=False, rated__gt=0).exists() else FOR_EXPERTS
+
+
 def uncounted(study: Study) -> int:
-    return Rating.objects.filter(assignment__study=study, assignment__task__needed__gt=0, counted=False).count()
+    return Rating.objects.filter(
+        assignment__study=study, assignment__task__kind=TaskKind.MAIN, counted=False, extra=False
+    ).count()

@@ -1,17 +1,23 @@
 """The one computation behind the pages, the API, the commands and every export."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from evaluation.stats import rounds
 from evaluation.stats.agreement import Agreement, agreements
+from evaluation.stats.alt_test import FOR_EXPERTS
+from evaluation.stats.best import Best, best_of
 from evaluation.stats.bias import Lean, lean, lean_by_rater
 from evaluation.stats.comparisons import FIXED_SIZE, Comparison, compare_all, method_for
-from evaluation.stats.design import Design
+from evaluation.stats.design import Design, RoundPlan
+from evaluation.stats.judges import JudgeResult, compare_judges
 from evaluation.stats.ranking import Ranking, rank
 from evaluation.stats.records import Columns, Rating
+from evaluation.stats.slices import Slice, slices_of
 from evaluation.stats.summaries import Description, SystemSummary, descriptions, summaries
+from evaluation.stats.verdicts import Panelist
 
 ENOUGH_TO_OBJECT = 10  # dialogues
 
@@ -33,6 +39,11 @@ class Results:
     position_bias_by_rater: dict[str, Lean]
     longer_reply: Lean
     ranking: Ranking = field(default_factory=Ranking)
+    best: Best | None = None
+    rounds: list[tuple[RoundPlan, "Results"]] = field(default_factory=list)  # each on its own
+    pooled: list[Comparison] = field(default_factory=list)
+    slices: list[Slice] = field(default_factory=list)
+    judges: list[JudgeResult] = field(default_factory=list)
 
     @property
     def final(self) -> bool:
@@ -58,7 +69,27 @@ class Results:
         return [c.other_than(system) for c in self.comparisons if c.on(key).higher == system]
 
 
-def analyze(ratings: Iterable[Rating], design: Design) -> Results:
+def analyze(
+    ratings: Iterable[Rating],
+    design: Design,
+    by: Sequence[str] = (),
+    judges: Sequence[Panelist] = (),
+    epsilon: float = FOR_EXPERTS,
+) -> Results:
+    """`by` are the tags to slice by. `epsilon` is for the alternative annotator test."""
+    every = list(ratings)
+    main = rounds.main_part(every, design)
+    results = analyze_together(main, rounds.main_design(design))
+    for plan in design.rounds:
+        own = [rating for rating in every if rating.round == plan.number]
+        results.rounds.append((plan, analyze_together(own, rounds.own_design(plan, design))))
+    results.pooled = rounds.pooled(every, design)
+    results.slices = [part for tag in by for part in slices_of(main, design, tag)]
+    results.judges = compare_judges(every, design, judges, epsilon) if judges else []
+    return results
+
+
+def analyze_together(ratings: Sequence[Rating], design: Design) -> Results:
     columns = Columns.of(ratings, design)
     method, level = method_for(design)
     final_level = level if method == FIXED_SIZE else None
@@ -79,6 +110,7 @@ def analyze(ratings: Iterable[Rating], design: Design) -> Results:
         position_bias=lean(winners, columns.left),
         position_bias_by_rater=lean_by_rater(winners, columns.left, columns.rater, columns.raters) if known else {},
         longer_reply=lean(winners, columns.longer),
+        best=best_of(columns, design) if design.contenders else None,
     )
     if len(columns.systems) > 2 and design.preferences:
         results.ranking = rank(columns, final_level)

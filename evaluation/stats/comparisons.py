@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import combinations
+from math import comb
 
 import numpy as np
 
@@ -47,14 +48,16 @@ class Comparison:
 
 
 def method_for(design: Design) -> tuple[str, float]:
-    if design.status == COMPLETE:
+    # In a study that finds the best, how often two systems meet depends on how they do.
+    if design.status == COMPLETE and not design.contenders:
         # Stopping when decided has spent one point of the 5%.
         return FIXED_SIZE, 0.96 if design.stop_when_decided else 0.95
     # The any-time test needs each dialogue to be a fair bet, and with one output a strict rater makes it unfair.
     return ANY_TIME if design.outputs == 2 else DESCRIPTIVE, 1 - 1 / anytime.THRESHOLD
 
 
-def compare_all(columns: Columns, design: Design) -> list[Comparison]:
+def compare_all(columns: Columns, design: Design, looks: int = 0) -> list[Comparison]:
+    """`looks` is how many comparisons share the any-time test's error rate, if there are more than these."""
     method, level = method_for(design)
     groups = list(columns.comparisons())
     if design.outputs == 1:
@@ -63,12 +66,11 @@ def compare_all(columns: Columns, design: Design) -> list[Comparison]:
         comparisons = [compare_side_by_side(group, design) for group in groups]
     if method == ANY_TIME:
         # Every possible pair of systems, and every option, takes an equal part of the 1%.
-        tests = len(columns.systems) * (len(columns.systems) - 1) // 2 * len(design.primary.scales())
+        tests = (looks or comb(len(design.contenders or columns.systems), 2)) * len(design.primary.scales())
         for comparison, group in zip(comparisons, groups, strict=True):
             look_early(comparison, group, design, anytime.THRESHOLD * tests)
     elif method == FIXED_SIZE:
-        primary = [scale.key for scale in design.primary.scales()]
-        for family in (primary, [scale.key for scale in design.tested if scale.key not in primary]):
+        for family in design.families:
             correct([(comparison, comparison.on(key)) for comparison in comparisons for key in family], level)
     return comparisons
 
@@ -76,8 +78,7 @@ def compare_all(columns: Columns, design: Design) -> list[Comparison]:
 def correct(family: list[tuple[Comparison, Difference]], level: float) -> None:
     for (comparison, found), p in zip(family, holm([found.p for _, found in family]), strict=True):
         found.p_holm = p
-        if p is not None and p < 1 - level:
-            found.higher = comparison.leader(found.estimate or 0)
+        found.higher = comparison.leader(found.estimate or 0) if p is not None and p < 1 - level else None
 
 
 def differences(group: Columns, design: Design) -> dict[str, np.ndarray]:

@@ -6,6 +6,9 @@ from functools import cached_property
 from typing import Literal
 
 RUNNING, COMPLETE, CLOSED_EARLY, DECIDED = STATUSES = ("running", "complete", "closed-early", "decided")
+# The kinds of round. A later one has either new comparisons alone, or none.
+FIRST, NEW_SYSTEMS, MORE_DIALOGUES, DISAGREEMENTS = "first", "systems", "items", "disagreements"
+MOST_ROUNDS = 50
 Noun = Literal["reply", "conversation", "output"]  # the last where there are both, or it is not known
 PLURALS = {"reply": "replies", "conversation": "conversations", "output": "outputs"}
 # How an export spells answers.
@@ -63,6 +66,14 @@ PLAIN_PREFERENCE = Measure("preference", "Preference", "preference")
 
 
 @dataclass(frozen=True)
+class RoundPlan:
+    number: int
+    kind: Literal["first", "systems", "items"]  # no test is of pairs that were chosen by their outcome
+    status: Literal["running", "complete", "closed-early", "decided"]
+    excluded_after_end: int = 0
+
+
+@dataclass(frozen=True)
 class Design:
     measures: tuple[Measure, ...] = (PLAIN_PREFERENCE,)
     primary_key: str = "preference"
@@ -73,6 +84,8 @@ class Design:
     raters_known: bool = True  # false of a ratings file that names none: then nothing is said about raters
     excluded_after_end: int = 0  # raters whose ratings were taken out once the study had its planned size
     file_notes: tuple[str, ...] = ()  # how a ratings file was read, and what was left out
+    contenders: tuple[str, ...] = ()  # all systems of a study that finds the best, rated yet or not
+    rounds: tuple[RoundPlan, ...] = ()  # where there are several; `status` is then the first one's
 
     @cached_property
     def primary(self) -> Measure:
@@ -106,6 +119,12 @@ class Design:
         """All that systems are compared on, the primary question's first."""
         every = [scale for measure in self.preferences for scale in measure.scales()] + self.scales
         return sorted(every, key=lambda scale: scale.measure != self.primary)
+
+    @cached_property
+    def families(self) -> tuple[list[str], list[str]]:
+        """The keys that Holm's correction takes together: the primary question's, and all the others."""
+        primary = [scale.key for scale in self.primary.scales()]
+        return primary, [scale.key for scale in self.tested if scale.key not in primary]
 
     @cached_property
     def offers_both_bad(self) -> bool:

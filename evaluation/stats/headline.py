@@ -1,11 +1,12 @@
 """The verdict on the primary question, in a sentence."""
 
 from evaluation.stats.analysis import Results
+from evaluation.stats.best import Best
 from evaluation.stats.comparisons import ANY_TIME, DESCRIPTIVE, Comparison
-from evaluation.stats.design import RUNNING
+from evaluation.stats.design import COMPLETE, RUNNING
 from evaluation.stats.separate import Separate
 from evaluation.stats.wording import p_text, points, possible_gap, score_text
-from groundhog_common.text import counted
+from groundhog_common.text import counted, listed
 
 
 def headline(results: Results) -> str:
@@ -19,6 +20,8 @@ def headline(results: Results) -> str:
 
 def verdict(results: Results) -> str:
     primary, several = results.design.primary, len(results.systems) > 2
+    if results.best:
+        return contest_verdict(results, results.best)
     if results.design.led_by_preference:
         if several:
             return ranking_verdict(results)
@@ -36,6 +39,21 @@ def verdict(results: Results) -> str:
 
 def yet(results: Results) -> str:
     return " yet" if results.design.status == RUNNING else ""
+
+
+def contest_verdict(results: Results, best: Best) -> str:
+    systems, names = len(best.standings), listed(best.remaining, 10)
+    if best.system:
+        return f"{best.system} is the best of the {systems} systems: each of the others was clearly beaten."
+    if not best.remaining:
+        return f"None of the {systems} systems is the best: each was clearly beaten by another."
+    still_in = f"{len(best.remaining)} of the {systems} systems are still in: {names}"
+    if len(best.remaining) == systems:
+        still_in = f"All {systems} systems are still in"
+    if results.design.status == RUNNING:
+        return f"{still_in}."
+    why = "its budget or its dialogues ran out" if results.design.status == COMPLETE else "it was closed"
+    return f"The study did not find the best before {why}. {still_in}."
 
 
 def is_ahead(results: Results, comparison: Comparison, winner: str) -> str:

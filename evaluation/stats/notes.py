@@ -2,14 +2,15 @@
 
 from evaluation.stats.analysis import Results
 from evaluation.stats.comparisons import DESCRIPTIVE, Comparison
-from evaluation.stats.design import CLOSED_EARLY, DECIDED, RUNNING
-from evaluation.stats.headline import none_tested, verdict
+from evaluation.stats.design import CLOSED_EARLY, DECIDED, NEW_SYSTEMS, RUNNING
+from evaluation.stats.headline import headline, none_tested, verdict
 from evaluation.stats.low_alpha import low_alpha_notes
 from evaluation.stats.paired import NEW_RATERS_FROM
 from evaluation.stats.planning import dialogues_needed
+from evaluation.stats.rounds import main_rounds
 from evaluation.stats.separate import Separate
 from evaluation.stats.wording import after_the_end, p_text, points, possible_gap
-from groundhog_common.text import counted
+from groundhog_common.text import counted, listed
 
 FEW_DIALOGUES = 20
 BY_STATUS = {
@@ -19,20 +20,26 @@ BY_STATUS = {
     DECIDED: "The study stopped as soon as it was decided. An estimate from an early stop runs high, so report the "
     "interval.",
 }
+REOPEN = " Reopen and complete it to get them."
 WITHOUT_A_TEST = {
     RUNNING: "The study is running, so the means are provisional. Intervals and tests come when it is complete.",
-    CLOSED_EARLY: "The study was closed before its planned size, so it has means but no intervals or tests. Reopen and "
-    "complete it to get them.",
+    CLOSED_EARLY: "The study was closed before its planned size, so it has means but no intervals or tests." + REOPEN,
 }
+CONTEST = (
+    "Pairs are chosen by the ratings so far. If one system is truly the best, it is dropped at most 5% of the time, "
+    "however often you look. The order of the others is only descriptive, since they meet different opponents."
+)
 NO_RATERS = "The file names no raters, so their number, their agreement and how they differ are not reported."
 
 
 def notes(results: Results) -> list[str]:
     design = results.design
     if not results.ratings:
-        return list(design.file_notes)
-    lines = [(WITHOUT_A_TEST if results.method == DESCRIPTIVE else BY_STATUS).get(design.status, "")]
-    lines.append(after_the_end(design))
+        return [*round_notes(results), *design.file_notes]
+    by_status = (WITHOUT_A_TEST if results.method == DESCRIPTIVE else BY_STATUS).get(design.status, "")
+    if design.rounds:
+        by_status = by_status.replace("The study", "Round 1").replace(REOPEN, "")
+    lines = [CONTEST if results.best else by_status, after_the_end(design), *round_notes(results)]
     if design.outputs == 1:
         lines += one_output_notes(results)
     elif len(results.systems) == 2:
@@ -48,6 +55,19 @@ def notes(results: Results) -> list[str]:
             f"Repeated ratings of {task} by the same rater count like any other, in agreement too: {results.repeats:,}."
         )
     return [line for line in (*lines, *agreement_notes(results), *design.file_notes) if line]
+
+
+def round_notes(results: Results) -> list[str]:
+    if not results.rounds:
+        return []
+    main = [plan.number for plan in main_rounds(results.design)]
+    numbers = f"round {main[0]}" if len(main) == 1 else f"rounds {listed([str(number) for number in main], 20)}"
+    lines = [f"This verdict and the main tables are of {numbers}."]
+    for plan, own in results.rounds:
+        if plan.number not in main:
+            what = "new systems" if plan.kind == NEW_SYSTEMS else "more dialogues"
+            lines.append(f"Round {plan.number}, with {what}, stands on its own. {headline(own)}")
+    return lines
 
 
 def agreement_notes(results: Results) -> list[str]:
@@ -115,9 +135,9 @@ def two_system_notes(results: Results, comparison: Comparison) -> list[str]:
     gap = found.estimate or 0
     if plain_preference and found.low is not None and not found.higher and abs(gap) >= 0.01:
         needed = dialogues_needed(gap, comparison.preference.equal / results.ratings)
-        if needed > comparison.dialogues:
+        if needed > comparison.dialogues and not results.rounds:
             lines.append(
                 f"To detect a gap of {points(gap, measure)} points with 80% power, a new study needs about "
-                f"{needed:,} dialogues. Do not add them to this one: testing twice raises false positives."
+                f"{needed:,} dialogues. As a new round of this one, they would get a test of their own."
             )
     return lines

@@ -1,6 +1,6 @@
 """Ratings as the analysis takes them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
@@ -26,6 +26,9 @@ class Rating(NamedTuple):
     further: Sequence[int] = ()  # the other preferences
     both_bad: Sequence[bool] = ()  # for each preference, where the design offers that answer
     shared: Sequence[float] = ()  # for each of the design's shared scales
+    round: int = 1
+    tags: Mapping[str, str] = {}  # these and the lengths are loaded only where they are needed
+    lengths: tuple[int, int, int] | None = None  # in characters: the context's, a's and b's
 
 
 @dataclass(frozen=True)

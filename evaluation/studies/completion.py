@@ -17,6 +17,7 @@ from evaluation.models import (
     Rater,
     Study,
     StudyState,
+    Task,
     TaskKind,
 )
 from evaluation.stats.design import CLOSED_EARLY, COMPLETE, DECIDED, RUNNING
@@ -85,13 +86,18 @@ def reached_its_size(study: Study) -> bool:
 
     Closing then is no early stop: how many ratings were collected did not depend on how they came out.
     """
+    return empty_places_were_tried(study, study.tasks.all(), study.places - study.places_filled)
+
+
+def empty_places_were_tried(study: Study, tasks: QuerySet[Task], empty: int = 0) -> bool:
+    """`empty` is their number, where that is known. It saves reading the tasks when too few were tried."""
     emptied = in_time(study).filter(rater__in=excluded_since_last_rating(study))
     erased = Counter(task for erasure in erased_since_last_rating(study) for task in erasure.emptied)
     erased.update(task for tasks in study.erasures.values_list("skipped", flat=True) for task in tasks)
-    if skipped(study).count() + emptied.count() + erased.total() < study.places - study.places_filled:
+    if skipped(study).count() + emptied.count() + erased.total() < empty:
         return False
     tried = Count("assignments", filter=Q(assignments__in=skipped(study)) | Q(assignments__in=emptied))
-    unfilled = study.tasks.filter(filled__lt=F("needed"))
+    unfilled = tasks.filter(filled__lt=F("needed"))
     untried = unfilled.annotate(places=F("needed") - F("filled") - tried).filter(places__gt=0)
     return all(places <= erased[task] for task, places in untried.values_list("pk", "places"))
 

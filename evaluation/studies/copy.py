@@ -16,18 +16,23 @@ def copy_study(original: Study, name: str, size: int | None = None, hide: Sequen
     if size is not None and size < 1:
         raise InputError(f"A copy needs at least one {original.rubric.task_noun}.")
     drafts.check_name_is_free(name)
-    settings = {field: getattr(original, field) for field in (*OPTIONS, "seed", "rubric_fields")}
+    settings = {field: getattr(original, field) for field in (*OPTIONS, "seed", "find_best", "rubric_fields")}
     words = shown_texts.checked_words([*original.hide, *hide])
     study = Study(name=name, report=[f"Copied from {original.name}."], hide=words, **settings)
 
     main = original.tasks.filter(kind=TaskKind.MAIN).order_by("position")
     chosen = list(main.values_list("item", "a__system__name", "b__system__name")[:size])
     sources = original.sources()
-    names = sorted({name for _, a, b in chosen for name in (a, b) if name is not None})
+    names = sorted(sources if study.find_best else {name for _, *both in chosen for name in both if name is not None})
+    study.stop_when_decided &= len(names) == 2  # a later round may have brought a third
     systems = {name: System(study=study, name=name, source=sources[name]) for name in names}
     items = in_chunks(original.items.filter(practice=False).prefetch_related("outputs__system"))
     pool = {item.pk: pooled(item) for item in items}
-    sampled = {pk: pool.pop(pk).as_rows(study, systems) for pk in dict.fromkeys(pk for pk, _, _ in chosen)}
+    drawn_from = dict(original.items.exclude(position=None).values_list("pk", "position"))
+    used = dict.fromkeys([*drawn_from, *(pk for pk, _, _ in chosen)])
+    sampled = {pk: pool.pop(pk).as_rows(study, systems) for pk in used}
+    for pk, position in drawn_from.items():
+        sampled[pk].item.position = position
 
     tasks = []
     for position, (pk, a, b) in enumerate(chosen):

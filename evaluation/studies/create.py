@@ -9,7 +9,7 @@ from evaluation.importing.report import report
 from evaluation.models import Study, System, Task
 from evaluation.questions.presets import DEFAULT, preset
 from evaluation.questions.rubric import Rubric
-from evaluation.studies import drafts, sampling, shown_texts
+from evaluation.studies import contests, drafts, sampling, shown_texts
 from evaluation.studies.drafts import Draft
 from evaluation.studies.pool import ItemRows, Pooled
 from evaluation.studies.rubrics import missing_part
@@ -36,12 +36,17 @@ def draft_study(
     assert outputs.per_task == rubric.outputs
     study = Study(name=name, report=report(outputs), rubric_fields=rubric.as_dict(), **options)
     study.hide = shown_texts.checked_words(study.hide)
-    matches = sampling.choose_tasks(outputs, size, study.seed)
+    entries, planned = outputs.usable(), sampling.checked_size(outputs, size, find_best=study.find_best)
+    drawn_from = contests.entries_to_draw_from(entries, planned, study.seed) if study.find_best else []
+    matches = sampling.choose_tasks(drawn_from or entries, outputs.per_task, planned, study.seed)
     check_some_differ(outputs)
-    names = sorted({name for match in matches for name in match.systems})
+    names = sorted({name for match in matches for name in match.systems}.union(*(one.replies for one in drawn_from)))
     systems = {name: System(study=study, name=name, source=outputs.systems[name]) for name in names}
 
     sampled: dict[str, ItemRows] = {}
+    for position, entry in enumerate(drawn_from):
+        sampled[entry.key] = pooled(entry).as_rows(study, systems)
+        sampled[entry.key].item.position = position
     tasks = []
     for position, match in enumerate(matches):
         if match.entry.key not in sampled:

@@ -15,7 +15,7 @@ from evaluation.collecting import places
 from evaluation.display.texts import Display, identical_note
 from evaluation.importing.content import transcript
 from evaluation.models import Output, Study, StudyState, System, Task
-from evaluation.studies import attention, shown_texts
+from evaluation.studies import attention, contests, shown_texts
 from evaluation.studies.options import check_options
 from evaluation.studies.pool import BATCH, ItemRows, Pooled, store_pool
 from groundhog_common.errors import InputError
@@ -30,7 +30,7 @@ class Draft:
     study: Study
     systems: list[System]
     tasks: list[Task]
-    sampled: list[ItemRows]  # the items that have a task, and the others of `dialogues_needed_whole`
+    sampled: list[ItemRows]  # the items that have a task or may get one, and the others of `dialogues_needed_whole`
     rest_of_pool: Iterable[Pooled]  # read only when the draft is stored
     display: Display
     asked: int | None  # the size that the admin gave
@@ -40,8 +40,11 @@ class Draft:
         """Works out all that follows from the choice of tasks, or refuses the study's options."""
         study, tasks = self.study, self.tasks
         check_options(study, len(self.systems), has_checks=True)
-        shown_texts.show_tasks(tasks, list(outputs_of(self.sampled)), self.display)
-        places.plan(study, tasks)
+        to_show = [*tasks, *contests.tasks_for_every_output(self.sampled)]
+        shown_texts.show_tasks(to_show, list(outputs_of(self.sampled)), self.display)
+        for task in tasks:
+            task.stand_in = study.find_best
+        study.places = places.plan(study, tasks)
         self.checks = attention.make_checks(study, tasks)
         check_options(study, len(self.systems), has_checks=bool(self.checks))
         counts = Counter(output.system.name for task in tasks for output in task.outputs if output.system)
@@ -52,7 +55,10 @@ class Draft:
 
     def notes(self) -> Iterator[str]:
         rubric, size = self.study.rubric, len(self.tasks)
-        yield from identical_note(sum(task.identical for task in self.tasks))
+        if self.study.find_best:
+            yield f"Pairs are chosen as ratings come in, up to {size:,}. Two systems meet once on a dialogue."
+        else:
+            yield from identical_note(sum(task.identical for task in self.tasks))
         yield from self.display.notes()
         if self.asked and self.asked > size:
             yield f"{self.asked:,} {rubric.task_noun}s were asked for, but there are only {size:,}."
@@ -120,6 +126,7 @@ def store_rows(draft: Draft) -> None:
     for task in draft.tasks:
         task.round = first_round
     insert(draft.tasks)
+    insert(contests.matchups_for(draft.study, draft.systems, draft.sampled))
     attention.store_checks(draft.checks)
 
 

@@ -30,6 +30,7 @@ def change_options(pk: int, **options: Any) -> Study:
         check_options(study, study.systems.count(), has_checks=study.tasks.filter(kind=TaskKind.CHECK).exists())
         if {"ratings_per_pair", "percent_twice"} & set(changed):
             places.plan_again(study)
+            stopping.stop_if_decided(study)
         if "rater_cap" in changed:
             admit_within_cap(study)
         places.save_changes(study, *changed)
@@ -74,7 +75,7 @@ def set_state(study: Study, state: str) -> None:
         if reopens:
             study.assignments.filter(skipped_after_close=True).update(skipped_after_close=False)
             excluding.apply_rule_to_all(study)
-        stopping.stop_if_decided(study)
+    stopping.stop_if_decided(study)
 
 
 def delete_study(pk: int, typed_name: str) -> None:

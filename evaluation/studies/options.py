@@ -22,7 +22,12 @@ def check_options(study: Study, systems: int, *, has_checks: bool) -> None:
     rubric = study.rubric
     if study.percent_twice and study.ratings_per_pair > 1:
         raise InputError(f"Choose either several ratings per {rubric.task_noun} or a share rated twice, not both.")
-    if study.stop_when_decided and systems != 2:
+    if study.find_best and (systems < 3 or not isinstance(rubric.primary_question, Preference)):
+        raise InputError(
+            "Finding the best takes three or more systems, and a preference as the primary question. A study of two "
+            "can stop when decided."
+        )
+    if study.stop_when_decided and systems != 2 and study.round_count == 1:
         raise InputError("Only a study of two systems can stop when decided.")
     if study.stop_when_decided and not isinstance(rubric.primary_question, Preference):
         raise InputError("Only a study whose primary question is a preference can stop when decided.")

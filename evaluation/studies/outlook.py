@@ -39,6 +39,7 @@ class Outlook:
     contents: list[Content]
     systems: dict[str, dict[str, Any]]
     tasks: int
+    dialogues: int
     possible: int
     shared_dialogues: int  # for each two systems that meet, on average
     fewest_dialogues: list[int]  # of the two systems that have the fewest
@@ -64,6 +65,7 @@ class Outlook:
             systems={system.name: system.source for system in draft.systems},
             tasks=len(tasks),
             possible=possible,
+            dialogues=len({rows.item.dialogue for rows in draft.sampled}),
             shared_dialogues=max(len(met) // len({meeting[1:] for meeting in met}), 1),
             fewest_dialogues=sorted(map(len, dialogues.values()))[:2],
             has_checks=bool(draft.checks),
@@ -153,15 +155,17 @@ class Upload:
     def outputs(self, rubric: Rubric) -> Outputs:
         return sources.gather(self.files(rubric), self.runs, self.true_reply, rubric.outputs)
 
-    def outlook(self, rubric: Rubric, size: int | None = None, seed: int = 0, hide: Sequence[str] = ()) -> Outlook:
+    def outlook(
+        self, rubric: Rubric, size: int | None = None, seed: int = 0, hide: Sequence[str] = (), find_best: bool = False
+    ) -> Outlook:
         def work() -> Outlook:
             outputs = self.outputs(rubric)
-            draft = create.draft_study("", outputs, size, rubric, seed=seed, hide=hide)
+            draft = create.draft_study("", outputs, size, rubric, seed=seed, hide=hide, find_best=find_best)
             return Outlook.of(draft, sampling.possible_tasks(outputs))
 
         # All of the rubric that tasks, checks and notes depend on.
         design = sources.purpose_of(rubric), rubric.show, isinstance(rubric.primary_question, Preference)
-        return self.remembered((design, size, seed, list(hide)), work)
+        return self.remembered((design, size, seed, list(hide), find_best), work)
 
     def fits(self, rubric: Rubric) -> bool:
         """Whether there is any task for this design."""

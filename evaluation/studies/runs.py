@@ -1,4 +1,4 @@
-"""Generation runs as outputs. This is the one module of `evaluation` that reaches `modelzoo`."""
+"""Generation runs as outputs. Only this module of `evaluation`, and judges/jobs.py, reach `modelzoo`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from evaluation.importing.content import Content, Context
 from evaluation.importing.entry import Entry
 from evaluation.importing.items import Outputs
+from evaluation.models import Output, Study
 from groundhog_common.errors import InputError
 from groundhog_common.turns import Turn
 from modelzoo.dialogue import Example
@@ -36,6 +37,18 @@ def add_runs(outputs: Outputs, runs: Sequence[Run], *, true_reply: bool) -> None
             true_replies[example.key] = example.target.text
     for key, text in true_replies.items() if true_reply else ():
         outputs.add(Entry(key, "the corpus", replies={TRUE_REPLY: text}), {"source": "corpus"})
+
+
+def true_replies(study: Study, outputs: Iterable[Output]) -> dict[str, str]:
+    """By item: the study's own where it competed, or else that of a run which still has the reply that was rated."""
+    found = dict(Output.objects.filter(system__study=study, system__name=TRUE_REPLY).values_list("item__key", "text"))
+    rated = {(output.system.name, output.item.key): output.text for output in outputs if output.system}
+    from_runs = [name for name, source in study.sources().items() if source["source"] == "run"]
+    for run in finished_runs().filter(name__in=from_runs):
+        for example, text in raw_replies_of(run):
+            if rated.get((run.name, example.key)) == text:
+                found.setdefault(example.key, example.target.text)
+    return found
 
 
 def flattening(sources: Iterable[Mapping[str, Any]]) -> Callable[[str], str] | None:

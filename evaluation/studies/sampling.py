@@ -14,6 +14,7 @@ from groundhog_common.sampling import draw, spread_over_threads
 
 FROM_RUNS = 250
 FOR_SEVERAL_SYSTEMS = 2000
+BUDGET_FOR_EACH_SYSTEM = 250  # in a study that finds the best
 MOST_TASKS = 250_000
 
 
@@ -27,12 +28,17 @@ class Match(NamedTuple):
         return [self.system_a] if self.system_b is None else [self.system_a, self.system_b]
 
 
-def choose_tasks(outputs: Outputs, size: int | None, seed: int) -> list[Match]:
-    entries = outputs.usable()
+def checked_size(outputs: Outputs, size: int | None, *, find_best: bool = False) -> int:
+    if size is None and find_best:
+        size = BUDGET_FOR_EACH_SYSTEM * len(outputs.systems)
     size = default_size(outputs) if size is None else size
     if not 1 <= size <= MOST_TASKS:
         raise InputError(f"A study has from 1 to {MOST_TASKS:,} {'pairs' if outputs.per_task == 2 else 'tasks'}.")
-    return choose_pairs(entries, size, seed) if outputs.per_task == 2 else choose_outputs(entries, size, seed)
+    return size
+
+
+def choose_tasks(entries: Sequence[Entry], per_task: int, size: int, seed: int) -> list[Match]:
+    return choose_pairs(entries, size, seed) if per_task == 2 else choose_outputs(entries, size, seed)
 
 
 def possible_tasks(outputs: Outputs) -> int:
@@ -40,8 +46,11 @@ def possible_tasks(outputs: Outputs) -> int:
 
 
 def default_size(outputs: Outputs) -> int:
-    possible = possible_tasks(outputs)
     systems = len({system for entry in outputs.usable() for system in entry.replies})
+    return usual_size(outputs, possible_tasks(outputs), systems)
+
+
+def usual_size(outputs: Outputs, possible: int, systems: int) -> int:
     if any(source["source"] == "run" for source in outputs.systems.values()):
         return min(possible, FROM_RUNS if outputs.per_task == 2 else FROM_RUNS * systems)
     if outputs.per_task == 2 and systems > 2:

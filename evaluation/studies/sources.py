@@ -33,6 +33,11 @@ def purpose_of(rubric: Rubric, run_names: Sequence[str] = ()) -> Purpose:
     return Purpose(rubric.outputs, rubric.is_about_conversations, bool(run_names))
 
 
+def purpose_of_adding(rubric: Rubric) -> Purpose:
+    """Like a run, the study gives the contexts and the other systems."""
+    return purpose_of(rubric)._replace(has_runs=True)
+
+
 @collection_paused()
 def read_sheets(batch: Batch, choices: Choices) -> Files:
     files = Files(left_out=list(batch.left_out))

@@ -1,6 +1,7 @@
 """Results of an uploaded ratings file, beside how it was read."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -10,15 +11,18 @@ from evaluation.export import downloads
 from evaluation.importing.batch import Batch
 from evaluation.importing.doubts import Doubt, Unsure
 from evaluation.importing.overview import Overview
-from evaluation.importing.ratings.read import ratings_from
+from evaluation.importing.ratings.details import tags_in
 from evaluation.importing.ratings.roles import ROLES
-from evaluation.importing.ratings.understand import one_file, understand_ratings
+from evaluation.importing.ratings.understand import understand_ratings
 from evaluation.importing.tables.grids import Misfit
-from evaluation.stats.analysis import Results, analyze
+from evaluation.results.files import file_results, ratings_and_judges
+from evaluation.stats.analysis import Results
 from evaluation.studies import uploads
 from evaluation.views import file_choices
-from evaluation.views.forms import RatingsFileForm
+from evaluation.views.forms import AnalysisForm, RatingsFileForm
+from evaluation.views.judges import judged
 from evaluation.views.results import report
+from evaluation.views.slices import breakdown
 from groundhog_common.errors import InputError
 from groundhog_common.web.forms import errors_on, read_upload
 
@@ -28,17 +32,21 @@ class Outcome:
     overviews: list[Overview] = field(default_factory=list)
     results: Results | None = None
     doubts: list[Doubt] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
     problem: str = ""
     is_hopeless: bool = False  # no choice on the page could make the file a table
 
 
 def outcome_of(batch: Batch, typed: dict[str, str]) -> Outcome:
-    outcome, file = Outcome(), one_file(batch)
-    choices = file_choices.choices_from(typed, [file.name])
+    """The ratings come first in the batch, and then any judge's file."""
+    outcome, (file, *judges) = Outcome(), batch.files
+    choices = file_choices.choices_from(typed, [one.name for one in batch.files])
     try:
         reading = understand_ratings(file, choices)
         outcome.overviews = [Overview.of(reading)]
-        outcome.results = analyze(*ratings_from(reading, typed.get("primary", ""), choices))
+        outcome.tags = tags_in(reading)
+        by, epsilon = [typed["by"]] if typed.get("by") else [], downloads.read_epsilon(typed.get("epsilon", ""))
+        outcome.results = file_results(reading, choices, typed.get("primary", ""), by, judges, epsilon)
     except Unsure as unsure:
         outcome.doubts = unsure.doubts
     except InputError as error:
@@ -57,7 +65,8 @@ def upload_ratings(request: HttpRequest) -> HttpResponse:
     form = RatingsFileForm(request.POST, request.FILES) if request.method == "POST" else RatingsFileForm()
     if form.is_valid():
         with errors_on(form):
-            batch, typed = Batch.of([read_upload(form.cleaned_data["file"])]), {"primary": form.cleaned_data["primary"]}
+            given = [read_upload(upload) for name in ("file", "judge") if (upload := form.cleaned_data[name])]
+            batch, typed = Batch(ratings_and_judges(given)), {"primary": form.cleaned_data["primary"]}
             outcome = outcome_of(batch, typed)
             if outcome.is_hopeless:
                 raise InputError(outcome.problem)
@@ -65,12 +74,12 @@ def upload_ratings(request: HttpRequest) -> HttpResponse:
     return render(request, "analysis/upload.html", {"form": form})
 
 
-def kept(token: str) -> tuple[str, dict[str, str]]:
-    """The file's name, and the form's values."""
+def kept(token: str) -> tuple[list[str], dict[str, str]]:
+    """The files' names, and the form's values."""
     about = uploads.about(token)
     if "primary" not in about["choices"]:
         raise InputError("This upload has no ratings file.")
-    return about["names"][0], about["choices"]
+    return about["names"], about["choices"]
 
 
 def kept_outcome(token: str) -> Outcome:
@@ -80,20 +89,22 @@ def kept_outcome(token: str) -> Outcome:
 
 
 def analysis_page(request: HttpRequest, token: str) -> HttpResponseBase:
-    name, typed = kept(token)
+    names, typed = kept(token)
     if request.method == "POST":
         posted, batch = file_choices.with_answer(request.POST.dict()), uploads.fetch(token)
-        typed = file_choices.fields_in(posted) | {"primary": posted.get("primary", "")[:200]}
+        typed = file_choices.fields_in(posted) | {name: posted.get(name, "")[:200] for name in AnalysisForm.base_fields}
         return show(batch, typed, outcome_of(batch, typed))
     outcome = kept_outcome(token)
-    context = {
-        "name": name,
-        "form": RatingsFileForm(initial=typed),
-        "panel": file_choices.Panel([name], outcome.overviews, typed, ROLES),
-        "doubts": file_choices.questions(outcome.doubts, [name]),
+    context: dict[str, Any] = {
+        "name": names[0],
+        "form": AnalysisForm(typed, outcome.tags, has_judges=len(names) > 1),
+        "panel": file_choices.Panel(names[:1], outcome.overviews, typed, ROLES),
+        "doubts": file_choices.questions(outcome.doubts, names),
         "problem": outcome.problem,
     }
-    return render(request, "analysis/results.html", context | (report(outcome.results) if outcome.results else {}))
+    if outcome.results:
+        context |= report(outcome.results) | breakdown(outcome.results) | judged(outcome.results)
+    return render(request, "analysis/results.html", context)
 
 
 def analysis_file(request: HttpRequest, token: str, file: str) -> HttpResponseBase:

@@ -3,11 +3,13 @@ from typing import Any
 
 from django import forms
 
+from evaluation.importing.batch import Batch
 from evaluation.models import Study
 from evaluation.studies import runs
 from evaluation.studies.options import OPTIONS
+from groundhog_common.files import File
 from groundhog_common.web.folders import FolderField
-from groundhog_common.web.forms import FilesField, lines_of
+from groundhog_common.web.forms import FilesField, lines_of, read_upload
 
 # The design may change while a form is open, so these say "task", which fits a pair and one output alike.
 LABELS = {
@@ -44,6 +46,13 @@ class SourcesForm(forms.Form):
         if not self.errors and not any(self.cleaned_data.get(name) for name in ("uploads", "folder", "runs")):
             raise forms.ValidationError("Choose a file, a folder or runs to take the replies from.")
 
+    def batch(self) -> Batch:
+        folder = [File(path.name, upload.read(), str(path)) for path, upload in self.cleaned_data["folder"]]
+        return Batch.of(map(read_upload, self.cleaned_data["uploads"]), folder)
+
+    def chosen_runs(self) -> dict[str, Any]:
+        return {"runs": self.cleaned_data.get("runs", []), "true_reply": self.cleaned_data.get("true_reply", False)}
+
 
 class OptionsForm(forms.ModelForm):
     class Meta:
@@ -75,7 +84,7 @@ class NewStudyForm(forms.ModelForm):
 
     class Meta:
         model = Study
-        fields = (*OPTIONS, "seed")
+        fields = (*OPTIONS, "find_best", "seed")
         labels, help_texts = LABELS, HELP
 
 
@@ -97,3 +106,26 @@ class RatingsFileForm(forms.Form):
         max_length=200,
         help_text="Its name. Left empty, it is the preference, or else Overall, or else the first scale.",
     )
+    judge = forms.FileField(
+        label="A judge's verdicts or a metric's scores",
+        required=False,
+        help_text="Optional, in the same layout. They are compared with the raters, and never counted among them.",
+    )
+
+
+class AnalysisForm(forms.Form):
+    """What can be changed once the files are in."""
+
+    primary = RatingsFileForm.base_fields["primary"]
+    by = forms.ChoiceField(label="Break the results down by", required=False)
+    epsilon = forms.CharField(
+        required=False, max_length=20, help_text="For the alternative annotator test: 0.2, or 0.1 for a crowd."
+    )
+
+    def __init__(self, typed: dict[str, str], tags: list[str], *, has_judges: bool) -> None:
+        super().__init__(initial=typed)
+        self.fields["by"].choices = [("", "Nothing"), *((tag, tag) for tag in tags)]  # type: ignore[attr-defined]
+        if not tags:
+            del self.fields["by"]
+        if not has_judges:
+            del self.fields["epsilon"]

@@ -12,7 +12,6 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from evaluation.collecting import cards
-from evaluation.importing.batch import Batch
 from evaluation.importing.choices import Choices
 from evaluation.importing.doubts import Unsure
 from evaluation.importing.outputs.roles import ROLES
@@ -29,9 +28,8 @@ from evaluation.views import file_choices
 from evaluation.views.forms import NewStudyForm, SourcesForm
 from evaluation.views.rubric_editor import RubricEditor
 from groundhog_common.errors import InputError
-from groundhog_common.files import File
 from groundhog_common.text import check_name, listed
-from groundhog_common.web.forms import errors_on, read_upload
+from groundhog_common.web.forms import errors_on
 
 
 def choose_sources(request: HttpRequest) -> HttpResponse:
@@ -40,16 +38,11 @@ def choose_sources(request: HttpRequest) -> HttpResponse:
     )
     if form.is_valid():
         with errors_on(form):
-            folder = [File(path.name, upload.read(), str(path)) for path, upload in form.cleaned_data["folder"]]
-            batch = Batch.of(map(read_upload, form.cleaned_data["uploads"]), folder)
+            batch = form.batch()
             if len(batch.files) == 1:  # among several, the preview can leave out one that cannot be read
                 with suppress(Unsure, Misfit):
                     read_outputs_sheet(batch.files[0], Choices())
-            chosen = {
-                "runs": form.cleaned_data.get("runs", []),
-                "true_reply": form.cleaned_data.get("true_reply", False),
-            }
-            return redirect("study-preview", uploads.keep(batch, **chosen))
+            return redirect("study-preview", uploads.keep(batch, **form.chosen_runs()))
     return render(request, "studies/sources.html", {"form": form})
 
 
@@ -133,7 +126,7 @@ def suggested_name(upload: Upload) -> str:
 def summary(upload: Upload, rubric: Rubric, form: NewStudyForm) -> dict[str, Any]:
     faults = [f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items() if name != "name"]
     values = form.cleaned_data if form.is_bound else {}
-    sample = {name: values[name] for name in ("size", "seed", "hide") if name in values}
+    sample = {name: values[name] for name in ("size", "seed", "hide", "find_best") if name in values}
     try:
         outlook = upload.outlook(rubric, **sample)
     except Unsure as unsure:
@@ -143,7 +136,9 @@ def summary(upload: Upload, rubric: Rubric, form: NewStudyForm) -> dict[str, Any
             return {"problem": str(error)}
         offers = titled(upload.presets_for_one_output())
         return {"problem": str(error), "in_the_files": bool(upload.file_names), "offers": offers}
-    study = Study(rubric_fields=rubric.as_dict(), **{name: values[name] for name in OPTIONS if name in values})
+    study = Study(
+        rubric_fields=rubric.as_dict(), **{name: values[name] for name in (*OPTIONS, "find_best") if name in values}
+    )
     try:
         check_options(study, len(outlook.systems), has_checks=outlook.has_checks)
     except InputError as error:
@@ -156,6 +151,7 @@ def summary(upload: Upload, rubric: Rubric, form: NewStudyForm) -> dict[str, Any
         "systems": sorted(outlook.systems),
         "systems_listed": listed(sorted(outlook.systems), 8),
         "power": power(outlook, rubric),
+        "find_best": values.get("find_best"),
         "plain_markdown": outlook.has_markdown and not study.markdown,
         "offers": titled(better_presets(outlook, rubric)),
         "warning": names_warning(rubric, outlook.systems, values.get("hide", [])),

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from evaluation.collecting import contest
 from evaluation.collecting.credentials import personal_link
 from evaluation.export import downloads
 from evaluation.export.raters import FORMATS
@@ -63,6 +64,8 @@ def progress(study: Study) -> dict[str, Any]:
     context: dict[str, Any] = {"link": link, "erased": study.erasures.count()}
     if link:
         context["flow"] = roster.flow(study)
+    if study.find_best:
+        context["best"] = contest.remaining_names(study)
     if not study.complete and not study.ended:
         context["reached_its_size"] = completion.reached_its_size(study)
         context["emptied"] = context["reached_its_size"] and completion.emptied_since_last_rating(study)

@@ -8,22 +8,24 @@ from django.urls import reverse
 
 from evaluation.export import downloads, figures
 from evaluation.export.methods import methods_paragraph
-from evaluation.export.tables import result_tables
+from evaluation.export.tables import main_tables
+from evaluation.export.training import Preferences
 from evaluation.results import browsing
 from evaluation.results.loading import study_results, uncounted
 from evaluation.stats.analysis import Results
 from evaluation.stats.headline import headline
+from evaluation.stats.judge_sentences import judge_sentence, leading
 from evaluation.stats.notes import notes
 from evaluation.studies import completion
 from evaluation.views.studies import study_named
 
-MAIN_TABLES = ("primary", "ranking", "means")  # open however long they are
+MAIN_TABLES = ("best", "primary", "ranking", "means")  # open however long they are
 DETAILS = ("other-differences", "intervals")  # closed however short
 MOST_OPEN_ROWS = 29
 
 
 def report(results: Results) -> dict[str, Any]:
-    tables = result_tables(results)
+    tables = main_tables(results)
     short = [table.key for table in tables if len(table.rows) <= MOST_OPEN_ROWS and table.key not in DETAILS]
     return {
         "results": results,
@@ -31,7 +33,7 @@ def report(results: Results) -> dict[str, Any]:
         "notes": notes(results),
         "tables": tables,
         "open_tables": {*MAIN_TABLES, *short},
-        "figures": {name: figures.TITLES[name] for name in figures.available(results)},
+        "figures": {name: figures.TITLES[name] for name in figures.available(results) if name != "slices"},
     }
 
 
@@ -41,6 +43,9 @@ def results_page(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "study": study,
         "tab": "results",
+        "part": "overview",
+        "judge_sentences": [judge_sentence(one, results.design) for one in leading(results.judges)],
+        "training": Preferences(study).summary() if study.rubric.lead_preference and results.ratings else "",
         "pairs_url": reverse("study-pairs", args=[name]),
         "skipped": completion.skipped(study).count(),
         "needs_raters": completion.needs_more_raters(study),
@@ -52,4 +57,4 @@ def results_page(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def study_file(request: HttpRequest, name: str, file: str) -> HttpResponseBase:
-    return downloads.study_file(study_named(name), file, request.GET.get("amount"))
+    return downloads.study_file(study_named(name), file, request.GET)

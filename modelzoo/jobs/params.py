@@ -47,3 +47,12 @@ class GenerateParams:
 class PlaygroundParams:
     dialogue: Json  # as a line of dialogue JSONL; its last turn stands for the reply
     models: list[str]
+
+
+@dataclass(frozen=True)
+class JudgeParams:
+    judge: int  # its id, which only settings.JUDGES_WORK can look up
+    kind: str  # hub, endpoint or metric
+    model: str  # or the metric's name
+    limit: int | None  # tasks
+    page: str  # that shows what came of it

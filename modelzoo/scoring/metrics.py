@@ -36,6 +36,13 @@ def paper_scores(reply: str, target: str) -> list[float]:
     return [100 * float(score) for score in (*rouge, *bleu)]
 
 
+def reply_score(metric: str, reply: str, target: str) -> float:
+    """`bleu` is sacreBLEU's smoothed one for a sentence. The others are the paper's."""
+    if metric == "bleu":
+        return sacrebleu.sentence_bleu(reply, [target]).score
+    return paper_scores(reply, target)[("rouge-1", "rouge-2", "rouge-l", "bleu-1", "bleu-2").index(metric)]
+
+
 def distinct(replies: Sequence[list[str]], size: int) -> float:
     grams = [tuple(reply[i : i + size]) for reply in replies for i in range(len(reply) - size + 1)]
     return len(set(grams)) / len(grams) if grams else 0.0

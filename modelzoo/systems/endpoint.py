@@ -58,7 +58,9 @@ class Endpoint:
         if not re.fullmatch(r"[!-~]*", self.key):
             raise InputError("GROUNDHOG_ENDPOINT_KEY holds a space or a character that no key has.")
         self.client = httpx.Client(headers={"Authorization": f"Bearer {self.key}"} if self.key else {}, timeout=300)
-        self.length_field = "max_tokens"
+        self.length_field, self.max_tokens = "max_tokens", decoding.max_tokens or REPLY_TOKENS
+        # A run must be decoded as its record says. A judge may be a reasoning model that takes no temperature.
+        self.may_sample, self.sends_temperature = False, True
         self.facts: RunFacts = {"url": url}  # grows with what the server turns out to refuse
 
     def __call__(self, examples: Sequence[Example], progress: Progress) -> list[Answer]:
@@ -67,9 +69,13 @@ class Endpoint:
         return answers
 
     def reply(self, example: Example, progress: Progress) -> Answer:
-        content = CONTROL_TOKEN.sub(r"\g<0> ", fill(self.prompt, example))
+        return self.answer(fill(self.prompt, example), example.key, progress)
+
+    def answer(self, prompt: str, key: str, progress: Progress) -> Answer:
+        """`key` fixes the request's seed."""
+        content = CONTROL_TOKEN.sub(r"\g<0> ", prompt)
         for _ in range(2):  # an outage may have ended just before the trial
-            response = self.ask_in_its_dialect(content, example.key, progress)
+            response = self.ask_in_its_dialect(content, key, progress)
             answer = self.read(response)
             if answer.is_error:
                 self.check_in_service(progress)
@@ -110,6 +116,9 @@ class Endpoint:
         if self.length_field == "max_tokens" and objects_to(response, "max_completion_tokens"):
             self.length_field = "max_completion_tokens"  # OpenAI's reasoning models refuse the older name
             response = self.ask(content, key, progress, seeded=seeded)
+        if self.may_sample and self.sends_temperature and objects_to(response, "temperature"):
+            self.sends_temperature = False
+            response = self.ask(content, key, progress, seeded=seeded)
         if seeded and objects_to(response, "seed"):  # as Gemini and Mistral do
             response = self.ask(content, key, progress, seeded=False)
             if response.is_success:  # or else the error only quoted a prompt that has the word
@@ -120,9 +129,10 @@ class Endpoint:
         body: dict[str, Any] = {
             "model": self.model,
             "messages": [{"role": "user", "content": content}],
-            "temperature": self.decoding.temperature if self.decoding.strategy == "sample" else 0,
-            self.length_field: self.decoding.max_tokens or REPLY_TOKENS,
+            self.length_field: self.max_tokens,
         }
+        if self.sends_temperature:
+            body["temperature"] = self.decoding.temperature if self.decoding.strategy == "sample" else 0
         if seeded:
             body["seed"] = draw(self.decoding.seed, key) % MAX_SEED
         try:

@@ -179,10 +179,10 @@ def test_rows_left_out_are_counted_by_the_preview_the_api_and_the_command(admin,
 
 def test_more_items_than_a_study_holds_need_an_explicit_size(monkeypatch):
     monkeypatch.setattr(sampling, "MOST_TASKS", 5)
-    assert len(sampling.choose_tasks(read_outputs(outputs_csv(5)), None, 0)) == 5
+    assert sampling.checked_size(read_outputs(outputs_csv(5)), None) == 5
     with pytest.raises(InputError, match=r"6 pairs.*up to 5.*--size"):
-        sampling.choose_tasks(read_outputs(outputs_csv(6)), None, 0)
-    assert len(sampling.choose_tasks(read_outputs(outputs_csv(6)), 5, 0)) == 5
+        sampling.checked_size(read_outputs(outputs_csv(6)), None)
+    assert sampling.checked_size(read_outputs(outputs_csv(6)), 5) == 5
 
 
 def test_analyze_counts_the_rows_that_it_leaves_out(admin, api, tmp_path):

@@ -31,7 +31,8 @@ ADMINS = set(
     home study-new study-of-runs study-preview study study-state rater study-settings study-rubric study-practice
     study-rubric-file
     study-practice-remove study-delete study-results study-file study-pairs analyze analysis analysis-file
-    study-comments
+    study-comments study-slices study-judges study-judge-remove study-judge-upload study-rounds study-add
+    study-disagreements study-settle
     study-try study-raters study-link study-link-replace study-questionnaire study-pay study-report
     corpora corpus-import corpus dialogue corpus-export corpus-delete annotate train-parser parser-delete
     experiment-cancel experiment-retry job-group job-group-cancel job-group-retry
@@ -49,7 +50,8 @@ API = {
         "parser": "list detail",
         "experiment": "list detail exports cancel retry",
         "job": "list detail log cancel retry",
-        "study": "list detail rubric copy practice results exports link replace-link pay report",
+        "study": "list detail rubric copy practice results exports link replace-link pay report "
+        "rounds add disagreements ruling judges judge",
         "rater": "list detail invite revoke exclude restore erase let-in",
     }.items()
     for action in actions.split()

@@ -3,6 +3,7 @@
 from evaluation.collecting.places import HOLD
 from evaluation.display.markdown import as_it_reads
 from evaluation.export import methods, methods_raters
+from evaluation.export.methods_further import round_sentences
 from evaluation.export.reporting import people
 from evaluation.export.reporting.checklist import NOTE
 from evaluation.export.reporting.criteria import criterion_section
@@ -51,7 +52,7 @@ def systems(study: Study, statement: Statement, results: Results) -> list[Entry]
 
 
 def sample(study: Study, results: Results) -> list[Entry]:
-    main = study.tasks.filter(kind=TaskKind.MAIN)
+    main = study.tasks.filter(kind=TaskKind.MAIN, stand_in=False)
     outputs: dict[str, set[int]] = {}
     for side in ("a", "b"):
         for system, output in main.exclude(**{side: None}).values_list(f"{side}__system__name", side):
@@ -72,7 +73,9 @@ def sample(study: Study, results: Results) -> list[Entry]:
         )
     counts = "; ".join(f"{system} {len(found):,}" for system, found in sorted(outputs.items()))
     return [
-        entry("3.1.1", "Outputs per system", f"Planned: {counts}."),
+        entry(
+            "3.1.1", "Outputs per system", f"{'Chosen as ratings came in' if study.find_best else 'Planned'}: {counts}."
+        ),
         entry("3.1.2", "Selection", chosen, still_open("how the items that were loaded had been chosen.")),
         entry("3.1.3", "Statistical power", power or still_open("the sample's power.")),
     ]
@@ -120,7 +123,7 @@ def design(study: Study, statement: Statement, results: Results) -> list[Entry]:
             paragraph(methods.design_sentences(study, results.design)),
             "The instructions were:" if study.rubric.instructions.strip() else "",
             quoted(as_it_reads(study.rubric.instructions)),
-            paragraph(methods.wording_sentences(study)),
+            paragraph([*methods.wording_sentences(study), *round_sentences(study, results)]),
         ),
         entry("3.3.5", "Freedom of timing", timing),
         entry(

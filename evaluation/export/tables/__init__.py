@@ -1,13 +1,21 @@
 """The results as tables, the primary question's first."""
 
-from evaluation.export.tables import checks, differences, preferences, scores
+from dataclasses import replace
+
+from evaluation.export.tables import checks, contest, differences, judges, parts, preferences, scores
 from evaluation.stats.analysis import Results
+from evaluation.stats.rounds import main_rounds
 from groundhog_common.tables import Table
 
 
 def result_tables(results: Results) -> list[Table]:
+    return [*main_tables(results), *parts.slices(results), *judges.all_tables(results)]
+
+
+def main_tables(results: Results) -> list[Table]:
+    """Without the slices and the judges, which have pages of their own."""
     if not results.ratings:
-        return []
+        return list(filter(None, [parts.rounds(results)]))
     design = results.design
     of_the_lead = preferences.lead_tables(results) if design.preferences else []
     if design.led_by_preference:
@@ -18,4 +26,18 @@ def result_tables(results: Results) -> list[Table]:
             *(*of_the_lead, preferences.further(results), differences.of_others(results)),
         ]
     rest = [scores.intervals(results), scores.described(results), checks.agreement(results), checks.biases(results)]
-    return [table for table in main + rest if table and table.rows]
+    found = [contest.standings(results), *main, parts.rounds(results), *rest]
+    return [within_its_rounds(table, results) for table in found if table and table.rows]
+
+
+def within_its_rounds(table: Table, results: Results) -> Table:
+    """A count leads to the ratings that it counted, and not to those of other rounds."""
+    if not results.rounds:
+        return table
+    own = rounds_query(results)
+    rows = [[replace(cell, query=own | cell.query) if cell.query else cell for cell in row] for row in table.rows]
+    return replace(table, rows=rows)
+
+
+def rounds_query(results: Results) -> dict[str, str]:
+    return {"round": ",".join(str(one.number) for one in main_rounds(results.design))} if results.rounds else {}

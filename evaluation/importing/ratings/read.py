@@ -1,13 +1,14 @@
 """A ratings file as ratings, and the method that they call for."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import Choices, Setting
 from evaluation.importing.doubts import Answer, Doubt, Unsure
 from evaluation.importing.items import MOST_SYSTEMS, check_spelling
-from evaluation.importing.ratings import stated_design
+from evaluation.importing.ratings import details, stated_design
 from evaluation.importing.ratings.cells import Row
 from evaluation.importing.ratings.measures import one_output_design, side_by_side_design
 from evaluation.importing.ratings.roles import NAMES, OF_PAIRS, SCORE, VERDICTS
@@ -33,10 +34,13 @@ def read_ratings(file: File, primary: str = "", choices: Choices = NO_CHOICES) -
     return ratings_from(understand_ratings(one_file(Batch.of([file])), choices), primary, choices)
 
 
-def ratings_from(reading: Reading, primary: str, choices: Choices) -> tuple[list[Rating], Design]:
+def ratings_from(
+    reading: Reading, primary: str, choices: Choices, by: Sequence[str] | None = None
+) -> tuple[list[Rating], Design]:
+    """With `by`, even if it is empty, each rating has its lengths and those tags."""
     if reading.doubts:
         raise Unsure(merged_doubts([reading]))
-    name, rows = reading.sheet.name, rows_of(reading, choices)
+    name, rows = reading.sheet.name, rows_of(reading, choices, {} if by is None else details.cells_for(reading, by))
     counting = [row for row in rows if not row.flag("excluded")]
     design = design_of(reading, rows, counting, primary)
     notes = [*design.file_notes, *reading.sheet.notes, *unread_entries(reading, (*VERDICTS, SCORE))]
@@ -45,17 +49,30 @@ def ratings_from(reading: Reading, primary: str, choices: Choices) -> tuple[list
     if design.outputs == 2:
         counting = settled_pairs(reading, counting, design, choices, notes)
     ratings = [(pair_from if design.outputs == 2 else single_from)(row, design) for row in counting]
+    if by is not None:
+        ratings = details.with_details(ratings, counting, reading, by)
+    if design.rounds:
+        ratings = [rating._replace(round=round_of(row, design)) for rating, row in zip(ratings, counting, strict=True)]
     ratings = with_one_spelling(
         name, without_false_identity(ratings, counting, notes), choices.value("rater-case", name)
     )
     systems = sorted({system for rating in ratings for system in (rating.system_a, rating.system_b)})
     check_spelling(systems, name)
+    if design.contenders and not set(systems) <= set(design.contenders):
+        raise InputError(f"{name} has systems that its `{stated_design.COLUMN}` lacks. Export the ratings again.")
     if len(systems) > MOST_SYSTEMS:
         raise InputError(f"{name} names more than {MOST_SYSTEMS} systems.")
     raters_known = not rows or "rater" in rows[0].cells
     if not raters_known and (unused := [c for c in reading.having(TAG) if folded(c) in MAYBE_RATERS]):
         notes.append(f"If `{unused[0]}` names them, give it the role rater, in the preview or with --column.")
     return ratings, replace(with_status(design, rows, name), file_notes=tuple(notes), raters_known=raters_known)
+
+
+def round_of(row: Row, design: Design) -> int:
+    number = row.number(stated_design.ROUND)
+    if number not in [plan.number for plan in design.rounds]:
+        raise InputError(f"{row.where}: `{stated_design.ROUND}` is not one of the study's rounds.")
+    return int(number)
 
 
 def design_of(reading: Reading, rows: list[Row], counting: list[Row], primary: str) -> Design:

@@ -1,6 +1,6 @@
 """What a column of a ratings file can hold, and the names that say so."""
 
-from evaluation.importing.ratings.stated_design import COLUMN
+from evaluation.importing.ratings.stated_design import COLUMN, ROUND
 from evaluation.importing.reading import IGNORE, TAG
 
 SCORE, OWN = "score", "own"
@@ -61,6 +61,6 @@ TEXT_NAMES = ("context", "instruction", "prompt", "question", "query", "input", 
 OWN_NAMES = {
     *("identical", "planned", "study_status", "stop_when_decided", "excluded_after_end", "longer_system", "export"),
     *("context", "response", "comment", "seconds", "rated_at", "excluded_reason", "late", "order", "rubric_version"),
-    COLUMN,
+    *(COLUMN, ROUND),
 }
 KNOWN = {"dialogue", "rater", "system", "system_a", "system_b", "winner", "model_a", "model_b", "question_id"}

@@ -39,11 +39,12 @@ def check_roles(reading: Reading, implied: list[str]) -> None:
         )
 
 
-def rows_of(reading: Reading, choices: Choices) -> list[Row]:
+def rows_of(reading: Reading, choices: Choices, further: dict[str, list[Any]]) -> list[Row]:
+    """`further` are cells to keep beside those that have a role."""
     check_one_column_each(reading, ROLES, but=FOR_SEVERAL_COLUMNS)
     implied = implied_systems(reading, choices)
     check_roles(reading, implied)
-    sheet, cells = reading.sheet, {}
+    sheet, cells = reading.sheet, {key: list(map(flat, values)) for key, values in further.items()}
     keys = question_keys(reading)
     for column, role in reading.listed_roles().items():
         key = keys.get(column) or (folded(column) if role in (OWN, TAG) else role)

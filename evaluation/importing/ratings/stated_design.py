@@ -5,10 +5,11 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from evaluation.stats.design import PLAIN_PREFERENCE, Design, Measure, Noun
+from evaluation.importing.items import MOST_SYSTEMS
+from evaluation.stats.design import MOST_ROUNDS, PLAIN_PREFERENCE, Design, Measure, Noun, RoundPlan
 from groundhog_common.errors import InputError
 
-COLUMN = "study_design"
+COLUMN, ROUND = "study_design", "study_round"
 MOST_QUESTIONS, MOST_OPTIONS, MOST_POINTS = 50, 20, 21
 
 
@@ -18,6 +19,8 @@ class Stated:
     output: Noun
     primary: str
     questions: tuple[Measure, ...]
+    contenders: tuple[str, ...] = ()
+    rounds: tuple[RoundPlan, ...] = ()
 
 
 SHAPE = TypeAdapter(Stated)
@@ -30,7 +33,7 @@ def label_for(key: str) -> str:
 def goes_without_saying(design: Design) -> bool:
     """Whether the other columns say it all, as they do for the paper's design."""
     scales = [Measure(m.key, label_for(m.key), "scale", m.span) for m in design.about_each]
-    plain = design.noun == "reply" and design.primary == PLAIN_PREFERENCE
+    plain = design.noun == "reply" and design.primary == PLAIN_PREFERENCE and not (design.contenders or design.rounds)
     return plain and [measure for measure in design.measures if measure != PLAIN_PREFERENCE] == scales
 
 
@@ -40,7 +43,7 @@ def has_own_column(measure: Measure, design: Design) -> bool:
 
 
 def stated(design: Design) -> str:
-    fields = Stated(design.outputs, design.noun, design.primary_key, design.measures)  # type: ignore[arg-type]
+    fields = Stated(design.outputs, design.noun, design.primary_key, design.measures, design.contenders, design.rounds)  # type: ignore[arg-type]
     return SHAPE.dump_json(fields, exclude_defaults=True).decode()
 
 
@@ -60,7 +63,14 @@ def read_stated(text: str, name: str) -> Design:
         raise damaged
     if fields.primary not in [measure.key for measure in measures if not measure.asked_once]:
         raise damaged
-    return Design(measures, fields.primary, fields.outputs, fields.output)
+    design = Design(
+        measures, fields.primary, fields.outputs, fields.output, contenders=fields.contenders, rounds=fields.rounds
+    )
+    if design.contenders and not (design.led_by_preference and 3 <= len(design.contenders) <= MOST_SYSTEMS):
+        raise damaged
+    if len(design.rounds) > MOST_ROUNDS:
+        raise damaged
+    return design
 
 
 def is_sound(measure: Measure, outputs: int) -> bool:

@@ -5,13 +5,13 @@ from typing import Any
 
 from evaluation.collecting import stopping
 from evaluation.collecting.credentials import personal_link
-from evaluation.export import raters, ratings, reports
+from evaluation.export import judges, raters, ratings, reports, training
 from evaluation.export.publication import publication_zip
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import FOR_OUTPUTS
 from evaluation.importing.overview import Overview, unrated_columns
-from evaluation.management.link_actions import LinkActions
-from evaluation.management.reading import add_reading_options, given_options
+from evaluation.management.further_actions import FurtherActions
+from evaluation.management.reading import add_result_options, add_sources, given_options
 from evaluation.models import Study, StudyState
 from evaluation.questions.files import preset_or_file, rubric_text
 from evaluation.questions.presets import DEFAULT, OWN_WORDS, PRESETS, preset
@@ -33,24 +33,12 @@ def names_in(argument: str) -> list[str]:
     return [part for part in parts if part.strip()]
 
 
-class Command(LinkActions):
+class Command(FurtherActions):
     help = "Creates a study, invites its raters, and prints its results and ratings"
 
     def add_actions(self) -> None:
         create = self.action("create", "Opens a study from runs, files or both", "name")
-        create.add_argument("--runs", nargs="+", default=[], metavar="RUN")
-        create.add_argument(
-            "--from",
-            dest="paths",
-            nargs="+",
-            action="extend",
-            default=[],
-            type=Path,
-            metavar="FILE",
-            help="or a folder",
-        )
-        create.add_argument("--true-reply", action="store_true", help="with runs: the dialogue's own reply competes")
-        add_reading_options(create, FOR_OUTPUTS)
+        add_sources(create)
         create.add_argument("--dry-run", action="store_true", help="prints how the files are read, and stores nothing")
         design = create.add_mutually_exclusive_group()
         design.add_argument("--rubric", metavar="PRESET|FILE", help=f"a rubric file, or one of {', '.join(PRESETS)}")
@@ -65,14 +53,17 @@ class Command(LinkActions):
         create.add_argument("--markdown", action="store_true")
         create.add_argument("--hide", action="append", default=[], metavar="WORD", help="also hides this from raters")
         create.add_argument("--stop-when-decided", action="store_true")
+        create.add_argument("--find-best", action="store_true", help="chooses pairs until one system is left")
         self.action("invite", "Prints a link for each rater", "name").add_argument("raters", nargs="+", metavar="RATER")
         rubric = self.action("rubric", "Prints the rubric as a file for --rubric, or replaces it", "name")
         rubric.add_argument("--set", metavar="PRESET|FILE", help="once there is a rating, only the wording may differ")
-        results = self.action("results", "Prints the tables", "name")
-        results.add_argument("--format", choices=reports.FORMATS, default="text")
-        export = self.action("export", "Prints the ratings, a list of raters, or the zip to publish", "name")
-        export.add_argument("--format", choices=[*ratings.FORMATS, "zip", *raters.FORMATS], default="csv")
+        add_result_options(self.action("results", "Prints the tables", "name"))
+        export = self.action("export", "Prints the ratings, training data, a list of raters, or the zip", "name")
+        export.add_argument(
+            "--format", choices=[*ratings.FORMATS, "zip", "dpo", "judges", *raters.FORMATS], default="csv"
+        )
         export.add_argument("--amount", help="for --format bonus, such as 1.50")
+        self.add_further_actions()
         self.add_link_actions()
         self.action("list", "Lists the studies")
         for action, state in STATES.items():
@@ -99,7 +90,7 @@ class Command(LinkActions):
         overviews = [Overview.of(reading) for reading in files.readings]
         if options["dry_run"]:
             self.emit(line + "\n" for overview in overviews for line in overview.lines())
-        settings = {option: options[option] for option in ("seed", "hide", *OPTIONS)}
+        settings = {option: options[option] for option in ("seed", "hide", "find_best", *OPTIONS)}
         outputs = sources.gather(files, runs, options["true_reply"], rubric.outputs)
         del files  # their rows take as much memory as the study does
         if rubric.outputs == 2 and outputs.entries and not sampling.possible_tasks(outputs):
@@ -109,6 +100,7 @@ class Command(LinkActions):
         draft = create.draft_study(name, outputs, options["size"], rubric, **settings)
         study, systems = draft.study, [system.name for system in draft.systems]
         tasks = counted(study.task_count, rubric.task_noun)
+        tasks = f"up to {tasks}" if study.find_best else tasks
         size = f"{tasks} from {counted(len(systems), 'system')} ({listed(systems, 8)})"
         if options["dry_run"]:
             for line in (
@@ -123,7 +115,7 @@ class Command(LinkActions):
             return
         drafts.store(draft)
         self.say(f"Opened {name}: {size}.")
-        if study.task_count < (possible := sampling.possible_tasks(outputs)):
+        if not study.find_best and study.task_count < (possible := sampling.possible_tasks(outputs)):
             self.note(f"These are a sample of the {possible:,} possible {rubric.task_noun}s; --size sets how many.")
         for line in unrated_columns(overviews):
             self.note(line)
@@ -154,13 +146,20 @@ class Command(LinkActions):
         self.note("The links work while `groundhog serve` is running.")
 
     def handle_results(self, *, name: str, **options: Any) -> None:
-        self.emit([reports.render(study_results(self.study(name)), options["format"])])
+        results = study_results(self.study(name), options["by"], options["epsilon"])
+        self.emit([reports.render(results, options["format"])])
 
     def handle_export(self, *, name: str, **options: Any) -> None:
         if (options["amount"] is None) == (options["format"] == "bonus"):
             raise InputError("--format bonus and --amount go together.")
         if options["format"] in raters.FORMATS:
             self.emit(raters.export_raters(self.study(name), options["format"], amount=options["amount"]))
+        elif options["format"] == "dpo":
+            preferences = training.Preferences(self.study(name))
+            self.emit(preferences.lines())
+            self.note(preferences.summary())
+        elif options["format"] == "judges":
+            self.emit(judges.answer_lines(self.study(name)))
         elif options["format"] != "zip":
             self.emit(ratings.export_ratings(self.study(name), options["format"]))
         elif sys.stdout.isatty():

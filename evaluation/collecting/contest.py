@@ -1,0 +1,73 @@
+"""Chooses the pairs of a study that finds the best. Call these under the study's lock.
+
+The study has a task for all of its budget from the start, so places, shares and a rater's progress work as in any
+other. Each is a stand-in until a rater is about to get it, and only then is its pair chosen.
+"""
+
+from django.db.models import Exists, OuterRef
+
+from evaluation.collecting import places
+from evaluation.importing.content import own_words
+from evaluation.models import Item, Matchup, Output, Study, Task
+from evaluation.stats.best import Contest, Record
+from evaluation.stats.bias import longer_of
+
+
+def contest_of(study: Study) -> tuple[Contest, list[int]]:
+    """With the id of each of its systems."""
+    systems = list(study.systems.order_by("pk").values_list("pk", flat=True))
+    number = {pk: place for place, pk in enumerate(systems)}
+    contest = Contest(len(systems))
+    for a, b, chosen, possible, *record in study.matchups.values_list("a", "b", "chosen", "possible", *Record._fields):
+        contest.plan(number[a], number[b], chosen, possible)
+        contest.enter(number[a], number[b], Record(*record))
+    return contest, systems
+
+
+def remaining_names(study: Study) -> list[str]:
+    contest, systems = contest_of(study)
+    still_in = study.systems.filter(pk__in=[systems[number] for number in contest.remaining()])
+    return list(still_in.order_by("pk").values_list("name", flat=True))
+
+
+def review(study: Study) -> bool:
+    """Returns whether it is decided. Stand-ins have places only for as long as there is a pair to choose."""
+    contest, _ = contest_of(study)
+    if contest.next_pair():
+        places.restore_stand_ins(study)
+    else:
+        places.withdraw_stand_ins(study)
+    return len(contest.remaining()) <= 1
+
+
+def choose_pair(study: Study, task: Task) -> None:
+    """If the task is a stand-in."""
+    if not task.stand_in:
+        return
+    contest, systems = contest_of(study)
+    # A late rating may have begun to count since the last review. The rater must get some pair all the same.
+    pair = contest.next_pair() or contest.pair_among(range(len(systems)))
+    assert pair is not None  # the budget is never more than all systems can have
+    both = [systems[number] for number in pair]
+    matchup = study.matchups.get(a__in=both, b__in=both)
+    task.item = item = next_item(matchup)
+    assert item.position is not None
+    matchup.chosen, matchup.cursor = matchup.chosen + 1, item.position + 1
+    matchup.save(update_fields=["chosen", "cursor"])
+
+    outputs = {output.system_id: output for output in item.outputs.filter(system__in=both)}
+    task.a, task.b = a, b = outputs[matchup.a_id], outputs[matchup.b_id]
+    task.identical, task.longer = a.shown == b.shown, longer_of(own_words(a.shown_content), own_words(b.shown_content))
+    task.stand_in, task.matchup = False, matchup
+    task.save(update_fields=["item", "a", "b", "identical", "longer", "stand_in", "matchup"])
+    contest.plan(*pair, matchup.chosen, matchup.possible)
+    if not contest.next_pair():
+        places.withdraw_stand_ins(study)
+
+
+def next_item(matchup: Matchup) -> Item:
+    """Each two systems go once round the study's shuffled items, from a start of their own."""
+    items = Item.objects.filter(study=matchup.study_id, position__isnull=False).order_by("position")
+    for system in (matchup.a_id, matchup.b_id):
+        items = items.filter(Exists(Output.objects.filter(item=OuterRef("pk"), system=system)))
+    return items.filter(position__gte=matchup.cursor).first() or items[0]

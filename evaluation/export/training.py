@@ -1,0 +1,113 @@
+"""The preferences as training data, in TRL's layout."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from evaluation.display.leftovers import without_leftovers
+from evaluation.export.items import as_line
+from evaluation.importing.content import Conversation, transcript
+from evaluation.importing.speakers import MACHINES, PEOPLE, PROMPT, machines_among, may_be_prompt
+from evaluation.models import Ruling, Study, Task
+from evaluation.questions.preference import Preference, direction
+from evaluation.results.disagreements import HEARD, commonest
+from evaluation.stats.records import A
+from groundhog_common.errors import InputError
+from groundhog_common.text import counted
+from groundhog_common.turns import Turn
+
+FILE = "dpo.jsonl"
+AT_A_TIME = 500
+Message = dict[str, str]
+
+
+class Preferences:
+    """Each rated pair goes by the answer that most of its raters gave, or by the admin's where it was settled."""
+
+    def __init__(self, study: Study) -> None:
+        if study.rubric.lead_preference is None:
+            raise InputError("Training data needs a preference between two outputs, and this study asks for none.")
+        votes = defaultdict(list)
+        for task, preference in study.assignments.filter(HEARD).values_list("task", "rating__preference"):
+            votes[task].append(direction(preference))
+        outcomes = {task: commonest(given) for task, given in votes.items()}
+        if isinstance(study.rubric.primary_question, Preference):
+            rulings = Ruling.objects.filter(task__study=study).values_list("task", "answer")
+            outcomes |= {task: [answer] for task, answer in rulings if task in votes}
+        self.winners = {task: found[0] for task, found in sorted(outcomes.items()) if found and found[0]}
+        left_out = Counter(bool(found) for task, found in outcomes.items() if task not in self.winners)
+        self.ties, self.split = left_out[True], left_out[False]
+
+    def summary(self) -> str:
+        return (
+            f"{counted(len(self.winners), 'pair has', 'pairs have')} a winner. Left out: {counted(self.ties, 'tie')}, "
+            f"and {counted(self.split, 'pair')} on which raters were split."
+        )
+
+    def tasks(self) -> Iterator[Task]:
+        ids = list(self.winners)
+        for start in range(0, len(ids), AT_A_TIME):
+            some = Task.objects.filter(pk__in=ids[start : start + AT_A_TIME])
+            yield from some.select_related("item", "a", "b").order_by("pk")
+
+    def lines(self) -> Iterator[str]:
+        """A trainer takes one layout for a whole file. It is that of messages if any pair is a chat."""
+        as_messages = any(map(is_chat, self.tasks()))
+        for task in self.tasks():
+            yield as_line((chat_record if as_messages else text_record)(task, self.winners[task.pk]))
+
+
+def is_chat(task: Task) -> bool:
+    speakers = {turn.speaker.casefold() for turn in task.item.exact.turns}
+    return bool(task.a.conversation or speakers & (PEOPLE | MACHINES | {PROMPT.casefold()}))
+
+
+def background(task: Task) -> list[str]:
+    return [text for text in (task.item.title, task.item.grounding) if text]
+
+
+def text_record(task: Task, winner: int) -> dict[str, Any]:
+    scene = task.item.exact
+    speaker = scene.replying_speaker
+    chosen, rejected = (without_leftovers(output.text, speaker) for output in task.outputs[::winner])
+    prompt = "\n\n".join([*background(task), transcript(scene.turns)]) + "\n" + (f"{speaker}: " if speaker else "")
+    return {"prompt": prompt, "chosen": chosen, "rejected": rejected}
+
+
+def chat_record(task: Task, winner: int) -> dict[str, Any]:
+    """Of two conversations, the prompt is all that they have in common at their start."""
+    scene, both = task.item.exact, []
+    for output in task.outputs if winner == A else reversed(task.outputs):
+        if isinstance(content := output.content, Conversation):
+            both.append(messages([*scene.turns, *content.turns], content.speaker))
+        else:
+            speaker = scene.replying_speaker or next(iter(machines_among([t.speaker for t in scene.turns])), None)
+            reply = {"role": "assistant", "content": without_leftovers(content, speaker or "")}
+            both.append([*messages(scene.turns, speaker), reply])
+    chosen, rejected = both
+    most = min(len(chosen), len(rejected)) - 1
+    shared = next((place for place in range(most) if chosen[place] != rejected[place]), most)
+    prompt = chosen[:shared]
+    if background(task):
+        has_prompt = bool(prompt) and prompt[0]["role"] == "system"
+        texts = [*([prompt[0]["content"]] if has_prompt else []), *background(task)]
+        prompt = [{"role": "system", "content": "\n\n".join(texts)}, *prompt[has_prompt:]]
+    return {"prompt": prompt, "chosen": chosen[shared:], "rejected": rejected[shared:]}
+
+
+def messages(turns: Sequence[Turn], assistant: str | None) -> list[Message]:
+    """Where several people are the user, each keeps their name."""
+
+    def role(speaker: str) -> str:
+        if speaker == assistant:
+            return "assistant"
+        return "system" if may_be_prompt(speaker) else "tool" if speaker.casefold() == "tool" else "user"
+
+    people = {turn.speaker for turn in turns if role(turn.speaker) == "user"}
+
+    def content(turn: Turn) -> str:
+        if turn.speaker == assistant:
+            return without_leftovers(turn.text, turn.speaker)
+        return transcript([turn]) if turn.speaker in people and len(people) > 1 else turn.text
+
+    return [{"role": role(turn.speaker), "content": content(turn)} for turn in turns]

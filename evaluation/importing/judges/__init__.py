@@ -1,0 +1,1 @@
+"""A file of judges' verdicts, or of metrics' scores."""

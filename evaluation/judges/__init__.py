@@ -1,0 +1,1 @@
+"""Judges and metrics: their answers from a file or a job, kept apart from the raters'."""

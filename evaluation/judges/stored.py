@@ -1,0 +1,104 @@
+"""A study's judges, and their answers as the statistics take them.
+
+An answer is a dict of numbers by the key of a preference or a scale, or by SCORE for a metric. In an answer about a
+task, a scale has a list in the order of the task's outputs, and None stands for what could not be read. In one about an
+output, each key has a list of all the answers that it got.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from evaluation.models import Judge, Study, Task, TaskKind
+from evaluation.questions.base import NOT_APPLICABLE
+from evaluation.stats.records import A, B
+from evaluation.stats.verdicts import Panelist, Unit, Verdict
+from groundhog_common import limits
+from groundhog_common.errors import InputError
+from groundhog_common.text import storable
+
+FILE, HUB, ENDPOINT, METRIC = "file", "hub", "endpoint", "metric"
+MOST_JUDGES = 50
+
+
+def tasks_to_judge(study: Study) -> QuerySet[Task]:
+    return study.tasks.filter(kind=TaskKind.MAIN, stand_in=False).order_by("position")
+
+
+def is_outdated(judge: Judge, study: Study) -> bool:
+    """Whether it answered other questions than the study has now."""
+    return judge.source["kind"] != METRIC and judge.rubric_version < study.questions_since
+
+
+def judge_named(study: Study, name: str, source: dict[str, Any]) -> Judge:
+    """Under the study's lock. One name is never for the answers of two different judges."""
+    name = " ".join(storable(name).split())
+    if not 0 < len(name) <= limits.NAME_CHARACTERS:
+        raise InputError(f"A judge's name has from 1 to {limits.NAME_CHARACTERS} characters.")
+    judge, is_new = study.judges.get_or_create(
+        name=name, defaults={"source": source, "rubric_version": study.rubric_version}
+    )
+    if is_new and study.judges.count() > MOST_JUDGES:
+        raise InputError(f"A study may have up to {MOST_JUDGES} judges and metrics.")
+    check_is_the_same(judge, source)
+    if is_outdated(judge, study):
+        judge.answers.all().delete()
+        judge.rubric_version = study.rubric_version
+        judge.save(update_fields=["rubric_version"])
+    return judge
+
+
+def check_is_the_same(judge: Judge, source: dict[str, Any]) -> None:
+    if any(judge.source.get(fact) != source.get(fact) for fact in ("kind", "model")):
+        raise InputError(f"The study already has another judge named {judge.name!r}. Give this one a name of its own.")
+
+
+def note_change(judge: Judge) -> None:
+    Judge.objects.filter(pk=judge.pk).update(revision=F("revision") + 1)
+
+
+def panel_of(study: Study) -> list[Panelist]:
+    judges = study.judges.order_by("pk")
+    return [panelist(judge, study) for judge in judges if not is_outdated(judge, study)]
+
+
+def panelist(judge: Judge, study: Study) -> Panelist:
+    found, unreadable = Panelist(judge.name), Counter[str]()
+    for key, verdict in stored_verdicts(judge, study):
+        if verdict:
+            found.verdicts.append(verdict)
+        else:
+            unreadable[key] += 1
+    found.unreadable = dict(unreadable)
+    if judge.source["kind"] in (HUB, ENDPOINT):
+        found.verdicts = in_both_orders(found.verdicts)
+    return found
+
+
+def stored_verdicts(judge: Judge, study: Study) -> Iterator[tuple[str, Verdict | None]]:
+    names, answers = dict(study.systems.values_list("pk", "name")), judge.answers.filter(failed=False).order_by("pk")
+    of_tasks = ("task__item__dialogue", "task__item__key", "task__a__system", "task__b__system", "left", "answers")
+    for dialogue, item, a, b, left, given in answers.exclude(task=None).values_list(*of_tasks):
+        unit = Unit(dialogue, item, names[a], names[b or a])
+        for key, answer in given.items():
+            if isinstance(answer, list):
+                for output, value in zip(unit.outputs, answer, strict=False):
+                    if value != NOT_APPLICABLE:
+                        yield key, None if value is None else Verdict(output, key, value)
+            else:
+                yield key, None if answer is None else Verdict(unit, key, answer, left)
+    of_outputs = ("output__item__dialogue", "output__item__key", "output__system", "answers")
+    for dialogue, item, system, given in answers.filter(task=None).values_list(*of_outputs):
+        unit = Unit(dialogue, item, names[system], names[system])
+        for key, values in given.items():
+            yield from ((key, Verdict(unit, key, value)) for value in values)
+
+
+def in_both_orders(verdicts: list[Verdict]) -> list[Verdict]:
+    """A model's preference in one order alone may be nothing but its liking for that side."""
+    orders = defaultdict(set)
+    for verdict in verdicts:
+        orders[verdict.unit, verdict.key].add(verdict.left)
+    return [one for one in verdicts if not one.unit.is_pair or orders[one.unit, one.key] == {A, B}]

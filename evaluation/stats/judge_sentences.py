@@ -1,0 +1,44 @@
+"""How well a judge agrees with the raters, in a sentence."""
+
+from evaluation.stats.alt_test import FEWEST_UNITS
+from evaluation.stats.design import Design
+from evaluation.stats.judges import JudgeResult
+from groundhog_common.text import counted
+
+NO_ALT_TEST = f"The alternative annotator test needs raters with {FEWEST_UNITS} or more tasks that another rated too."
+
+
+def label_of(result: JudgeResult, design: Design) -> str:
+    return next(scale.label for scale in design.tested if scale.key == result.question)
+
+
+def leading(results: list[JudgeResult]) -> list[JudgeResult]:
+    """Each judge's first question, which is the primary one if it answers that."""
+    first: dict[str, JudgeResult] = {}
+    for result in results:
+        first.setdefault(result.judge, result)
+    return list(first.values())
+
+
+def judge_sentence(result: JudgeResult, design: Design) -> str:
+    name, question = result.judge, label_of(result, design)
+    unreadable = f" {counted(result.unreadable, 'answer')} of its own could not be read." if result.unreadable else ""
+    if not result.units:
+        return f"{name} has no usable answer on {question} for anything that raters have answered.{unreadable}"
+    if result.agreement is None:
+        if result.spearman is None:
+            return f"{name} cannot be correlated with {question}: there are too few scores, or they do not vary."
+        outputs = counted(result.units, design.noun, design.nouns)
+        return f"{name} has a Spearman correlation of {result.spearman:z.2f} with raters on {question}, over {outputs}."
+    answers = "1 answer" if result.answers == 1 else f"{result.answers:,} answers"
+    sentence = f"{name} matches {result.agreement:.0%} of the raters' {answers} on {question}"
+    if result.raters_agreement is not None:
+        sentence += f", where raters match each other {result.raters_agreement:.0%} of the time"
+    if test := result.alt_test:
+        wins = f"{round(test.winning_rate * test.raters)} of {counted(test.raters, 'rater')}"
+        sentence += f"; it {'passes' if test.passed else 'fails'} the alternative annotator test, beating {wins}"
+    flips = result.flips or 0
+    ties = (
+        f" It changed its verdict with the order in {flips:.0%} of pairs, which count as ties." if flips > 0.5 else ""
+    )
+    return f"{sentence}.{ties}{unreadable}"

@@ -1,0 +1,102 @@
+"""How each round stands, and what it takes to begin another."""
+
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from evaluation.collecting import places
+from evaluation.models import Rating, Round, Study, StudyState
+from evaluation.stats.design import CLOSED_EARLY, COMPLETE, DISAGREEMENTS, MOST_ROUNDS, RUNNING, RoundPlan
+from evaluation.studies import completion, lifecycle
+from groundhog_common.errors import InputError
+
+NOT_IN_A_CONTEST = "A study that finds the best chooses its own pairs, so it has no further rounds."
+
+
+def planned_rounds(study: Study) -> list[Round]:
+    return list(study.rounds.exclude(kind=DISAGREEMENTS).defer("shown_before").order_by("number"))
+
+
+def plans_of(study: Study) -> tuple[RoundPlan, ...]:
+    rounds = planned_rounds(study)
+    return tuple(RoundPlan(one.number, one.kind, *standing_of(study, one)) for one in rounds)  # type: ignore[arg-type]
+
+
+def standing_of(study: Study, one: Round) -> tuple[str, int]:
+    """Its status, and how many raters were excluded after its end."""
+    if one.sealed_at:
+        return one.status, one.excluded_after_end + taken_out_since_sealing(study, one)
+    if study.round_count == 1:
+        status = completion.status_of(study)
+        return status, completion.excluded_after_the_end(study, status)
+    if not one.tasks.filter(filled__lt=F("needed")).exists():
+        return COMPLETE, 0
+    if not study.ended:
+        return RUNNING, 0
+    if completion.empty_places_were_tried(study, one.tasks.all()):
+        return COMPLETE, completion.emptied_since_last_rating(study)
+    return CLOSED_EARLY, 0
+
+
+def taken_out_since_sealing(study: Study, one: Round) -> int:
+    if one.status != COMPLETE:
+        return 0
+    gone = Rating.objects.filter(assignment__task__round=one, after_round=False, counted=False)
+    erased = study.erasures.filter(at__gt=one.sealed_at).values_list("emptied", flat=True)
+    own = set(one.tasks.values_list("pk", flat=True)) if erased else set()
+    return gone.values("assignment__rater").distinct().count() + sum(not own.isdisjoint(tasks) for tasks in erased)
+
+
+def overview(study: Study) -> list[dict[str, Any]]:
+    statuses = {plan.number: plan.status for plan in plans_of(study)}
+    rows = study.rounds.order_by("number").values("number", "kind", "size", "systems", "extra")
+    return [row | {"status": statuses.get(row["number"], "")} for row in rows]
+
+
+def next_step(study: Study) -> str:
+    """After a round has begun. `study` is as it was before."""
+    if study.state == StudyState.PAUSED:
+        return "The study is paused; resume it for raters to get the new tasks."
+    reopened = "The study is open again. " if study.ended else ""
+    cap = f" Nobody gets more than {study.rater_cap:,} in all, so the cap may need raising." if study.rater_cap else ""
+    return f"{reopened}Invited raters get the new tasks through the links that they have.{cap}"
+
+
+def check_can_begin(study: Study, seen: int | None = None) -> None:
+    """`seen` is the number of rounds that the admin knew of, which keeps a second click from adding a second."""
+    if study.find_best:
+        raise InputError(NOT_IN_A_CONTEST)
+    if seen not in (None, study.round_count):
+        raise InputError("Nothing was added: the study has had another round in the meantime. Look at it first.")
+    if study.round_count >= MOST_ROUNDS:
+        raise InputError(f"A study may have up to {MOST_ROUNDS} rounds.")
+    if study.stop_when_decided and study.round_count == 1 and completion.status_of(study) == RUNNING:
+        raise InputError("This study stops when it is decided. Add to it once it has stopped, or close it first.")
+
+
+def seal_those_ended(study: Study) -> None:
+    """Under the study's lock. From now on their results change only if a rater is excluded or erased."""
+    if not lifecycle.has_ratings(study):
+        return
+    standings = [(one, *standing_of(study, one)) for one in planned_rounds(study) if not one.sealed_at]
+    if study.ended:
+        places.release_all_of(study, study.raters.all())
+        places.drop_empty_extras(study)
+    for one, status, excluded in standings:
+        if status != RUNNING:
+            one.places = places.seal(study, one.tasks.all())
+            one.sealed_at, one.status, one.excluded_after_end = timezone.now(), status, excluded
+            one.save(update_fields=["places", "sealed_at", "status", "excluded_after_end"])
+
+
+def begin(study: Study, kind: str, size: int, **facts: Any) -> Round:
+    study.round_count += 1
+    places.save_changes(study, "round_count")
+    return study.rounds.create(number=study.round_count, kind=kind, size=size, seed=study.seed, **facts)
+
+
+def open_again(study: Study) -> None:
+    """A paused study stays paused."""
+    if study.ended:
+        lifecycle.set_state(study, StudyState.OPEN)
