@@ -15,7 +15,8 @@ BENCHMARKS = {
     "rating": "Server CPU for each rating, by the size of the study",
     "load": "200 raters while a model trains",
     "results": "The results and the export of 100,000 ratings",
-    "statistics": "False positives and coverage, by simulation",
+    "statistics": "False positives and coverage, and finding the best, by simulation",
+    "judging": "A hub model judges a study of real replies, beside real votes",
 }
 
 if __name__ == "__main__":

@@ -3,17 +3,19 @@
 import argparse
 from collections.abc import Iterator
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
 
-from benchmarks import designs
+from benchmarks import contest, designs
 from evaluation.stats import anytime
 from evaluation.stats.analysis import analyze
 from evaluation.stats.comparisons import compare_all
 from evaluation.stats.design import PLAIN_PREFERENCE, Design, Measure
 from evaluation.stats.ranking import rank
 from evaluation.stats.records import Columns, Rating
+from tests.support.needs import SHARED_DATA
 
 SCALES = tuple(Measure(key, key, "scale", 2) for key in ("coherence", "meaningfulness", "consistency"))
 PAPER = Design((PLAIN_PREFERENCE, *SCALES))
@@ -116,7 +118,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=20_000)
     parser.add_argument("--designs-only", action="store_true", help="skip the simulations of the paper's design")
+    parser.add_argument("--find-best-only", action="store_true", help="only the studies that find the best")
+    parser.add_argument("--data", type=Path, default=SHARED_DATA, help="with MT-Bench's and Arena's votes in ratings/")
     options = parser.parse_args()
+    if not options.designs_only:
+        contest.simulate(options.data, options.studies // 20)
+    if options.find_best_only:
+        return
     designs.simulate(options.studies // 5)
     if options.designs_only:
         return

@@ -19,7 +19,7 @@ class Request(NamedTuple):
     about: Any  # the study's own note of what it is for
     prompt: str
     heading: str  # the first line of the answer that the prompt asks for
-    labels: list[str]  # each starts one of its further lines, before a colon
+    starts: list[str]  # of its further lines, each up to where the answer stands
 
 
 class Written(NamedTuple):

@@ -82,8 +82,8 @@ class JudgesWork:
             for task, left in some:
                 contents = [output.shown_content for output in tasks[task].outputs][::left]
                 prompt = Prompt(self.study.rubric, tasks[task].item.shown, contents)
-                labels = [field.label for field in prompt.fields]
-                yield Request((task, left, prompt), prompt.text, prompt.heading, labels)
+                starts = [field.start for field in prompt.fields]
+                yield Request((task, left, prompt), prompt.text, prompt.heading, starts)
 
     def store_answer(self, request: Request, written: Written) -> None:
         (task, left, prompt), judge = request.about, self.still_there()

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from evaluation.stats.analysis import Results
 from evaluation.stats.comparisons import Comparison
 from evaluation.stats.design import Scale
@@ -28,7 +30,7 @@ def sliced_scale(results: Results) -> Scale:
 
 
 def breakdowns(results: Results) -> list[Breakdown]:
-    """The one with the furthest slice first. A gap counts for more, the more dialogues it rests on."""
+    """The one with the furthest slice first."""
     key, found = sliced_scale(results).key, []
     whole = {(one.system_a, one.system_b): one for one in results.comparisons}
     for by in dict.fromkeys(part.by for part in results.slices):
@@ -41,9 +43,15 @@ def breakdowns(results: Results) -> list[Breakdown]:
 
 
 def distance(part: Comparison, overall: Comparison, key: str) -> float:
+    """It only orders the slices, by the figures that `score_line` gives. It is no test."""
     own, usual = part.on(key).estimate, overall.on(key).estimate
     if own is None or usual is None or part.dialogues < FEWEST_DIALOGUES:
         return 0
+    if key in part.preferences:
+        here, whole = (one.preferences[key] for one in (part, overall))
+        counts = np.array([here.wins_a, here.wins_b, whole.wins_a - here.wins_a, whole.wins_b - here.wins_b]) + 0.5
+        log_odds_ratio = np.log(counts) @ [1, -1, -1, 1]
+        return float(abs(log_odds_ratio) / np.sqrt((1 / counts).sum())) if counts[2:].sum() > 1 else 0
     return abs(own - usual) * math.sqrt(part.dialogues)
 
 
@@ -62,8 +70,10 @@ def departure_sentences(results: Results, most: int = 3) -> list[str]:
     for by, overall, _, furthest, _ in breakdowns(results)[:most]:
         if furthest:
             part, comparison = furthest
+            clear = "a clear difference" if comparison.on(scale.key).higher else "no clear difference"
             sentences.append(
                 f"{overall.system_a} against {overall.system_b} is {score_line(overall, scale)} in all, and "
-                f"{score_line(comparison, scale)} where {by} is {part.value}."
+                f"{score_line(comparison, scale)} where {by} is {part.value} "
+                f"({comparison.dialogues:,} dialogues; {clear} there)."
             )
     return sentences

@@ -36,7 +36,9 @@ def judge_sentence(result: JudgeResult, design: Design) -> str:
         sentence += f", where raters match each other {result.raters_agreement:.0%} of the time"
     if test := result.alt_test:
         wins = f"{round(test.winning_rate * test.raters)} of {counted(test.raters, 'rater')}"
-        sentence += f"; it {'passes' if test.passed else 'fails'} the alternative annotator test, beating {wins}"
+        sentence += (
+            f"; it {'passes' if test.passed else 'fails'} the alternative annotator test, standing in for {wins}"
+        )
     flips = result.flips or 0
     ties = (
         f" It changed its verdict with the order in {flips:.0%} of pairs, which count as ties." if flips > 0.5 else ""

@@ -44,13 +44,17 @@ def would_repeat(tokens: list[int], size: int) -> list[int]:
     return [tokens[i + size - 1] for i in range(len(tokens) - size + 1) if tokens[i : i + size - 1] == start]
 
 
+def cache_argument(model: Any) -> str:
+    """transformers renamed it within the versions that we support."""
+    return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+
+
 def decode(bart: Any, encoded: list[Tensor], choose: Choose, max_tokens: int) -> list[list[int]]:
     """Each example's tokens, from its encoder states. `max_tokens` counts the start token."""
     config, decoder, head = bart.config, bart.get_decoder(), bart.get_output_embeddings()
     states, mask = padded_with_mask(encoded)
     cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
-    # transformers renamed this argument within the versions that we support.
-    cache_argument = "cache" if "cache" in inspect.signature(decoder.forward).parameters else "past_key_values"
+    cache_name = cache_argument(decoder)
     written = [[config.decoder_start_token_id, config.bos_token_id] for _ in encoded]
     rows, finished = list(range(len(encoded))), set[int]()
     tokens = torch.tensor(written, device=states.device)
@@ -60,7 +64,7 @@ def decode(bart: Any, encoded: list[Tensor], choose: Choose, max_tokens: int) ->
             encoder_hidden_states=states,
             encoder_attention_mask=mask,
             use_cache=True,
-            **{cache_argument: cache},
+            **{cache_name: cache},
         ).last_hidden_state
         tokens = choose(head(hidden[:, -1]) + bart.final_logits_bias, rows, written)[:, None]
         for row, token in zip(rows, tokens[:, 0].tolist(), strict=True):

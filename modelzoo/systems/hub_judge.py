@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from groundhog_common.judging import Request, Written
+from modelzoo.nn.decoding import cache_argument
 from modelzoo.nn.hardware import best_device, resolve_precision
 from modelzoo.nn.options import Decoding
 from modelzoo.systems.hub_model import HubModel
@@ -20,6 +21,7 @@ class HubJudge:
     def __init__(self, source: str) -> None:
         device = best_device()
         self.hub = HubModel(source, "", Decoding(max_tokens=LINE_TOKENS), device, resolve_precision("auto", device))
+        self.cache_name = cache_argument(self.hub.model)
         ends = self.hub.model.generation_config.eos_token_id
         self.ends = set(ends if isinstance(ends, list) else [ends])
 
@@ -29,7 +31,7 @@ class HubJudge:
     @torch.inference_mode()
     def __call__(self, request: Request) -> Written:
         hub, prompt = self.hub, self.hub.ids(request.prompt)
-        form = len(self.encode("\n".join([request.heading, *request.labels]))) + LINE_TOKENS * len(request.labels)
+        form = len(self.encode("\n".join([request.heading, *request.starts]))) + LINE_TOKENS * len(request.starts)
         if len(prompt) + (0 if hub.seq2seq else form) >= hub.room:  # `ids` has dropped the start of a longer one
             return Written("", f"The prompt is longer than the {hub.room:,} tokens that the model reads.")
         state: dict[str, Any] = {}
@@ -37,10 +39,11 @@ class HubJudge:
             state["encoder_outputs"] = hub.model.get_encoder()(self.tensor(prompt))
             prompt = [hub.model.generation_config.decoder_start_token_id]
         unread, lines = prompt + self.encode(request.heading), [request.heading]
-        for label in request.labels:
-            rest = self.finish_line(unread + self.encode(f"\n{label}:"), state)
-            lines.append(f"{label}: {rest}")
-            unread = []
+        for start in request.starts:
+            rest = self.finish_line(unread + self.encode(f"\n{start}"), state)
+            closing = '"' if start.endswith('"') else ""
+            lines.append(start + rest + closing)
+            unread = self.encode(closing)
         return Written("\n".join(lines))
 
     def finish_line(self, unread: list[int], state: dict[str, Any]) -> str:
@@ -49,12 +52,12 @@ class HubJudge:
         while len(tokens) < LINE_TOKENS:
             given = {"decoder_input_ids": self.tensor(unread)} if self.hub.seq2seq else self.causal_inputs(unread)
             output = self.hub.model(**given, **state, use_cache=True)
-            state["past_key_values"], token = output.past_key_values, int(output.logits[0, -1].argmax())
-            if token in self.ends or "\n" in self.hub.tokenizer.decode([token]):
+            state[self.cache_name], token = output[self.cache_name], int(output.logits[0, -1].argmax())
+            if token in self.ends or not {"\n", '"'}.isdisjoint(self.hub.tokenizer.decode([token])):
                 break
             tokens.append(token)
             unread = [token]
-        return self.hub.tokenizer.decode(tokens, skip_special_tokens=True).strip()
+        return self.hub.tokenizer.decode(tokens, skip_special_tokens=True)
 
     def causal_inputs(self, unread: list[int]) -> dict[str, Any]:
         return {"input_ids": self.tensor(unread), "logits_to_keep": 1}

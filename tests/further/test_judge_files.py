@@ -1,0 +1,122 @@
+import html
+import json
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from evaluation.models import Judge
+from groundhog_common.errors import InputError
+from tests.further.conftest import SYSTEMS, better_side, written, zipped
+from tests.support.commands import command
+from tests.support.studies import as_csv, join, make_study, results_of
+
+A, B = SYSTEMS[:2]
+PAIRS = ["dialogue", "rater", "system_a", "system_b", "winner"]
+
+
+@pytest.fixture
+def study():
+    study = make_study(10)
+    join(study).rate_all(better_side)
+    return study
+
+
+def upload(folder, rows, *options, name="judge.csv"):
+    return command("study", "judge", "s", "--from", written(folder, rows, name), *options)
+
+
+def judged(study, question="preference"):
+    return {one["judge"]: one for one in results_of(study)["judges"] if one["question"] == question}
+
+
+def test_a_judge_stands_beside_the_raters_and_changes_none_of_their_results(study, tmp_path, admin):
+    before = results_of(study)
+    rows = [[f"d{n}", "gpt-4", B, A, A if n < 7 else B] for n in range(11)]
+    said, notes = upload(tmp_path, [PAIRS, *rows])
+    assert "gpt-4 matches 70% of the raters' 10 answers" in said and "left out 1 answer" in notes
+    after = results_of(study)
+    assert after | {"judges": []} == before
+    assert [miss["item"] for miss in after["judges"][0]["most_wrong"]] == ["d7", "d8", "d9"]
+    page = admin.get("/studies/s/judges/").text
+    link = html.unescape(re.search(r'href="([^"]*item=d7[^"]*)"', page)[1])
+    assert "1 answer on 1 pair" in admin.get(link).text
+    archive = zipped(study)
+    assert json.loads(archive.read("results.json"))["judges"] == after["judges"]
+    assert (
+        archive.read("judges.csv").decode().count("gpt-4") == 10 and "gpt-4" not in archive.read("ratings.csv").decode()
+    )
+    assert "never counted among them" in archive.read("methods.txt").decode()
+
+
+def test_two_orders_that_disagree_are_a_tie_and_show_as_position_bias(study, tmp_path):
+    rows = [
+        [f"d{n}", "j", first, second, first if n < 4 else A] for n in range(10) for first, second in ((A, B), (B, A))
+    ]
+    upload(tmp_path, [PAIRS, *rows])
+    found = judged(study)["j"]
+    assert (found["agreement"], found["flips"]) == (0.6, 0.4)
+    assert (found["position_bias"]["won"], found["position_bias"]["lost"]) == (14, 6)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows_for", "name"),
+    [
+        (["id", "system", "bleu"], lambda n, a, b: [[f"d{n}", A, a], [f"d{n}", B, b]], "bleu"),
+        (["id", "model", "metric", "score"], lambda n, a, b: [[f"d{n}", A, "m", a], [f"d{n}", B.upper(), "m", b]], "m"),
+        (["id", A, B], lambda n, a, b: [[f"d{n}", a, b]], "judge"),
+    ],
+)
+def test_a_metrics_verdict_is_the_sign_of_its_difference(study, tmp_path, header, rows_for, name):
+    upload(tmp_path, [header, *(row for n in range(10) for row in rows_for(n, "2e-155" if n < 8 else "0", "1e-155"))])
+    assert (judged(study)[name]["agreement"], judged(study)[name]["metric"]) == (0.8, True)
+    assert judged(study, "coherence")[name]["units"] == 20
+
+
+def test_a_column_named_as_a_question_answers_it(study, tmp_path):
+    rows = [[f"d{n}", "j", system, 2, "Because."] for n in range(10) for system in (A, B)]
+    upload(tmp_path, [["id", "rater", "system", "Coherence", "reason"], *rows])
+    assert judged(study, "coherence")["j"]["agreement"] == 0.5 and not judged(study)
+
+
+def test_a_second_file_replaces_only_the_answers_that_it_has(study, tmp_path):
+    upload(tmp_path, [PAIRS, *([f"d{n}", "j", A, B, B] for n in range(10))])
+    assert "in place of 3 earlier" in upload(tmp_path, [PAIRS, *([f"d{n}", "j", A, B, A] for n in range(3))])[1]
+    assert (judged(study)["j"]["units"], judged(study)["j"]["agreement"]) == (10, 0.3)
+    command("study", "judge", "s", "--remove", "j")
+    assert not judged(study)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([PAIRS, ["7", "j", A, B, A]], "No answer in judge.csv is about what raters were given.*'7'.*'d0'"),
+        ([["id", "system", "coherence"], ["d1", A, 1], ["d2", A, 9]], "line 3.*outside 0 to 2"),
+        ([["id", "system", "note"], ["d1", A, "Fine"]], "neither verdicts nor scores"),
+        ([["system", "bleu"], [A, 1]], "does not say what was judged"),
+        ([["id", "system", "bleu"], *([f"d{n}", A, n if n else "oops"] for n in range(10))], "'oops'.*not a number"),
+    ],
+)
+def test_a_bad_file_stores_nothing(study, tmp_path, rows, message):
+    with pytest.raises(InputError, match=message):
+        upload(tmp_path, rows)
+    assert not Judge.objects.exists()
+
+
+def test_the_page_asks_what_a_missing_verdict_means(study, admin):
+    rows = [[f"d{n}", "j", A, B, A if n else ""] for n in range(10)]
+    file = SimpleUploadedFile("j.csv", as_csv([PAIRS, *rows]).encode())
+    page = admin.post("/studies/s/judges/", {"form": "upload", "file": file}).text
+    assert "is missing" in page and not Judge.objects.exists()
+    answer = next(value for value in re.findall(r'name="answer" value="([^"]*)"', page) if "skip" in value)
+    admin.post(re.search(r'id="draft" action="([^"]*)"', page)[1], {"answer": html.unescape(answer)})
+    assert judged(study)["j"]["units"] == 9
+
+
+def test_the_api_stores_lists_and_removes_a_judge(study, api):
+    file = SimpleUploadedFile("j.csv", as_csv([PAIRS, ["d1", "j", A, B, A]]).encode())
+    assert api.post("/api/studies/s/judges/", {"file": file, "name": "Mine"}).status_code == 201
+    (found,) = api.get("/api/studies/s/judges/").json()["results"]
+    assert (found["name"], found["answers"]) == ("Mine", 1)
+    assert api.get("/api/studies/s/results/?epsilon=nan").status_code == 400
+    assert api.delete(f"/api/studies/s/judges/{found['id']}/").status_code == 204 and not judged(study)
