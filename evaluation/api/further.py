@@ -19,7 +19,7 @@ from evaluation.importing.ratings.understand import one_file
 from evaluation.judges import jobs, uploading
 from evaluation.results import disagreements
 from evaluation.results.loading import questions_of
-from evaluation.studies import adding, rounds, sources
+from evaluation.studies import adding, rounds, sources, storing_rounds
 from groundhog_common.errors import InputError
 from groundhog_common.judging import METRICS
 from groundhog_common.web.api import Upload, validated
@@ -108,7 +108,7 @@ class FurtherRoutes(LinkRoutes):
             outputs = sources.gather(files, fields["runs"], fields["true_reply"], study.rubric.outputs)
         addition = adding.draft_addition(study, outputs, fields["size"])
         if not fields["dry_run"]:
-            adding.store(addition)
+            storing_rounds.store(addition)
         said = {"detail": " ".join(addition.summary()), "notes": addition.notes}
         return Response(said, 200 if fields["dry_run"] else 201)
 

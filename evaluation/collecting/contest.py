@@ -4,7 +4,7 @@ The study has a task for all of its budget from the start, so places, shares and
 other. Each is a stand-in until a rater is about to get it, and only then is its pair chosen.
 """
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from evaluation.collecting import places
 from evaluation.importing.content import own_words
@@ -50,9 +50,8 @@ def choose_pair(study: Study, task: Task) -> None:
     assert pair is not None  # the budget is never more than all systems can have
     both = [systems[number] for number in pair]
     matchup = study.matchups.get(a__in=both, b__in=both)
-    task.item = item = next_item(matchup)
-    assert item.position is not None
-    matchup.chosen, matchup.cursor = matchup.chosen + 1, item.position + 1
+    item, steps = next_item(matchup)
+    task.item, matchup.chosen, matchup.cursor = item, matchup.chosen + 1, steps + 1
     matchup.save(update_fields=["chosen", "cursor"])
 
     outputs = {output.system_id: output for output in item.outputs.filter(system__in=both)}
@@ -65,9 +64,19 @@ def choose_pair(study: Study, task: Task) -> None:
         places.withdraw_stand_ins(study)
 
 
-def next_item(matchup: Matchup) -> Item:
-    """Each two systems go once round the study's shuffled items, from a start of their own."""
+def next_item(matchup: Matchup) -> tuple[Item, int]:
+    """With its place on the two systems' way through the items, which no rating can change."""
     items = Item.objects.filter(study=matchup.study_id, position__isnull=False).order_by("position")
     for system in (matchup.a_id, matchup.b_id):
         items = items.filter(Exists(Output.objects.filter(item=OuterRef("pk"), system=system)))
-    return items.filter(position__gte=matchup.cursor).first() or items[0]
+    start, lap = matchup.start, matchup.lap
+    stretches = (  # each with what turns a position into steps
+        (Q(position__gte=start, position__lt=lap), -start),
+        (Q(position__lt=start), lap - start),
+        (Q(position__gte=lap), 0),
+    )
+    for stretch, shift in stretches:
+        item = items.filter(stretch, position__gte=matchup.cursor - shift).first()
+        if item and item.position is not None:
+            return item, item.position + shift
+    raise AssertionError("Only two systems that have a dialogue left are chosen.")

@@ -25,7 +25,9 @@ def contest_sentence(best: Best) -> str:
 
 def round_sentences(study: Study, results: Results) -> list[str]:
     later = study.rounds.filter(number__gt=1).defer("shown_before").order_by("number")
-    sentences = [round_sentence(one, study.rubric.task_noun) for one in later]
+    sentences = [
+        growth_sentence(one) if study.find_best else round_sentence(one, study.rubric.task_noun) for one in later
+    ]
     for one in study.rounds.filter(status=CLOSED_EARLY).defer("shown_before").order_by("number"):
         sentences.append(f"Round {one.number} was closed before its {counted(one.places, 'planned rating')} were in.")
     if settled := Ruling.objects.filter(task__study=study).count():
@@ -41,6 +43,11 @@ def round_sentences(study: Study, results: Results) -> list[str]:
         interval = "a 99% confidence sequence only" if results.design.outputs == 2 else "no interval or test"
         sentences.append(f"Estimates over several rounds of one comparison have {interval}.")
     return sentences
+
+
+def growth_sentence(one: Round) -> str:
+    added = f"{listed(one.systems, 10)} joined, and " if one.systems else ""
+    return f"After the study had opened, {added}{counted(one.size, 'pair was', 'pairs were')} added to its budget."
 
 
 def round_sentence(one: Round, noun: str) -> str:

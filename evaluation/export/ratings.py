@@ -72,7 +72,7 @@ def own_columns(study: Study) -> list[str]:
     design = questions_of(study)
     answers = [column for question in study.rubric.questions for column in columns_for(question, design)]
     every = [*LEADING, *answers, *TRAILING, *ranges(design), *LAST]
-    every += [stated_design.ROUND] if study.round_count > 1 else []
+    every += [stated_design.ROUND] if study.round_count > 1 and not study.find_best else []
     return [column for column in every if column not in NOT_WITH[design.outputs]]
 
 

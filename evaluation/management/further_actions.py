@@ -16,7 +16,7 @@ from evaluation.questions.preference import Preference
 from evaluation.results import disagreements
 from evaluation.results.loading import questions_of, study_results
 from evaluation.stats.judge_sentences import judge_sentence, leading
-from evaluation.studies import adding, rounds, sources
+from evaluation.studies import adding, rounds, sources, storing_rounds
 from groundhog_common.errors import InputError
 from groundhog_common.judging import METRICS
 from groundhog_common.web.lookup import named
@@ -55,7 +55,7 @@ class FurtherActions(LinkActions):
         outputs = sources.gather(files, runs, options["true_reply"], study.rubric.outputs)
         addition = adding.draft_addition(study, outputs, options["size"])
         if not options["dry_run"]:
-            adding.store(addition)
+            storing_rounds.store(addition)
         for line in addition.summary():
             self.say(line)
         for line in (*addition.notes, "Nothing was stored." if options["dry_run"] else rounds.next_step(study)):

@@ -170,7 +170,10 @@ class Matchup(models.Model):
     b = models.ForeignKey(System, models.CASCADE, related_name="+")
     possible = models.PositiveIntegerField()  # dialogues on which they can meet
     chosen = models.PositiveIntegerField(default=0)
-    cursor = models.PositiveIntegerField()  # the position of the item from which the next is looked for
+    # They go once round the first `lap` items from `start`, and then on through any that were added later.
+    start = models.PositiveIntegerField()
+    lap = models.PositiveIntegerField()
+    cursor = models.PositiveIntegerField(default=0)  # steps along that way
     # The fields of stats.best.Record, kept up to date so that a choice reads no rating.
     dialogues = models.PositiveIntegerField(default=0)
     lead = models.FloatField(default=0)

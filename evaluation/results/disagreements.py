@@ -44,6 +44,8 @@ def send_again(pk: int, extra: int, seen: int | None = None) -> Round:
     if not 1 <= extra <= MOST_EXTRA:
         raise InputError(f"Ask for 1 to {MOST_EXTRA} more ratings of each.")
     with places.locked(pk=pk) as study:
+        if study.find_best:
+            raise InputError("A study that finds the best spends all of its ratings on that. You can settle its pairs.")
         rounds.check_can_begin(study, seen)
         rounds.seal_those_ended(study)
         waiting, noun = to_send_again(study), study.rubric.task_noun

@@ -2,7 +2,7 @@
 
 from evaluation.stats.analysis import Results
 from evaluation.stats.comparisons import DESCRIPTIVE, Comparison
-from evaluation.stats.design import CLOSED_EARLY, DECIDED, NEW_SYSTEMS, RUNNING
+from evaluation.stats.design import CLOSED_EARLY, COMPLETE, DECIDED, NEW_SYSTEMS, RUNNING
 from evaluation.stats.headline import headline, none_tested, verdict
 from evaluation.stats.low_alpha import low_alpha_notes
 from evaluation.stats.paired import NEW_RATERS_FROM
@@ -66,7 +66,9 @@ def round_notes(results: Results) -> list[str]:
     for plan, own in results.rounds:
         if plan.number not in main:
             what = "new systems" if plan.kind == NEW_SYSTEMS else "more dialogues"
-            lines.append(f"Round {plan.number}, with {what}, stands on its own. {headline(own)}")
+            will_join = plan.kind == NEW_SYSTEMS and {plan.status, results.design.status} == {RUNNING, COMPLETE}
+            how = "joins them when both are complete" if will_join else "stands on its own"
+            lines.append(f"Round {plan.number}, with {what}, {how}. {headline(own)}")
     return lines
 
 

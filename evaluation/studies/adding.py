@@ -1,23 +1,21 @@
-"""Adds systems or items to a study, as new rounds."""
+"""Works out what further systems or items add to a study."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import F
-
-from evaluation.collecting import places
 from evaluation.display.texts import identical_note
 from evaluation.importing.items import Outputs
 from evaluation.importing.report import report
-from evaluation.models import Item, Output, Round, Study, System, Task, TaskKind
+from evaluation.models import Item, Output, Study, StudyState, System, Task, TaskKind
 from evaluation.stats.design import NEW_SYSTEMS
-from evaluation.studies import drafts, round_sampling, rounds, runs, showing_anew, shown_texts
+from evaluation.studies import contests, growing_contests, round_sampling, rounds, runs, showing_anew, shown_texts
 from evaluation.studies.create import pooled
+from evaluation.studies.growing_contests import Growth
 from evaluation.studies.joining_texts import joined
 from evaluation.studies.pool import ItemRows
 from evaluation.studies.round_sampling import Earlier
+from evaluation.studies.sampling import Match
 from groundhog_common.errors import InputError
 from groundhog_common.memory import collection_paused
 from groundhog_common.text import counted, listed
@@ -35,6 +33,7 @@ class Addition:
     changed: list[Item | Output] = field(default_factory=list)  # stored rows
     shown_before: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    growth: Growth | None = None  # in place of `tasks`, in a study that finds the best
 
     @property
     def all_tasks(self) -> list[Task]:
@@ -42,6 +41,8 @@ class Addition:
 
     def summary(self) -> Iterator[str]:
         names = listed([system.name for system in self.new_systems], 8)
+        if self.growth:
+            yield (f"Added {names}. " if names else "") + self.growth.sentence(self.study.task_count)
         for number, (kind, tasks) in enumerate(self.tasks.items(), self.study.round_count + 1):
             size = counted(len(tasks), self.study.rubric.task_noun)
             if kind == NEW_SYSTEMS:
@@ -55,6 +56,8 @@ class Addition:
 def draft_addition(study: Study, added: Outputs, size: int | None = None) -> Addition:
     """With no outputs, `size` more tasks come from the items that the study holds but has not used."""
     rounds.check_can_begin(study)
+    if study.find_best and study.state == StudyState.DECIDED and added.systems.keys() <= study.sources().keys():
+        raise InputError("This study has found its best system. Only a new system can open it again.")
     if size is None and not added.entries:
         raise InputError("Give files or runs to add, or a size for more of the items that the study already holds.")
     items = list(in_chunks(study.items.filter(practice=False).prefetch_related("outputs__system")))
@@ -62,21 +65,43 @@ def draft_addition(study: Study, added: Outputs, size: int | None = None) -> Add
     outputs = joined(items, sources, added)
     if runs.flattening(sources.values()) != runs.flattening(outputs.systems.values()):
         raise InputError("That run was stored without its line breaks, which would give it away. Generate it again.")
-    main = study.tasks.filter(kind=TaskKind.MAIN).values_list("item__key", "a__system__name", "b__system__name")
-    earlier = [(key, (a, b) if b else (a,)) for key, a, b in main]
-    stored = {(item.key, one.system.name) for item in items for one in item.outputs.all() if one.system}
-    by_kind = round_sampling.choose(outputs, earlier, stored if added.entries else set(), size, study.seed)
+    main = study.tasks.filter(kind=TaskKind.MAIN, stand_in=False)
+    rows = main.values_list("item__key", "a__system__name", "b__system__name")
+    earlier = [(key, (a, b) if b else (a,)) for key, a, b in rows]
+    if study.find_best:
+        addition = to_a_contest(study, outputs, items, earlier, size)
+    else:
+        stored = {(item.key, one.system.name) for item in items for one in item.outputs.all() if one.system}
+        by_kind = round_sampling.choose(outputs, earlier, stored if added.entries else set(), size, study.seed)
+        addition = as_rounds(study, outputs, items, earlier, by_kind)
+    if unused := sorted(outputs.systems.keys() - sources.keys() - {system.name for system in addition.new_systems}):
+        addition.notes.append(f"Left out, since no task has them: {listed(unused)}.")
+    addition.notes[:0] = report(beside_the_stored(added, outputs))
+    return addition
 
+
+def as_rounds(
+    study: Study, outputs: Outputs, items: list[Item], earlier: Earlier, by_kind: dict[str, list[Match]]
+) -> Addition:
     used = {name for matches in by_kind.values() for match in matches for name in match.systems}
-    new_systems = [System(study=study, name=name, source=outputs.systems[name]) for name in sorted(used - set(sources))]
-    addition = Addition(study, new_systems, {})
-    fill_pool(addition, items, outputs)
+    addition = with_pool(study, outputs, items, used)
     for kind, matches in by_kind.items():
         addition.tasks[kind] = [task_for(match.entry.key, match.systems, addition) for match in matches]
-    addition.notes += report(beside_the_stored(added, outputs))
-    if unused := sorted(outputs.systems.keys() - used - set(sources)):
-        addition.notes.append(f"Left out, since no task has them: {listed(unused)}.")
-    show(addition, earlier)
+    show(addition, addition.all_tasks, earlier)
+    addition.notes += identical_note(sum(task.identical for task in addition.all_tasks))
+    return addition
+
+
+def to_a_contest(study: Study, outputs: Outputs, items: list[Item], earlier: Earlier, size: int | None) -> Addition:
+    addition = with_pool(study, outputs, items, {name for entry in outputs.usable() for name in entry.replies})
+    addition.growth = growth = growing_contests.grow(study, outputs, addition.rows, addition.new_systems, size)
+    meeting = {system.name for one in growth.matchups for system in (one.a, one.b)}
+    if idle := [system.name for system in addition.new_systems if system.name not in meeting]:
+        raise InputError(f"{listed(idle)} answered none of the items that this study draws from.")
+    addition.changed += [item for item in growth.drawn if item.pk]
+    show(addition, contests.tasks_for_every_output(list(addition.rows.values())), earlier)
+    if addition.new_systems:
+        addition.notes.append("With more systems it takes more evidence to drop one, so some may come back in.")
     return addition
 
 
@@ -87,7 +112,10 @@ def beside_the_stored(added: Outputs, outputs: Outputs) -> Outputs:
     return added
 
 
-def fill_pool(addition: Addition, items: list[Item], outputs: Outputs) -> None:
+def with_pool(study: Study, outputs: Outputs, items: list[Item], used: set[str]) -> Addition:
+    """Of the new systems, only those that are `used` are kept."""
+    new = sorted(used - study.sources().keys())
+    addition = Addition(study, [System(study=study, name=name, source=outputs.systems[name]) for name in new], {})
     systems = {system.name: system for system in (*addition.study.systems.all(), *addition.new_systems)}
     stored = {item.key: item for item in items}
     for key, entry in outputs.entries.items():
@@ -101,6 +129,7 @@ def fill_pool(addition: Addition, items: list[Item], outputs: Outputs) -> None:
         if entry.tags != item.tags:
             item.tags = entry.tags
             addition.changed.append(item)
+    return addition
 
 
 def task_for(key: str, systems: Sequence[str], addition: Addition) -> Task:
@@ -109,50 +138,14 @@ def task_for(key: str, systems: Sequence[str], addition: Addition) -> Task:
     return Task(study=addition.study, item=item, a=outputs[systems[0]], b=b)
 
 
-def show(addition: Addition, earlier: Earlier) -> None:
-    study, rows, tasks = addition.study, addition.rows, addition.all_tasks
+def show(addition: Addition, tasks: list[Task], earlier: Earlier) -> None:
+    study, rows = addition.study, addition.rows
     old = [task_for(key, systems, addition) for key, systems in earlier]
     sources = study.sources() | {system.name: system.source for system in addition.new_systems}
     display = shown_texts.display_for(sources, study.hide)
     changed, addition.shown_before = showing_anew.show(tasks, old, rows, display)
     addition.changed += changed
-    addition.notes += [*identical_note(sum(task.identical for task in tasks)), *display.notes()]
+    addition.notes += display.notes()
     if addition.shown_before:
         texts = counted(len(addition.shown_before), "earlier text is", "earlier texts are")
         addition.notes.append(f"{texts} blinded anew for this round. The zip has what raters saw before.")
-
-
-def store(addition: Addition, seen: int | None = None) -> list[Round]:
-    """All or nothing."""
-    with places.locked(pk=addition.study.pk) as study:
-        rounds.check_can_begin(study, seen)
-        rounds.check_can_begin(study, addition.study.round_count)
-        rounds.seal_those_ended(study)
-        store_texts(addition)
-        begun: list[Round] = []
-        for kind, tasks in addition.tasks.items():
-            names = [system.name for system in addition.new_systems] if kind == NEW_SYSTEMS else []
-            earlier_texts = [] if begun else addition.shown_before
-            begun.append(rounds.begin(study, kind, len(tasks), systems=names, shown_before=earlier_texts))
-            for position, task in enumerate(tasks, study.task_count):
-                task.round, task.position = begun[-1], position
-            study.task_count += len(tasks)
-            study.places += places.plan(study, tasks)
-            drafts.insert(tasks)
-        counts = Counter(output.system.pk for task in addition.all_tasks for output in task.outputs if output.system)
-        for system, count in counts.items():
-            study.systems.filter(pk=system).update(task_count=F("task_count") + count)
-        study.report += [f"Round {begun[0].number}: {note}" for note in addition.notes]
-        places.save_changes(study, "task_count", "places", "report")
-        rounds.open_again(study)
-    return begun
-
-
-def store_texts(addition: Addition) -> None:
-    drafts.insert(addition.new_systems)
-    drafts.insert([rows.item for rows in addition.rows.values() if rows.item.pk is None])
-    drafts.insert([output for output in drafts.outputs_of(addition.rows.values()) if output.pk is None])
-    items = {row for row in addition.changed if isinstance(row, Item)}
-    Item.objects.bulk_update(items, ["tags", "blinded"], batch_size=200)
-    outputs = [row for row in addition.changed if isinstance(row, Output)]
-    Output.objects.bulk_update(outputs, ["shown", "shown_conversation"], batch_size=200)

@@ -39,13 +39,20 @@ def tasks_for_every_output(sampled: Sequence[ItemRows]) -> list[Task]:
     ]
 
 
-def matchups_for(study: Study, systems: Sequence[System], sampled: Sequence[ItemRows]) -> list[Matchup]:
-    """Each starts somewhere else. Otherwise the leader's reply would come again and again, and give it away."""
-    items, named = drawn_from(sampled), {system.name: system for system in systems}
+def meetings_on(items: Sequence[ItemRows]) -> Counter[tuple[str, str]]:
+    """How many each two systems can have."""
     possible: Counter[tuple[str, str]] = Counter()
     for names, count in Counter(tuple(sorted(rows.outputs)) for rows in items).items():
         possible.update(dict.fromkeys(combinations(names, 2), count))
+    return possible
+
+
+def matchups_for(
+    study: Study, systems: Sequence[System], possible: Counter[tuple[str, str]], items: int
+) -> list[Matchup]:
+    """Each starts somewhere else. Otherwise the leader's reply would come again and again, and give it away."""
+    named = {system.name: system for system in systems}
     return [
-        Matchup(study=study, a=named[a], b=named[b], possible=count, cursor=draw(study.seed, a, b) % len(items))
+        Matchup(study=study, a=named[a], b=named[b], possible=count, lap=items, start=draw(study.seed, a, b) % items)
         for (a, b), count in possible.items()
     ]

@@ -126,7 +126,8 @@ def store_rows(draft: Draft) -> None:
     for task in draft.tasks:
         task.round = first_round
     insert(draft.tasks)
-    insert(contests.matchups_for(draft.study, draft.systems, draft.sampled))
+    drawn_from = contests.drawn_from(draft.sampled)
+    insert(contests.matchups_for(draft.study, draft.systems, contests.meetings_on(drawn_from), len(drawn_from)))
     attention.store_checks(draft.checks)
 
 

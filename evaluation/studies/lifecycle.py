@@ -53,7 +53,9 @@ def change_state(pk: int, state: str) -> Study:
         raise InputError("A study can be set to open, paused or closed.")
     with places.locked(pk=pk) as study:
         if study.state == StudyState.DECIDED:
-            raise InputError("This study stopped because it was decided. Copy it to collect more ratings.")
+            raise InputError(
+                "This study stopped because it was decided. To collect more ratings, add to it or copy it."
+            )
         if state == StudyState.CLOSED and not study.ended:
             # A late rating may be waiting for a place that is still held.
             places.release_all_of(study, study.raters.all())

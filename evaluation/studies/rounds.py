@@ -11,11 +11,11 @@ from evaluation.stats.design import CLOSED_EARLY, COMPLETE, DISAGREEMENTS, MOST_
 from evaluation.studies import completion, lifecycle
 from groundhog_common.errors import InputError
 
-NOT_IN_A_CONTEST = "A study that finds the best chooses its own pairs, so it has no further rounds."
-
 
 def planned_rounds(study: Study) -> list[Round]:
-    return list(study.rounds.exclude(kind=DISAGREEMENTS).defer("shown_before").order_by("number"))
+    """Those that are analysed. All tasks of a study that finds the best are of its first."""
+    found = list(study.rounds.exclude(kind=DISAGREEMENTS).defer("shown_before").order_by("number"))
+    return found[:1] if study.find_best else found
 
 
 def plans_of(study: Study) -> tuple[RoundPlan, ...]:
@@ -27,7 +27,7 @@ def standing_of(study: Study, one: Round) -> tuple[str, int]:
     """Its status, and how many raters were excluded after its end."""
     if one.sealed_at:
         return one.status, one.excluded_after_end + taken_out_since_sealing(study, one)
-    if study.round_count == 1:
+    if study.round_count == 1 or study.find_best:
         status = completion.status_of(study)
         return status, completion.excluded_after_the_end(study, status)
     if not one.tasks.filter(filled__lt=F("needed")).exists():
@@ -65,8 +65,6 @@ def next_step(study: Study) -> str:
 
 def check_can_begin(study: Study, seen: int | None = None) -> None:
     """`seen` is the number of rounds that the admin knew of, which keeps a second click from adding a second."""
-    if study.find_best:
-        raise InputError(NOT_IN_A_CONTEST)
     if seen not in (None, study.round_count):
         raise InputError("Nothing was added: the study has had another round in the meantime. Look at it first.")
     if study.round_count >= MOST_ROUNDS:

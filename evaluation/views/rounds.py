@@ -17,7 +17,7 @@ from evaluation.importing.overview import Overview
 from evaluation.models import Study, Task
 from evaluation.results import browsing, disagreements
 from evaluation.results.answer_tables import answer_table, primary_in_words
-from evaluation.studies import adding, rounds, sources, uploads
+from evaluation.studies import adding, rounds, sources, storing_rounds, uploads
 from evaluation.views import file_choices
 from evaluation.views.forms import SourcesForm
 from evaluation.views.studies import study_named
@@ -66,7 +66,6 @@ def rounds_page(request: HttpRequest, name: str) -> HttpResponse:
         "disputed": disagreements.disputed(study).count(),
         "settled": disagreements.disputed(study).exclude(ruling=None).count(),
         "waiting": disagreements.to_send_again(study).count(),
-        "refusal": rounds.NOT_IN_A_CONTEST if study.find_best else "",
     }
     return render(request, "studies/rounds.html", context)
 
@@ -90,7 +89,7 @@ def add_page(request: HttpRequest, name: str, token: str) -> HttpResponse:
     context["panel"] = panel = file_choices.Panel(names, overviews, typed, ROLES)
     # A role that was changed since the summary was shown must be looked at first.
     if "add" in request.POST and "addition" in context and typed.get("read-as") == panel.signature:
-        adding.store(addition, seen_rounds(request))
+        storing_rounds.store(addition, seen_rounds(request))
         uploads.discard(token)
         messages.success(request, " ".join([*addition.summary(), rounds.next_step(study)]))
         return redirect("study-rounds", name)

@@ -157,12 +157,46 @@ def test_a_copy_is_a_contest_of_its_own_and_settings_can_change_before_a_rating(
     assert results_of(pilot)["best"]["system"] == "CANARY_7"
 
 
-def test_it_is_refused_for_two_systems_or_without_a_preference_and_takes_no_rounds(tmp_path, api):
+def test_it_is_refused_for_two_systems_or_without_a_preference(tmp_path, api):
     for systems, rubric in ((SYSTEMS[:2], "preference"), (SYSTEMS, "usr")):
         with pytest.raises(InputError, match="three or more systems, and a preference"):
             make_study(5, systems, rubric=rubric, find_best=True)
     (tmp_path / "o.csv").write_text(outputs_csv(9, SYSTEMS))
     said, _ = command("study", "create", "s", "--from", tmp_path / "o.csv", "--find-best", "--size", 30)
     assert "up to 30 pairs from 4 systems" in said and api.get("/api/studies/s/").json()["find_best"]
-    with pytest.raises(InputError, match="no further rounds"):
-        command("study", "add", "s", "--from", written(tmp_path, [["id", "new"], ["d1", "Hello"]]))
+
+
+def test_a_new_system_opens_a_decided_contest_and_can_win_it(tmp_path):
+    study = make_contest(content=outputs_csv(40, SYSTEMS).replace("zebra", "otter"))
+    ann = join(study)
+    ann.rate_all(lambda rater: "equal" if len({one.split()[-1] for one in rater.replies}) == 1 else better_side(rater))
+    assert results_of(study)["best"]["system"] == "plover-2b"
+    with pytest.raises(InputError, match="Only a new system"):
+        command("study", "add", "s", "--size", 10)
+    rows = [["id", "newcomer-3b"], *([f"d{n}", f"Answer {n} zebra"] for n in range(40))]
+    assert (
+        "Added newcomer-3b. The contest goes on" in command("study", "add", "s", "--from", written(tmp_path, rows))[0]
+    )
+    ann.reload().rate_all(better_side)
+    results = results_of(study)
+    assert (study.state, results["best"]["system"], results["best"]["threshold"]) == ("decided", "newcomer-3b", 80)
+    assert analyzed_again(study, tmp_path)["best"] == results["best"] and not results["rounds"]
+    assert "newcomer-3b joined" in zipped(study).read("methods.txt").decode()
+    check_counters(study)
+
+
+def test_more_budget_and_more_dialogues_let_it_go_on_and_none_is_used_twice(tmp_path):
+    study = make_contest(8, SYSTEMS[:3], size=5)
+    ann = join(study)
+    assert ann.rate_all(lambda _: "equal") == 5
+    said, _ = command("study", "add", "s", "--size", 100)
+    assert said == "The contest goes on, with 3 further dialogues to draw from, and a budget of 24 pairs.\n"
+    assert ann.reload().rate_all(lambda _: "equal") == 19
+    with pytest.raises(InputError, match="nothing to add"):
+        command("study", "add", "s", "--size", 100)
+    (tmp_path / "o.csv").write_text(outputs_csv(60, SYSTEMS[:3]))
+    command("study", "add", "s", "--from", tmp_path / "o.csv")
+    ann.reload().rate_all(better_side)
+    assert results_of(study)["best"]["system"] == "CANARY_7"
+    assert set(Counter((row["dialogue"], row["system_a"], row["system_b"]) for row in exported(study)).values()) == {1}
+    check_counters(study)

@@ -17,8 +17,8 @@ def standings(results: Results) -> Table | None:
         f"Evidence is the factor by which a bet on the rival has grown. At {best.threshold:,.0f} a system is out. "
         "Ratings that were still being given, a correction or an exclusion can bring it back."
     )
-    header = ["System", "Standing", "Strongest rival", "Wins | ties | losses", "Evidence"]
-    return Table("best", "Who is still in", header, rows, note, 3)
+    header = ["System", "Standing", "Evidence", "Strongest rival", "Wins | ties | losses"]
+    return Table("best", "Who is still in", header, rows, note, 2)
 
 
 def against(standing: Standing, results: Results) -> list[Cell]:
@@ -29,4 +29,4 @@ def against(standing: Standing, results: Results) -> list[Cell]:
     votes = met.preference
     won, lost = (votes.wins_a, votes.wins_b) if met.system_a == system else (votes.wins_b, votes.wins_a)
     counts = Cell(f"{won} | {votes.equal} | {lost}", query={"system": system, "versus": rival})
-    return [Cell(rival), counts, Cell(f"{evidence:,.1f}" if evidence < 1e6 else f"{evidence:.0e}", evidence)]
+    return [Cell(f"{evidence:,.1f}" if evidence < 1e6 else f"{evidence:.0e}", evidence), Cell(rival), counts]

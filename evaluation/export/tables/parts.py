@@ -73,8 +73,8 @@ def slices(results: Results) -> list[Table]:
 def exploratory(results: Results) -> str:
     if results.final:
         return (
-            f"Slices are exploratory. Intervals are {results.level:.0%} and not corrected; p (Holm) is corrected over "
-            "the slices, for each two systems."
+            f"Slices are exploratory. Intervals are {results.level:.0%} and not corrected. Holm's correction is "
+            "over the slices, for each two systems."
         )
     shared = " Any-time intervals share their 1% over all slices." if results.design.outputs == 2 else ""
     return f"Slices are exploratory, and have no p-values here.{shared}"

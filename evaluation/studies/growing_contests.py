@@ -1,0 +1,78 @@
+"""Gives a study that finds the best further systems, items or budget. Its evidence holds at any time, so it goes on."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from evaluation.collecting import places
+from evaluation.importing.items import Outputs
+from evaluation.models import Item, Matchup, Study, System, Task
+from evaluation.studies import contests, drafts
+from evaluation.studies.pool import ItemRows
+from evaluation.studies.sampling import BUDGET_FOR_EACH_SYSTEM, MOST_TASKS
+from groundhog_common.errors import InputError
+from groundhog_common.text import counted
+
+
+class Growth(NamedTuple):
+    drawn: list[Item]  # that the study now draws from too
+    matchups: list[Matchup]  # the further meetings of each two systems, as if they were new
+    stand_ins: list[Task]
+
+    def sentence(self, budget: int) -> str:
+        items = f"{counted(len(self.drawn), 'further dialogue')} to draw from, and " if self.drawn else ""
+        return f"The contest goes on, with {items}a budget of {counted(budget + len(self.stand_ins), 'pair')}."
+
+
+def grow(
+    study: Study, outputs: Outputs, pool: Mapping[str, ItemRows], new_systems: Collection[System], size: int | None
+) -> Growth:
+    """`pool` has the new outputs too, unsaved. Nothing is saved here."""
+    old = sorted(contests.drawn_from(list(pool.values())), key=lambda rows: rows.item.position or 0)
+    systems = [*study.systems.all(), *new_systems]
+    usual = BUDGET_FOR_EACH_SYSTEM * len(systems) - study.task_count
+    more = max(usual, BUDGET_FOR_EACH_SYSTEM * len(new_systems)) if size is None else size
+    if not (size is None or 1 <= size <= MOST_TASKS - study.task_count):
+        raise InputError(f"Add at least 1 pair to the budget, which may be up to {MOST_TASKS:,} in all.")
+    had = {rows.item.dialogue for rows in old}
+    unused = [entry for entry in outputs.usable() if entry.thread not in had]
+    drawn = [pool[entry.key] for entry in contests.entries_to_draw_from(unused, study.task_count + more, study.seed)]
+    for position, rows in enumerate(drawn, len(old)):
+        rows.item.position = position
+
+    keep_one_item_a_dialogue(old)
+    new_names, possible = {system.name for system in new_systems}, contests.meetings_on(drawn)
+    possible += Counter({pair: count for pair, count in contests.meetings_on(old).items() if new_names & set(pair)})
+    room = sum(study.matchups.values_list("possible", flat=True)) + possible.total() - study.task_count
+    count = min(more, room, MOST_TASKS - study.task_count)
+    if count <= 0 and not possible:
+        raise InputError("There is nothing to add to the study: its budget already covers all of its dialogues.")
+    item, by_system = old[0]
+    a, b, *_ = by_system.values()
+    stand_ins = [Task(study=study, item=item, a=a, b=b, stand_in=True) for _ in range(count)]
+    matchups = contests.matchups_for(study, systems, possible, len(old) + len(drawn))
+    return Growth([rows.item for rows in drawn], matchups, stand_ins)
+
+
+def keep_one_item_a_dialogue(old: list[ItemRows]) -> None:
+    """With new outputs on two items of one dialogue, two systems could meet twice on it."""
+    times = Counter(rows.item.dialogue for rows in old)
+    for item, by_system in old:
+        for name in [name for name, output in by_system.items() if output.pk is None and times[item.dialogue] > 1]:
+            del by_system[name]
+
+
+def store(study: Study, growth: Growth) -> None:
+    """Under the study's lock, once the texts are stored."""
+    known = {(one.a_id, one.b_id): one for one in study.matchups.all()}
+    for more in growth.matchups:
+        if old := known.get((more.a.pk, more.b.pk)):
+            old.possible += more.possible
+    Matchup.objects.bulk_update(known.values(), ["possible"], batch_size=200)
+    drafts.insert([one for one in growth.matchups if (one.a.pk, one.b.pk) not in known])
+    first_round = study.rounds.get(number=1)  # any stand-in may become any pair, so all are of one round
+    for position, task in enumerate(growth.stand_ins, study.task_count):
+        task.round, task.position = first_round, position
+    study.task_count += len(growth.stand_ins)
+    study.places += places.plan(study, growth.stand_ins)
+    drafts.insert(growth.stand_ins)
