@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from itertools import combinations, cycle
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -22,13 +23,18 @@ Vote = Callable[[int, int, int], float]  # of two systems, at their so-manieth m
 Chooser = Callable[[Contest], Pair | None]
 
 
-def play(systems: int, vote: Vote, choose: Chooser, budget: int, possible: float = np.inf) -> tuple[int, list[int]]:
-    """The ratings that it took, and who is left. Those that are out when it ends count as taken."""
+class Outcome(NamedTuple):
+    ratings: int  # with those that were still out at the end
+    remaining: list[int]
+    winner: int | None
+
+
+def play(systems: int, vote: Vote, choose: Chooser, budget: int, possible: float = np.inf) -> Outcome:
     contest, waiting, votes = Contest(systems), deque[Pair](), defaultdict[Pair, list[float]](list)
     for pair in combinations(range(systems), 2):
         contest.plan(*pair, 0, possible)
     given = 0
-    while len(contest.remaining()) > 1:
+    while not contest.is_decided():
         while len(waiting) < OUT_AT_A_TIME and given < budget and (chosen := choose(contest)):
             contest.plan(*chosen, contest.chosen[chosen] + 1, possible)
             waiting.append(chosen)
@@ -38,7 +44,8 @@ def play(systems: int, vote: Vote, choose: Chooser, budget: int, possible: float
         pair = waiting.popleft()
         votes[pair].append(vote(*pair, len(votes[pair])))
         contest.enter(*pair, Record.of(np.array(votes[pair])))
-    return given, contest.remaining()
+    remaining = contest.remaining()
+    return Outcome(given, remaining, remaining[0] if remaining and contest.is_decided() else None)
 
 
 def balanced(systems: int) -> Chooser:
@@ -49,6 +56,8 @@ def balanced(systems: int) -> Chooser:
 def least_evidence_first(contest: Contest) -> Pair | None:
     """A simpler rule, whose leader is the system with the least evidence against it."""
     leader, *others = sorted(contest.remaining(), key=lambda system: contest.evidence[:, system].max())
+    if not others:
+        return contest.next_pair()
     rival = min(others, key=lambda system: contest.chosen[leader, system])
     return min(leader, rival), max(leader, rival)
 
@@ -70,8 +79,8 @@ def replay(name: str, file: Path, studies: int) -> None:
     medians = {}
     for rule, choose in rules.items():
         played = [play(systems, vote, choose or balanced(systems), MOST_RATINGS) for _ in range(studies)]
-        medians[rule] = median = np.median([ratings for ratings, _ in played])
-        kept, alone = sum(best in left for _, left in played), sum(left == [best] for _, left in played)
+        medians[rule] = median = np.median([one.ratings for one in played])
+        kept, alone = sum(best in one.remaining for one in played), sum(one.winner == best for one in played)
         over = "over " if median == MOST_RATINGS else ""
         print(f"  {rule}: a median of {over}{median:,.0f} ratings; the best was kept in {kept}, and named in {alone}")
     print(f"  GroundHog took {medians['GroundHog'] / medians['balanced']:.1%} of the balanced ratings", flush=True)
@@ -89,8 +98,8 @@ def error_rates(systems: int, lead: float, studies: int, dialogues: int = 500) -
             tie, win = generator.random(2)
             return 0 if tie < TIES else 1 if win < expit(replies[a] - replies[b]) else -1
 
-        _, left = play(systems, vote, Contest.next_pair, 250 * systems, dialogues)
-        named += len(left) == 1
+        _, left, winner = play(systems, vote, Contest.next_pair, 250 * systems, dialogues)
+        named += winner is not None
         dropped += 0 not in left
     what = f"{systems} systems, {studies:,} studies, the default budget"
     if lead:

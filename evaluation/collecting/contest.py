@@ -37,7 +37,7 @@ def review(study: Study) -> bool:
         places.restore_stand_ins(study)
     else:
         places.withdraw_stand_ins(study)
-    return len(contest.remaining()) <= 1
+    return contest.is_decided()
 
 
 def choose_pair(study: Study, task: Task) -> None:
@@ -69,6 +69,7 @@ def next_item(matchup: Matchup) -> tuple[Item, int]:
     items = Item.objects.filter(study=matchup.study_id, position__isnull=False).order_by("position")
     for system in (matchup.a_id, matchup.b_id):
         items = items.filter(Exists(Output.objects.filter(item=OuterRef("pk"), system=system)))
+    items = items.exclude(Exists(matchup.tasks.filter(item=OuterRef("pk"))))
     start, lap = matchup.start, matchup.lap
     stretches = (  # each with what turns a position into steps
         (Q(position__gte=start, position__lt=lap), -start),
@@ -79,4 +80,4 @@ def next_item(matchup: Matchup) -> tuple[Item, int]:
         item = items.filter(stretch, position__gte=matchup.cursor - shift).first()
         if item and item.position is not None:
             return item, item.position + shift
-    raise AssertionError("Only two systems that have a dialogue left are chosen.")
+    return items[0], matchup.cursor  # one that they had passed before a missing reply was added

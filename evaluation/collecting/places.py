@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Sum, When
+from django.db.models.lookups import LessThan
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -43,9 +44,13 @@ def save_changes(study: Study, *fields: str) -> None:
     sql.update(study, "revision", "places_filled", *fields)
 
 
+def rated_twice(study: Study, tasks: int) -> int:
+    return math.ceil(tasks * study.percent_twice / 100)
+
+
 def plan(study: Study, tasks: Sequence[Task]) -> int:
     """Sets how many ratings each of a round's tasks needs, and returns their sum. It saves nothing."""
-    twice = set(random.Random(study.seed).sample(range(len(tasks)), math.ceil(len(tasks) * study.percent_twice / 100)))
+    twice = set(random.Random(study.seed).sample(range(len(tasks)), rated_twice(study, len(tasks))))
     planned: Counter[tuple[object, ...]] = Counter()
 
     def dialogue_and_systems(task: Task) -> tuple[object, ...]:
@@ -86,19 +91,28 @@ def withdraw_stand_ins(study: Study) -> None:
 
 def restore_stand_ins(study: Study) -> None:
     """A system has come back in, by a correction, an exclusion or a rating that was still out."""
-    wanted = study.ratings_per_pair
+    twice = LessThan(F("position") * 37 % 100, study.percent_twice)  # spread evenly
+    wanted = (
+        study.ratings_per_pair + Case(When(twice, then=1), default=0) if study.percent_twice else study.ratings_per_pair
+    )
     if study.tasks.filter(stand_in=True, needed=0).update(needed=wanted, free=wanted, planned=wanted):
         study.raters.update(cursor=0)
         count_places(study)
 
 
-def seal(study: Study, tasks: QuerySet[Task]) -> int:
-    """The ratings that count now are all that ever can. None of the places may be held. Returns how many there were."""
-    planned = tasks.aggregate(places=Sum("needed", default=0))["places"]
-    Rating.objects.filter(assignment__task__in=tasks, counted=False).update(after_round=True)
+def seal(study: Study, tasks: QuerySet[Task]) -> None:
+    """No further rating can begin to count. None of the places may be held."""
+    uncounted = Rating.objects.filter(assignment__task__in=tasks, counted=False)
+    uncounted.update(after_round=True)
+    # An excluded rater's rating keeps the place that it left empty, so that the exclusion can still be undone.
+    empty = dict(tasks.filter(filled__lt=F("needed")).values_list("pk", F("needed") - F("filled")))
+    left_out = uncounted.filter(after_close=False, over_cap=False).exclude(assignment__rater__exclusion="")
+    for pk, task in list(left_out.order_by("late", "pk").values_list("pk", "assignment__task")):
+        if empty.get(task):
+            empty[task] -= 1
+            Rating.objects.filter(pk=pk).update(after_round=False)
     tasks.update(sealed=True, needed=F("filled"), free=0)
     count_places(study)
-    return planned
 
 
 def add_extras(study: Study, tasks: Sequence[Task], extra: int) -> None:

@@ -32,9 +32,10 @@ def reserve(study: Study, rater: Rater, wanted: int) -> int:
     # Among this many, those that lack the most ratings can go first. Then the study does not end on a few tasks that
     # each need several more people.
     ahead = queries.unmet_free_tasks(rater, assign.LOOK_AHEAD + 2 * wanted * study.ratings_per_pair)
-    if study.ratings_per_pair > 1:
+    if study.ratings_per_pair > 1 and not study.find_best:
         random.shuffle(ahead)  # so that people overlap with many others, and not in closed groups
-    ahead.sort(key=lambda task: task.free, reverse=True)
+    # A contest learns from a task only when it is complete, so there those that lack the fewest go first.
+    ahead.sort(key=lambda task: task.free, reverse=not study.find_best)
     chosen = ahead[:wanted] if study.rubric.outputs == 2 else even_over_systems(rater, ahead, wanted)
     places.reserve(rater, [task.pk for task in chosen])
     return len(chosen)

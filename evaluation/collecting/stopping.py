@@ -11,7 +11,7 @@ from evaluation.stats import anytime
 
 def is_decided(study: Study) -> bool:
     if study.find_best:
-        return len(contest.remaining_names(study)) <= 1
+        return contest.contest_of(study)[0].is_decided()
     completed = (
         Rating.objects.filter(assignment__study=study, counted=True)
         .values("assignment__task__item__dialogue")

@@ -2,8 +2,9 @@
 
 from itertools import pairwise
 
-from django.db.models import Count, F
+from django.db.models import Count
 
+from evaluation.collecting import places
 from evaluation.export import methods_further as further
 from evaluation.export.methods_analysis import analysis_sentences
 from evaluation.export.methods_raters import exclusion_sentences, joining_sentences
@@ -15,6 +16,7 @@ from evaluation.stats.analysis import Results
 from evaluation.stats.design import Design
 from evaluation.stats.wording import after_the_end
 from evaluation.studies.completion import skipped
+from evaluation.studies.rounds import planned_rounds
 from groundhog_common.text import counted, listed
 
 
@@ -46,7 +48,7 @@ def design_sentences(study: Study, design: Design) -> list[str]:
         opening = f"We compared {named} in a blinded pairwise evaluation with GroundHog."
         tasks = f"{counted(study.task_count, 'pair')} of {nouns}"
         if study.find_best:
-            tasks = f"a budget of {tasks} and used {study.tasks.filter(kind=TaskKind.MAIN, stand_in=False).count():,}"
+            tasks = f"a budget of {tasks} and used {study.tasks.filter(filled__gt=0).count():,}"
         seen = f"{scene}two {nouns} without system names, on random sides that were balanced for each rater"
     else:
         opening = f"We evaluated {named} in a blinded study with GroundHog."
@@ -54,11 +56,7 @@ def design_sentences(study: Study, design: Design) -> list[str]:
         seen = f"{scene}one {design.noun} at a time, without its system's name"
         if len(systems) > 1:
             seen += "; as far as the open tasks allowed, each rater was given the same share of every system's tasks"
-    twice = (
-        study.tasks.alias(own=F("needed") - F("extra")).filter(own=2, stand_in=False).count()
-        if study.percent_twice
-        else 0
-    )
+    twice = planned_twice(study)
     beside = {"reference": "a reference answer", "grounding": "a fact"}
     shown = [beside[field] for field in rubric.show if study.items.exclude(**{field: ""}).exists()]
     return [
@@ -71,6 +69,12 @@ def design_sentences(study: Study, design: Design) -> list[str]:
         "In a conversation, the judged speaker's turns were marked." if design.noun != "reply" else "",
         f"Where an item had {' or '.join(shown)}, it was shown too." if shown else "",
     ]
+
+
+def planned_twice(study: Study) -> int:
+    if study.find_best:
+        return study.tasks.filter(needed=2, filled__gt=0).count() if study.percent_twice else 0
+    return sum(places.rated_twice(study, one.size) for one in planned_rounds(study))
 
 
 def question_sentences(rubric: Rubric, design: Design) -> list[str]:

@@ -6,11 +6,14 @@ from evaluation.judges import stored
 from evaluation.models import Judge, Round, Ruling, Study
 from evaluation.stats.analysis import Results
 from evaluation.stats.best import BETS, Best
-from evaluation.stats.design import CLOSED_EARLY, DISAGREEMENTS, MORE_DIALOGUES, NEW_SYSTEMS
+from evaluation.stats.design import CLOSED_EARLY, DISAGREEMENTS, MORE_DIALOGUES, NEW_SYSTEMS, RUNNING
 from evaluation.stats.judge_sentences import judge_sentence, leading
 from evaluation.stats.rounds import main_rounds
+from evaluation.stats.wording import after_the_end
 from groundhog_common.judging import METRICS
 from groundhog_common.text import counted, listed
+
+UNFINISHED = {CLOSED_EARLY: "was closed before its planned size", RUNNING: "was still running"}
 
 
 def contest_sentence(best: Best) -> str:
@@ -19,7 +22,8 @@ def contest_sentence(best: Best) -> str:
         "Pairs were chosen adaptively: the strongest remaining system met the remaining one that it had met least, on "
         "a dialogue that the two had not had. A system was dropped while another's one-sided e-value against it (the "
         f"mean over bets of {bets}) stood at {best.threshold:,.0f} or more, which drops a true best at most 5% of the "
-        "time. The order of the other systems is descriptive."
+        "time. The last one in was named only if no other led it in their meetings. The order of the other "
+        "systems is descriptive."
     )
 
 
@@ -28,8 +32,11 @@ def round_sentences(study: Study, results: Results) -> list[str]:
     sentences = [
         growth_sentence(one) if study.find_best else round_sentence(one, study.rubric.task_noun) for one in later
     ]
-    for one in study.rounds.filter(status=CLOSED_EARLY).defer("shown_before").order_by("number"):
-        sentences.append(f"Round {one.number} was closed before its {counted(one.places, 'planned rating')} were in.")
+    for plan, own in results.rounds:
+        if plan.status in UNFINISHED:
+            sentences.append(f"Round {plan.number} {UNFINISHED[plan.status]}, with {counted(own.ratings, 'rating')}.")
+        if plan not in main_rounds(results.design) and plan.excluded_after_end:
+            sentences.append(f"In round {plan.number}, {after_the_end(own.design)}")
     if settled := Ruling.objects.filter(task__study=study).count():
         tasks = counted(settled, study.rubric.task_noun)
         sentences.append(f"The organisers settled {tasks} that raters disagreed on, unblinded; that enters no test.")

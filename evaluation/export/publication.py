@@ -101,6 +101,8 @@ def publication_zip(study: Study) -> IO[bytes]:
         for name in figures.available(results):
             for form in figures.FORMATS:
                 archive.writestr(f"figures/{name}.{form}", figures.render(results, name, form))
+        if "slices" in figures.available(sliced):
+            archive.writestr("figures/slices.pdf", figures.render(sliced, "slices", "pdf"))
         for name, text in files_of(study, results).items():
             archive.writestr(name, text)
         methods = methods_paragraph(study, sliced)

@@ -4,7 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.core.cache import cache
+from django.db.models import Count, Max
+
 from evaluation.display.leftovers import without_leftovers
+from evaluation.display.texts import Scene
 from evaluation.export.items import as_line
 from evaluation.importing.content import Conversation, transcript
 from evaluation.importing.speakers import MACHINES, PEOPLE, PROMPT, machines_among, may_be_prompt
@@ -13,12 +17,21 @@ from evaluation.questions.preference import Preference, direction
 from evaluation.results.disagreements import HEARD, commonest
 from evaluation.stats.records import A
 from groundhog_common.errors import InputError
+from groundhog_common.sampling import drawn_id
 from groundhog_common.text import counted
 from groundhog_common.turns import Turn
+from groundhog_common.web.paging import in_chunks
 
 FILE = "dpo.jsonl"
 AT_A_TIME = 500
 Message = dict[str, str]
+
+
+def summary_of(study: Study) -> str:
+    """Cached, for the results page."""
+    rulings = Ruling.objects.filter(task__study=study).aggregate(Count("pk"), Max("at"))
+    key = f"training:{study.pk}:{drawn_id(study.created_at, study.revision, rulings)}"
+    return str(cache.get_or_set(key, lambda: Preferences(study).summary()))
 
 
 class Preferences:
@@ -37,12 +50,16 @@ class Preferences:
         self.winners = {task: found[0] for task, found in sorted(outcomes.items()) if found and found[0]}
         left_out = Counter(bool(found) for task, found in outcomes.items() if task not in self.winners)
         self.ties, self.split = left_out[True], left_out[False]
+        talks = study.tasks.filter(a__conversation__isnull=False).select_related("item", "a", "b")
+        apart = [task.pk for task in in_chunks(talks) if task.pk in self.winners and not has_a_prompt(task)]
+        self.without_a_prompt = len([self.winners.pop(task) for task in apart])
 
     def summary(self) -> str:
+        apart = counted(self.without_a_prompt, "pair of conversations is", "pairs of conversations are")
         return (
             f"{counted(len(self.winners), 'pair has', 'pairs have')} a winner. Left out: {counted(self.ties, 'tie')}, "
             f"and {counted(self.split, 'pair')} on which raters were split."
-        )
+        ) + (f" {apart} left out too, for having no opening in common." if self.without_a_prompt else "")
 
     def tasks(self) -> Iterator[Task]:
         ids = list(self.winners)
@@ -62,6 +79,16 @@ def is_chat(task: Task) -> bool:
     return bool(task.a.conversation or speakers & (PEOPLE | MACHINES | {PROMPT.casefold()}))
 
 
+def has_a_prompt(task: Task) -> bool:
+    """TRL refuses one that is empty, or has a system message alone."""
+    return any(message["role"] != "system" for message in chat_record(task, A)["prompt"])
+
+
+def up_to_the_answered(scene: Scene) -> tuple[Turn, ...]:
+    """In a thread, a reply need not answer the last turn. A model would learn that it does."""
+    return scene.turns[: scene.answers + 1]
+
+
 def background(task: Task) -> list[str]:
     return [text for text in (task.item.title, task.item.grounding) if text]
 
@@ -70,7 +97,11 @@ def text_record(task: Task, winner: int) -> dict[str, Any]:
     scene = task.item.exact
     speaker = scene.replying_speaker
     chosen, rejected = (without_leftovers(output.text, speaker) for output in task.outputs[::winner])
-    prompt = "\n\n".join([*background(task), transcript(scene.turns)]) + "\n" + (f"{speaker}: " if speaker else "")
+    prompt = (
+        "\n\n".join([*background(task), transcript(up_to_the_answered(scene))])
+        + "\n"
+        + (f"{speaker}: " if speaker else "")
+    )
     return {"prompt": prompt, "chosen": chosen, "rejected": rejected}
 
 
@@ -83,7 +114,7 @@ def chat_record(task: Task, winner: int) -> dict[str, Any]:
         else:
             speaker = scene.replying_speaker or next(iter(machines_among([t.speaker for t in scene.turns])), None)
             reply = {"role": "assistant", "content": without_leftovers(content, speaker or "")}
-            both.append([*messages(scene.turns, speaker), reply])
+            both.append([*messages(up_to_the_answered(scene), speaker), reply])
     chosen, rejected = both
     most = min(len(chosen), len(rejected)) - 1
     shared = next((place for place in range(most) if chosen[place] != rejected[place]), most)

@@ -57,8 +57,8 @@ def plan_for(
 ) -> Plan:
     """`model` is hub:NAME or endpoint:NAME. What a judge of this name has answered is not asked again."""
     kind, source = (METRIC, known_metric(metric)) if metric else read_model(model, locate)
-    if limit is not None and limit < 1:
-        raise InputError("The limit is a number of tasks, at least 1.")
+    if limit is not None and not 1 <= limit <= 1_000_000:
+        raise InputError("The limit is a number of tasks, from 1 to 1,000,000.")
     plan = Plan(" ".join(name.split()) or PurePath(source).name, kind, source, limit, 0)
     judge = study.judges.filter(name=plan.name).first()
     if judge:

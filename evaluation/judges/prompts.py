@@ -1,7 +1,7 @@
 """What a model is asked about a task, and what its answer says.
 
 Every text stands between tags that hold a code, and only lines under a heading with that code are read as the answer.
-The code is a hash of the texts, so none of them can contain it, close its own tag or supply the verdict.
+The code is a hash of the texts, so none of them can be written to contain it, close its own tag or supply the verdict.
 """
 
 import math
@@ -50,7 +50,7 @@ class Prompt:
 
     def __init__(self, rubric: Rubric, scene: Scene, contents: Sequence[Content]) -> None:
         self.rubric, self.scene, self.contents = rubric, scene, contents
-        self.code = drawn_id(scene, contents)[-10:]
+        self.code = drawn_id(scene, contents)
         self.heading = f"ANSWERS {self.code}"
         noun = "Conversation" if isinstance(contents[0], Conversation) else "Reply"
         self.names = [noun] if len(contents) == 1 else [f"{noun} 1", f"{noun} 2"]
@@ -118,7 +118,8 @@ class Prompt:
         lines, found = self.answer_lines(written), dict[str, Any]()
         for field in self.fields:
             question, label = field.question, f"{plain(field.label)}:"
-            values = {plain(line[len(label) :]) for line in lines if line.startswith(label)}
+            # A label may have colons of its own.
+            values = {line.split(":", label.count(":"))[-1].strip() for line in lines if plain(line).startswith(label)}
             answer = self.meaning(question, values.pop()) if len(values) == 1 else UNREADABLE
             if isinstance(question, Preference):
                 found[question.key] = None if answer is UNREADABLE else left * margin(answer)
@@ -130,16 +131,17 @@ class Prompt:
 
     def answer_lines(self, written: str) -> list[str]:
         """Those right under the last heading. What follows them may be a quotation."""
-        lines = [plain(line) for line in without_thoughts(written).splitlines() if line.strip(DECORATION)]
-        headings = [place for place, line in enumerate(lines) if line.rstrip(":") == plain(self.heading)]
+        lines = [line for line in without_thoughts(written).splitlines() if line.strip(DECORATION)]
+        headings = [place for place, line in enumerate(lines) if plain(line).rstrip(":") == plain(self.heading)]
         labels, block = tuple(f"{plain(field.label)}:" for field in self.fields), []
         for line in lines[headings[-1] + 1 :] if headings else ():
-            if not line.startswith(labels):
+            if not plain(line).startswith(labels):
                 break
             block.append(line)
         return block
 
-    def meaning(self, question: Question, value: str) -> Answer:
+    def meaning(self, question: Question, written: str) -> Answer:
+        value = plain(written)
         if isinstance(question, MayNotApply) and question.not_applicable and value == NOT_APPLICABLE:
             return None
         if isinstance(question, Preference):
@@ -153,11 +155,18 @@ class Prompt:
             spelt = {bare(words): point for point in points for words in (str(point), question.words_for(point))}
             return spelt.get(bare(value), UNREADABLE)
         assert isinstance(question, Choice | Ticks)
-        options = {plain(option): option for option in question.options}
         if isinstance(question, Choice):
-            return options.get(value, UNREADABLE)
-        ticked = [] if value == NONE else [plain(part) for part in value.split("|")]
-        return [options[one] for one in ticked] if options.keys() >= set(ticked) else UNREADABLE
+            return option_in(written, question.options)
+        ticked = [] if value == NONE else [option_in(part, question.options) for part in written.split("|")]
+        return UNREADABLE if UNREADABLE in ticked else ticked
+
+
+def option_in(written: str, options: Sequence[str]) -> Answer:
+    """As it stands; or else without decoration, if that leaves one."""
+    if (exact := written.strip().strip('"“”')) in options:
+        return exact
+    alike = [option for option in options if plain(option) == plain(written) != ""]
+    return alike[0] if len(alike) == 1 else UNREADABLE
 
 
 def one_of(answers: Iterable[str]) -> str:

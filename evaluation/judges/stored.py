@@ -5,22 +5,22 @@ task, a scale has a list in the order of the task's outputs, and None stands for
 output, each key has a list of all the answers that it got.
 """
 
-from collections import Counter, defaultdict
+import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import F, QuerySet
 
+from evaluation.importing.judges.columns import MOST_JUDGES
 from evaluation.models import Judge, Study, Task, TaskKind
 from evaluation.questions.base import NOT_APPLICABLE
-from evaluation.stats.records import A, B
 from evaluation.stats.verdicts import Panelist, Unit, Verdict
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 
 FILE, HUB, ENDPOINT, METRIC = "file", "hub", "endpoint", "metric"
-MOST_JUDGES = 50
 
 
 def tasks_to_judge(study: Study) -> QuerySet[Task]:
@@ -59,46 +59,39 @@ def note_change(judge: Judge) -> None:
     Judge.objects.filter(pk=judge.pk).update(revision=F("revision") + 1)
 
 
+def current_judges(study: Study) -> list[Judge]:
+    return [judge for judge in study.judges.order_by("pk") if not is_outdated(judge, study)]
+
+
 def panel_of(study: Study) -> list[Panelist]:
-    judges = study.judges.order_by("pk")
-    return [panelist(judge, study) for judge in judges if not is_outdated(judge, study)]
+    return [Panelist.of(judge.name, verdicts_of(judge, study)) for judge in current_judges(study)]
 
 
-def panelist(judge: Judge, study: Study) -> Panelist:
-    found, unreadable = Panelist(judge.name), Counter[str]()
-    for key, verdict in stored_verdicts(judge, study):
-        if verdict:
-            found.verdicts.append(verdict)
-        else:
-            unreadable[key] += 1
-    found.unreadable = dict(unreadable)
-    if judge.source["kind"] in (HUB, ENDPOINT):
-        found.verdicts = in_both_orders(found.verdicts)
-    return found
+def verdicts_of(judge: Judge, study: Study) -> list[Verdict]:
+    """A model's preference waits for its other order, which may have failed or not been asked yet."""
+    verdicts = list(stored_verdicts(judge, study))
+    if judge.source["kind"] not in (HUB, ENDPOINT):
+        return verdicts
+    orders = Counter((verdict.unit, verdict.key) for verdict in verdicts)
+    return [one for one in verdicts if not one.left or orders[one.unit, one.key] == 2 or math.isnan(one.value)]
 
 
-def stored_verdicts(judge: Judge, study: Study) -> Iterator[tuple[str, Verdict | None]]:
+def stored_verdicts(judge: Judge, study: Study) -> Iterator[Verdict]:
+    def number(value: float | None) -> float:
+        return math.nan if value is None else value
+
     names, answers = dict(study.systems.values_list("pk", "name")), judge.answers.filter(failed=False).order_by("pk")
     of_tasks = ("task__item__dialogue", "task__item__key", "task__a__system", "task__b__system", "left", "answers")
     for dialogue, item, a, b, left, given in answers.exclude(task=None).values_list(*of_tasks):
         unit = Unit(dialogue, item, names[a], names[b or a])
         for key, answer in given.items():
-            if isinstance(answer, list):
-                for output, value in zip(unit.outputs, answer, strict=False):
-                    if value != NOT_APPLICABLE:
-                        yield key, None if value is None else Verdict(output, key, value)
-            else:
-                yield key, None if answer is None else Verdict(unit, key, answer, left)
+            if not isinstance(answer, list):
+                yield Verdict(unit, key, number(answer), left)
+                continue
+            for output, value in zip(unit.outputs, answer, strict=False):
+                if value != NOT_APPLICABLE:
+                    yield Verdict(output, key, number(value))
     of_outputs = ("output__item__dialogue", "output__item__key", "output__system", "answers")
     for dialogue, item, system, given in answers.filter(task=None).values_list(*of_outputs):
         unit = Unit(dialogue, item, names[system], names[system])
-        for key, values in given.items():
-            yield from ((key, Verdict(unit, key, value)) for value in values)
-
-
-def in_both_orders(verdicts: list[Verdict]) -> list[Verdict]:
-    """A model's preference in one order alone may be nothing but its liking for that side."""
-    orders = defaultdict(set)
-    for verdict in verdicts:
-        orders[verdict.unit, verdict.key].add(verdict.left)
-    return [one for one in verdicts if not one.unit.is_pair or orders[one.unit, one.key] == {A, B}]
+        yield from (Verdict(unit, key, number(value)) for key, values in given.items() for value in values)

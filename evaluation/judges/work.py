@@ -87,8 +87,12 @@ class JudgesWork:
 
     def store_answer(self, request: Request, written: Written) -> None:
         (task, left, prompt), judge = request.about, self.still_there()
-        text = storable(written.text or written.reason)
-        fields = {"answers": prompt.read(written.text, left), "text": text[-MOST_KEPT:], "failed": written.failed}
+        text = storable(f"(No answer. {written.reason})" if written.reason else written.text)
+        fields = {
+            "answers": prompt.read("" if written.reason else written.text, left),
+            "text": text[-MOST_KEPT:],
+            "failed": written.failed,
+        }
         judge.answers.update_or_create(task_id=task, left=left, defaults=fields)
         stored.note_change(judge)
 

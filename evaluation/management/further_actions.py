@@ -76,7 +76,7 @@ class FurtherActions(LinkActions):
         if not equals or not number.isdecimal() or len(number) > 9:
             raise InputError("Give --settle as NUMBER=ANSWER, with a number from the list.")
         if not text:
-            disagreements.unsettle(study, int(number))
+            self.say("The ruling is undone." if disagreements.unsettle(study, int(number)) else "It had no ruling.")
             return
         try:
             answer = text if isinstance(study.rubric.primary_question, Preference) else json.loads(text)

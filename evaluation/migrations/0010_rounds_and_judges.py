@@ -78,8 +78,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="round",
-            name="excluded_after_end",
+            name="erased_after_end",
             field=models.PositiveIntegerField(db_default=0, default=0),
+        ),
+        migrations.AddField(
+            model_name="round",
+            name="excluded_before_end",
+            field=models.JSONField(default=list),
         ),
         migrations.AddField(
             model_name="round",
@@ -90,11 +95,6 @@ class Migration(migrations.Migration):
             model_name="round",
             name="kind",
             field=models.CharField(db_default="first", default="first", max_length=20),
-        ),
-        migrations.AddField(
-            model_name="round",
-            name="places",
-            field=models.PositiveIntegerField(db_default=0, default=0),
         ),
         migrations.AddField(
             model_name="round",
@@ -145,6 +145,11 @@ class Migration(migrations.Migration):
             model_name="task",
             name="stand_in",
             field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AlterField(
+            model_name="judgeanswer",
+            name="answers",
+            field=models.JSONField(default=dict),
         ),
         migrations.AddIndex(
             model_name="item",

@@ -27,7 +27,7 @@ class JudgeAnswer(models.Model):
     task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="+")
     output = models.ForeignKey(Output, models.CASCADE, null=True, related_name="+")
     left = models.SmallIntegerField(default=0)  # A or B; 0 where it was shown no order
-    answers = models.JSONField(null=True)  # see judges/stored.py
+    answers = models.JSONField(default=dict)  # see judges/stored.py
     text = models.TextField(blank=True, default="", db_default="")  # what a model wrote, or why it wrote nothing
     failed = models.BooleanField(default=False, db_default=False)  # the request did, so the next run repeats it
 

@@ -76,7 +76,7 @@ class Rating(StoredAnswers):
     after_close = models.BooleanField(default=False)
     over_cap = models.BooleanField(default=False, db_default=False)  # sent when the rater had reached the cap
     counted = models.BooleanField(default=False)
-    after_round = models.BooleanField(default=False, db_default=False)  # it did not count when its round was sealed
+    after_round = models.BooleanField(default=False, db_default=False)  # it had no place when its round was sealed
     extra = models.BooleanField(default=False, db_default=False)  # it fills one of its task's extra places
     passed = models.BooleanField(null=True)  # whether it agrees with the task's expected answers, where it has any
 

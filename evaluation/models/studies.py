@@ -145,8 +145,8 @@ class Round(models.Model):
     # A round that has ended is sealed when another begins. These say how it stood then.
     sealed_at = models.DateTimeField(null=True)
     status = models.CharField(max_length=20, blank=True, default="", db_default="")
-    places = models.PositiveIntegerField(default=0, db_default=0)
-    excluded_after_end = models.PositiveIntegerField(default=0, db_default=0)
+    excluded_before_end = models.JSONField(default=list)  # raters' ids
+    erased_after_end = models.PositiveIntegerField(default=0, db_default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_round_per_number")]

@@ -103,9 +103,15 @@ def matching_assignments(study: Study, query: Mapping[str, str]) -> QuerySet[Ass
         rows = rows.filter(rater__name=rater)
     if show in ("disagreement", "repeated"):
         answers = different_answers(rubric) if show == "disagreement" else Count("pk")
-        several = study.assignments.filter(COUNTED).values("task").annotate(answers=answers).filter(answers__gt=1)
-        rows = rows.filter(task__in=several.values("task"))
+        rows = rows.filter(task__in=with_several(study, answers))
     return rows
+
+
+def with_several(study: Study, answers: Count) -> QuerySet[Assignment, Any]:
+    """The ids of the tasks that have more than one, among the ratings that count."""
+    return (
+        study.assignments.filter(COUNTED).values("task").annotate(answers=answers).filter(answers__gt=1).values("task")
+    )
 
 
 def different_answers(rubric: Rubric) -> Count:
@@ -116,10 +122,13 @@ def different_answers(rubric: Rubric) -> Count:
 
 
 def tasks_of(assignments: QuerySet[Assignment]) -> QuerySet[Task]:
+    return with_answers(Task.objects.filter(pk__in=assignments.values("task")))
+
+
+def with_answers(tasks: QuerySet[Task]) -> QuerySet[Task]:
     answered = Assignment.objects.filter(state__in=DONE).order_by("pk")
     return (
-        Task.objects.filter(pk__in=assignments.values("task"))
-        .order_by("position")
+        tasks.order_by("position")
         .prefetch_related("item", "a__system", "b__system", "ruling")
         .prefetch_related(Prefetch("assignments", answered.select_related("rater", "rating")))
         .prefetch_related(Prefetch("assignments__rating__history", OtherAnswer.objects.order_by("rated_at")))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from evaluation.collecting import places
-from evaluation.models import Assignment, Round, Ruling, Study, Task
+from evaluation.models import Round, Ruling, Study, Task
 from evaluation.questions.base import EACH, Answer
 from evaluation.questions.preference import Preference, direction
 from evaluation.questions.rubric import Rubric
@@ -31,8 +31,9 @@ class Dispute(NamedTuple):
 
 
 def disputed(study: Study) -> QuerySet[Task]:
-    """By the ratings that count."""
-    return study.tasks.filter(pk__in=browsing.matching_assignments(study, {"show": "disagreement"}).values("task"))
+    """By the ratings that count. One that is settled stays among them, so that its ruling can be seen and undone."""
+    differing = browsing.with_several(study, browsing.different_answers(study.rubric))
+    return study.tasks.filter(Q(pk__in=differing) | Q(ruling__isnull=False))
 
 
 def to_send_again(study: Study) -> QuerySet[Task]:
@@ -102,17 +103,19 @@ def settle(study: Study, number: int, answer: Answer, by: str) -> None:
         Ruling.objects.update_or_create(task=task_numbered(study, number), defaults={"answer": answer, "by": by})
 
 
-def unsettle(study: Study, number: int) -> None:
-    Ruling.objects.filter(task__study=study, task__position=number - 1).delete()
+def unsettle(study: Study, number: int) -> bool:
+    """Returns whether there was a ruling."""
+    return bool(Ruling.objects.filter(task__study=study, task__position=number - 1).delete()[0])
 
 
 def disputes(study: Study) -> list[Dispute]:
-    tasks, rubric = disputed(study), study.rubric
+    tasks, rubric = set(disputed(study).values_list("pk", flat=True)), study.rubric
     rulings = dict(Ruling.objects.filter(task__study=study).values_list("task", "answer"))
     found: dict[int, Dispute] = {}
     fields = ("task", "task__position", "task__item__key", "task__a__system__name", "task__b__system__name")
-    heard = Assignment.objects.filter(HEARD, task__in=tasks).order_by("task__position", "pk")
-    for task, position, item, a, b, answers, extra in heard.values_list(*fields, "rating__answers", "rating__extra"):
+    heard = study.assignments.filter(HEARD).order_by("task__position", "pk")
+    rows = heard.values_list(*fields, "rating__answers", "rating__extra") if tasks else ()
+    for task, position, item, a, b, answers, extra in (row for row in rows if row[0] in tasks):
         ruling = [rulings[task]] if task in rulings else []
         one = found.get(task) or Dispute(position, item, [a, b] if b else [a], [], 0, ruling)
         one.answers.append(primary_answer(answers, rubric))

@@ -1,6 +1,6 @@
 """The alternative annotator test (Calderon, Reichart and Dror, 2025): may a judge stand in for a rater?"""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from groundhog_common.errors import InputError
 
 FOR_EXPERTS, FOR_A_CROWD = 0.2, 0.1  # the lead that a rater is allowed, since the judge is cheaper
 FEWEST_UNITS = 30  # of a rater
-Closeness = Callable[[float, list[float]], float]
+Closeness = Callable[[float, Counter[float]], float]
 
 
 @dataclass
@@ -29,13 +29,13 @@ def checked_epsilon(epsilon: float) -> float:
     return epsilon
 
 
-def share_alike(answer: float, others: list[float]) -> float:
-    return others.count(answer) / len(others)
+def share_alike(answer: float, others: Counter[float]) -> float:
+    return others[answer] / others.total()
 
 
-def minus_rmse(answer: float, others: list[float]) -> float:
+def minus_rmse(answer: float, others: Counter[float]) -> float:
     # Rounded, or two answers that are equally far off could differ in the last digit.
-    return -round((sum((answer - other) ** 2 for other in others) / len(others)) ** 0.5, 9)
+    return -round((sum(times * (answer - other) ** 2 for other, times in others.items()) / others.total()) ** 0.5, 9)
 
 
 def alt_test(
@@ -44,8 +44,9 @@ def alt_test(
     """Each unit has the judge's answer, and each rater's. None where no rater shares enough units with another."""
     leads = defaultdict(list)  # +1 where the rater is closer to the others than the judge is
     for judged, by_rater in units:
+        answers = Counter(by_rater.values())
         for rater, own in by_rater.items():
-            if others := [answer for other, answer in by_rater.items() if other != rater]:
+            if others := answers - Counter([own]):
                 leads[rater].append(np.sign(closeness(own, others) - closeness(judged, others)))
     tested = [np.array(found) for found in leads.values() if len(found) >= FEWEST_UNITS]
     if not tested:

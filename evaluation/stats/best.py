@@ -66,9 +66,22 @@ class Contest:
         meetings = np.diag(self.dialogues.sum(axis=1) + PRIOR_TIES) - self.dialogues
         return np.linalg.solve(meetings, self.lead.sum(axis=1)).round(9)
 
+    def ahead_of(self, system: int) -> list[int]:
+        """Those that lead it in their meetings, the furthest first."""
+        return sorted(np.flatnonzero(self.lead[:, system] > 1e-9).tolist(), key=lambda other: self.lead[system, other])
+
+    def is_decided(self) -> bool:
+        """Systems may beat each other in a circle. So the last one in is not the best while another leads it."""
+        remaining = self.remaining()
+        return not remaining or (len(remaining) == 1 and not self.ahead_of(remaining[0]))
+
     def next_pair(self) -> tuple[int, int] | None:
-        """None if no two that are still in can meet."""
-        return self.pair_among(self.remaining())
+        """None if no meeting is left that could decide anything."""
+        if len(remaining := self.remaining()) != 1:
+            return self.pair_among(remaining)
+        (last,) = remaining
+        rivals = [other for other in self.ahead_of(last) if self.chosen[last, other] < self.possible[last, other]]
+        return (min(last, rivals[0]), max(last, rivals[0])) if rivals else None
 
     def pair_among(self, remaining: Sequence[int]) -> tuple[int, int] | None:
         """The strongest that can meet another, and the one that it has met least."""
@@ -93,6 +106,7 @@ class Standing:
 class Best:
     system: str | None
     remaining: list[str]
+    trails: list[str]  # those that lead the last one in
     threshold: float
     standings: list[Standing]
 
@@ -114,4 +128,7 @@ def best_of(columns: Columns, design: Design) -> Best:
         evidence = math.exp(min(against.max(), 700)) if rival else None
         standings.append(Standing(names[system], system not in remaining, rival, evidence))
     still_in = [standing.system for standing in standings if not standing.out]
-    return Best(still_in[0] if len(still_in) == 1 else None, still_in, threshold(len(names)), standings)
+    trails = [names[other] for other in contest.ahead_of(remaining[0])] if len(remaining) == 1 else []
+    return Best(
+        still_in[0] if still_in and contest.is_decided() else None, still_in, trails, threshold(len(names)), standings
+    )

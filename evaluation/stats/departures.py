@@ -49,9 +49,11 @@ def distance(part: Comparison, overall: Comparison, key: str) -> float:
         return 0
     if key in part.preferences:
         here, whole = (one.preferences[key] for one in (part, overall))
+        if here.wins_a * whole.wins_b == here.wins_b * whole.wins_a:
+            return 0
         counts = np.array([here.wins_a, here.wins_b, whole.wins_a - here.wins_a, whole.wins_b - here.wins_b]) + 0.5
         log_odds_ratio = np.log(counts) @ [1, -1, -1, 1]
-        return float(abs(log_odds_ratio) / np.sqrt((1 / counts).sum())) if counts[2:].sum() > 1 else 0
+        return float(abs(log_odds_ratio) / np.sqrt((1 / counts).sum()))
     return abs(own - usual) * math.sqrt(part.dialogues)
 
 

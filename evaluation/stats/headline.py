@@ -48,6 +48,8 @@ def contest_verdict(results: Results, best: Best) -> str:
     if not best.remaining:
         return f"None of the {systems} systems is the best: each was clearly beaten by another."
     still_in = f"{len(best.remaining)} of the {systems} systems are still in: {names}"
+    if best.trails:
+        still_in = f"{names} is the last one in, but is behind {listed(best.trails)} in their meetings"
     if len(best.remaining) == systems:
         still_in = f"All {systems} systems are still in"
     if results.design.status == RUNNING:

@@ -33,14 +33,19 @@ def judge_sentence(result: JudgeResult, design: Design) -> str:
     answers = "1 answer" if result.answers == 1 else f"{result.answers:,} answers"
     sentence = f"{name} matches {result.agreement:.0%} of the raters' {answers} on {question}"
     if result.raters_agreement is not None:
-        sentence += f", where raters match each other {result.raters_agreement:.0%} of the time"
+        own, raters = f"{result.agreement_where_repeated:.0%}", f"{result.raters_agreement:.0%}"
+        if own == f"{result.agreement:.0%}":
+            sentence += f", where raters match each other {raters} of the time"
+        else:
+            sentence += f" ({own} of those with a second rater, where raters match each other {raters} of the time)"
     if test := result.alt_test:
         wins = f"{round(test.winning_rate * test.raters)} of {counted(test.raters, 'rater')}"
         sentence += (
             f"; it {'passes' if test.passed else 'fails'} the alternative annotator test, standing in for {wins}"
         )
-    flips = result.flips or 0
-    ties = (
-        f" It changed its verdict with the order in {flips:.0%} of pairs, which count as ties." if flips > 0.5 else ""
-    )
-    return f"{sentence}.{ties}{unreadable}"
+    sentence += "."
+    if result.constant:
+        sentence += " It never tells two outputs apart, so that share says nothing for it."
+    if result.flips and result.flips > 0.5:
+        sentence += f" Of the pairs that it judged in both orders, {result.flips:.0%} changed sides and are ties."
+    return sentence + unreadable

@@ -38,6 +38,8 @@ class JudgeResult:
     unreadable: int = 0
     agreement: float | None = None
     raters_agreement: float | None = None
+    agreement_where_repeated: float | None = None  # the judge's, on the units that `raters_agreement` is of
+    constant: bool = False  # every verdict is a tie, or every score the same
     pearson: float | None = None
     spearman: float | None = None
     system_spearman: float | None = None
@@ -58,6 +60,12 @@ class Case(NamedTuple):
     value: float  # the judge's, over all its answers
     given: list[float]  # the judge's answers, each to be matched with the raters'
     rated: list[tuple[str, float]]  # by rater; one may have answered twice
+
+    def by_rater(self) -> dict[str, list[float]]:
+        found = defaultdict(list)
+        for rater, answer in self.rated:
+            found[rater].append(answer)
+        return found
 
     @property
     def mean(self) -> float:
@@ -122,8 +130,9 @@ def fill_in(
     if design.raters_known:
         result.raters_agreement = raters_agreement(cases, alike)
     if is_preference or not result.metric:  # a metric's score is no point on the scale
-        matches = (fmean(alike(own, answer) for own in case.given) for case in cases for _, answer in case.rated)
-        result.agreement = fmean(matches)
+        result.agreement = agreement(cases, alike)
+        result.agreement_where_repeated = agreement([case for case in cases if len(case.by_rater()) > 1], alike)
+        result.constant = len(cases) > 1 and bool(not judged.any() if is_preference else np.ptp(judged) == 0)
         result.alt_test = stands_in(cases, is_preference, epsilon) if design.raters_known else None
     if is_preference:
         longer = np.array([raters.longer[case.unit] for case in cases])
@@ -166,13 +175,19 @@ def matcher(scale: Scale) -> Callable[[float, float], bool]:
     return lambda one, other: abs(one - other) < 0.5
 
 
+def agreement(cases: Sequence[Case], alike: Callable[[float, float], bool]) -> float | None:
+    matches = [fmean(alike(own, answer) for own in case.given) for case in cases for _, answer in case.rated]
+    return fmean(matches) if matches else None
+
+
 def raters_agreement(cases: Sequence[Case], alike: Callable[[float, float], bool]) -> float | None:
     """For each answer, the share of the other raters' answers that match it."""
     shares = []
     for case in cases:
-        for rater, own in case.rated:
-            if others := [alike(own, answer) for other, answer in case.rated if other != rater]:
-                shares.append(fmean(others))
+        answers = Counter(answer for _, answer in case.rated)
+        for own in case.by_rater().values():
+            if others := answers - Counter(own):
+                shares += [sum(n for other, n in others.items() if alike(one, other)) / others.total() for one in own]
     return fmean(shares) if shares else None
 
 
@@ -181,8 +196,7 @@ def stands_in(cases: Sequence[Case], is_preference: bool, epsilon: float) -> Alt
         return float(np.sign(fmean(answers))) if is_preference else fmean(answers)
 
     def by_rater(case: Case) -> dict[str, float]:
-        raters = dict.fromkeys(rater for rater, _ in case.rated)
-        return {rater: one_answer([answer for who, answer in case.rated if who == rater]) for rater in raters}
+        return {rater: one_answer(answers) for rater, answers in case.by_rater().items()}
 
     units = ((one_answer([case.value]), by_rater(case)) for case in cases)
     return alt_test(units, share_alike if is_preference else minus_rmse, epsilon)

@@ -68,7 +68,9 @@ def round_notes(results: Results) -> list[str]:
             what = "new systems" if plan.kind == NEW_SYSTEMS else "more dialogues"
             will_join = plan.kind == NEW_SYSTEMS and {plan.status, results.design.status} == {RUNNING, COMPLETE}
             how = "joins them when both are complete" if will_join else "stands on its own"
-            lines.append(f"Round {plan.number}, with {what}, {how}. {headline(own)}")
+            lines.append(
+                f"Round {plan.number}, with {what}, {how}. {headline(own)} {after_the_end(own.design)}".strip()
+            )
     return lines
 
 

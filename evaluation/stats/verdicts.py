@@ -1,7 +1,8 @@
 """Single answers, by a rater, a judge or a metric, in the one shape in which they are compared."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Unit(NamedTuple):
 class Verdict(NamedTuple):
     unit: Unit
     key: str  # of a preference or a scale, or SCORE
-    value: float  # of a preference: above 0 for `system_a`
+    value: float  # of a preference: above 0 for `system_a`. NaN where a judge's could not be read
     left: int = 0  # A or B, or 0 where it is not known which was shown first
 
 
@@ -42,6 +43,14 @@ class Panelist:
     name: str
     verdicts: list[Verdict] = field(default_factory=list)
     unreadable: dict[str, int] = field(default_factory=dict)  # answers, by the key that they lack
+
+    @classmethod
+    def of(cls, name: str, verdicts: Sequence[Verdict]) -> "Panelist":
+        """Where one order could not be read, the other may be nothing but a liking for its side. So neither counts."""
+        lost = [verdict for verdict in verdicts if math.isnan(verdict.value)]
+        halves = {(one.unit, one.key) for one in lost if one.left}
+        kept = [one for one in verdicts if not math.isnan(one.value) and (one.unit, one.key) not in halves]
+        return cls(name, kept, dict(Counter(one.key for one in lost)))
 
 
 def verdicts_in(rating: Rating, design: Design) -> Iterator[Verdict]:

@@ -1,7 +1,7 @@
 """Numbers as the headline and the notes word them."""
 
 from evaluation.stats.comparisons import Comparison
-from evaluation.stats.design import Design, Measure
+from evaluation.stats.design import COMPLETE, Design, Measure
 from groundhog_common.intervals import Interval
 from groundhog_common.text import counted
 
@@ -38,4 +38,6 @@ def after_the_end(design: Design) -> str:
     if not design.excluded_after_end:
         return ""
     raters = counted(design.excluded_after_end, "rater was", "raters were")
+    if design.status != COMPLETE:
+        return f"{raters} excluded after the end; the results are of what remains."
     return f"{raters} excluded after the end, when the study had its planned size; the test is on what remains."

@@ -1,12 +1,17 @@
 """Sets up a study that finds the best: the items that it draws from, and who can meet on them."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, count
+
+import numpy as np
 
 from evaluation.importing.entry import Entry
 from evaluation.models import Matchup, Study, System, Task
+from evaluation.stats.best import log_evidence, threshold
 from evaluation.studies.pool import ItemRows
+from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw, spread_over_threads
 
 
@@ -23,6 +28,15 @@ def entries_to_draw_from(entries: Sequence[Entry], budget: int, seed: int) -> li
             times[systems] += 1
             chosen.append(entry)
     return sorted(chosen, key=lambda entry: draw(seed, "contest", entry.key))
+
+
+def check_can_drop_one(entries: Sequence[Entry], systems: int) -> None:
+    needed = next(wins for wins in count(1) if log_evidence(np.ones(wins)) >= math.log(threshold(systems)))
+    if (dialogues := len({entry.thread for entry in entries})) < needed:
+        raise InputError(
+            f"Among {systems} systems, one is dropped after {needed} straight losses at the soonest, each on another "
+            f"dialogue. These files have {dialogues}, so finding the best would never end. Make an ordinary study."
+        )
 
 
 def drawn_from(sampled: Sequence[ItemRows]) -> list[ItemRows]:
@@ -42,8 +56,8 @@ def tasks_for_every_output(sampled: Sequence[ItemRows]) -> list[Task]:
 def meetings_on(items: Sequence[ItemRows]) -> Counter[tuple[str, str]]:
     """How many each two systems can have."""
     possible: Counter[tuple[str, str]] = Counter()
-    for names, count in Counter(tuple(sorted(rows.outputs)) for rows in items).items():
-        possible.update(dict.fromkeys(combinations(names, 2), count))
+    for names, times in Counter(tuple(sorted(rows.outputs)) for rows in items).items():
+        possible.update(dict.fromkeys(combinations(names, 2), times))
     return possible
 
 
@@ -53,6 +67,6 @@ def matchups_for(
     """Each starts somewhere else. Otherwise the leader's reply would come again and again, and give it away."""
     named = {system.name: system for system in systems}
     return [
-        Matchup(study=study, a=named[a], b=named[b], possible=count, lap=items, start=draw(study.seed, a, b) % items)
-        for (a, b), count in possible.items()
+        Matchup(study=study, a=named[a], b=named[b], possible=times, lap=items, start=draw(study.seed, a, b) % items)
+        for (a, b), times in possible.items()
     ]

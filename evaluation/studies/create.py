@@ -63,7 +63,10 @@ def draft_study(
             sampled[key] = pooled(entry).as_rows(study, systems)
     rest = (pooled(entry) for key, entry in outputs.entries.items() if key not in sampled)
     display = shown_texts.display_for(outputs.systems, study.hide)
-    return Draft(study, list(systems.values()), tasks, list(sampled.values()), rest, display, size)
+    draft = Draft(study, list(systems.values()), tasks, list(sampled.values()), rest, display, size)
+    if study.find_best:
+        contests.check_can_drop_one(entries, len(systems))
+    return draft
 
 
 def check_some_differ(outputs: Outputs) -> None:

@@ -1,7 +1,8 @@
 """Gives a study that finds the best further systems, items or budget. Its evidence holds at any time, so it goes on."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from itertools import cycle, islice
 from typing import NamedTuple
 
 from evaluation.collecting import places
@@ -41,25 +42,30 @@ def grow(
         rows.item.position = position
 
     keep_one_item_a_dialogue(old)
-    new_names, possible = {system.name for system in new_systems}, contests.meetings_on(drawn)
-    possible += Counter({pair: count for pair, count in contests.meetings_on(old).items() if new_names & set(pair)})
-    room = sum(study.matchups.values_list("possible", flat=True)) + possible.total() - study.task_count
+    in_all = contests.meetings_on([*old, *drawn])
+    before = Counter({(a, b): count for a, b, count in study.matchups.values_list("a__name", "b__name", "possible")})
+    possible, room = in_all - before, in_all.total() - study.task_count
     count = min(more, room, MOST_TASKS - study.task_count)
     if count <= 0 and not possible:
         raise InputError("There is nothing to add to the study: its budget already covers all of its dialogues.")
-    item, by_system = old[0]
-    a, b, *_ = by_system.values()
-    stand_ins = [Task(study=study, item=item, a=a, b=b, stand_in=True) for _ in range(count)]
+    likenesses = islice(cycle(contests.tasks_for_every_output([*old, *drawn])), max(count, 0))
+    stand_ins = [Task(study=study, item=one.item, a=one.a, b=one.b, stand_in=True) for one in likenesses]
     matchups = contests.matchups_for(study, systems, possible, len(old) + len(drawn))
     return Growth([rows.item for rows in drawn], matchups, stand_ins)
 
 
 def keep_one_item_a_dialogue(old: list[ItemRows]) -> None:
     """With new outputs on two items of one dialogue, two systems could meet twice on it."""
-    times = Counter(rows.item.dialogue for rows in old)
+    by_dialogue = defaultdict(list)
     for item, by_system in old:
-        for name in [name for name, output in by_system.items() if output.pk is None and times[item.dialogue] > 1]:
-            del by_system[name]
+        by_dialogue[item.dialogue].append(by_system)
+    for items in by_dialogue.values():
+        for outputs in reversed(items):
+            for name in [name for name, output in outputs.items() if output.pk is None]:
+                if any(
+                    name in other and len(other.keys() & outputs.keys()) > 1 for other in items if other is not outputs
+                ):
+                    del outputs[name]
 
 
 def store(study: Study, growth: Growth) -> None:

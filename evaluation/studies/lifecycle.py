@@ -25,6 +25,8 @@ def change_options(pk: int, **options: Any) -> Study:
         if fixed and has_ratings(study):
             setting = NAMES.get(fixed[0]) or fixed[0].replace("_", " ").replace("pair", study.rubric.task_noun)
             raise InputError(f"Nothing was saved: {setting} {LOCKED}")
+        if "stop_when_decided" in changed and study.round_count > 1:
+            raise InputError("Nothing was saved: only a study of one round can be set to stop when decided.")
         for name in changed:
             setattr(study, name, options[name])
         check_options(study, study.systems.count(), has_checks=study.tasks.filter(kind=TaskKind.CHECK).exists())

@@ -26,7 +26,7 @@ def plans_of(study: Study) -> tuple[RoundPlan, ...]:
 def standing_of(study: Study, one: Round) -> tuple[str, int]:
     """Its status, and how many raters were excluded after its end."""
     if one.sealed_at:
-        return one.status, one.excluded_after_end + taken_out_since_sealing(study, one)
+        return one.status, taken_out_after_the_end(study, one)
     if study.round_count == 1 or study.find_best:
         status = completion.status_of(study)
         return status, completion.excluded_after_the_end(study, status)
@@ -39,13 +39,13 @@ def standing_of(study: Study, one: Round) -> tuple[str, int]:
     return CLOSED_EARLY, 0
 
 
-def taken_out_since_sealing(study: Study, one: Round) -> int:
-    if one.status != COMPLETE:
-        return 0
+def taken_out_after_the_end(study: Study, one: Round) -> int:
+    """Raters, of a sealed round."""
     gone = Rating.objects.filter(assignment__task__round=one, after_round=False, counted=False)
+    excluded = set(gone.values_list("assignment__rater", flat=True)) - set(one.excluded_before_end)
     erased = study.erasures.filter(at__gt=one.sealed_at).values_list("emptied", flat=True)
     own = set(one.tasks.values_list("pk", flat=True)) if erased else set()
-    return gone.values("assignment__rater").distinct().count() + sum(not own.isdisjoint(tasks) for tasks in erased)
+    return len(excluded) + one.erased_after_end + sum(not own.isdisjoint(tasks) for tasks in erased)
 
 
 def overview(study: Study) -> list[dict[str, Any]]:
@@ -69,8 +69,11 @@ def check_can_begin(study: Study, seen: int | None = None) -> None:
         raise InputError("Nothing was added: the study has had another round in the meantime. Look at it first.")
     if study.round_count >= MOST_ROUNDS:
         raise InputError(f"A study may have up to {MOST_ROUNDS} rounds.")
-    if study.stop_when_decided and study.round_count == 1 and completion.status_of(study) == RUNNING:
-        raise InputError("This study stops when it is decided. Add to it once it has stopped, or close it first.")
+    if study.stop_when_decided and study.round_count == 1:
+        if not lifecycle.has_ratings(study):
+            raise InputError("This study stops when it is decided. Add to it once it has stopped, or turn that off.")
+        if completion.status_of(study) == RUNNING:
+            raise InputError("This study stops when it is decided. Add to it once it has stopped, or close it first.")
 
 
 def seal_those_ended(study: Study) -> None:
@@ -81,11 +84,14 @@ def seal_those_ended(study: Study) -> None:
     if study.ended:
         places.release_all_of(study, study.raters.all())
         places.drop_empty_extras(study)
-    for one, status, excluded in standings:
+    excluded = set(study.raters.exclude(exclusion="").values_list("pk", flat=True))
+    lately, erased = set(completion.excluded_since_last_rating(study)), len(completion.erased_since_last_rating(study))
+    for one, status, taken_out in standings:
         if status != RUNNING:
-            one.places = places.seal(study, one.tasks.all())
-            one.sealed_at, one.status, one.excluded_after_end = timezone.now(), status, excluded
-            one.save(update_fields=["places", "sealed_at", "status", "excluded_after_end"])
+            places.seal(study, one.tasks.all())
+            one.sealed_at, one.status, one.erased_after_end = timezone.now(), status, erased if taken_out else 0
+            one.excluded_before_end = sorted(excluded - lately if taken_out else excluded)
+            one.save(update_fields=["sealed_at", "status", "excluded_before_end", "erased_after_end"])
 
 
 def begin(study: Study, kind: str, size: int, **facts: Any) -> Round:

@@ -6,10 +6,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 
-from evaluation.export import downloads, figures
+from evaluation.export import downloads, figures, training
 from evaluation.export.methods import methods_paragraph
 from evaluation.export.tables import main_tables
-from evaluation.export.training import Preferences
 from evaluation.results import browsing
 from evaluation.results.loading import study_results, uncounted
 from evaluation.stats.analysis import Results
@@ -45,7 +44,7 @@ def results_page(request: HttpRequest, name: str) -> HttpResponse:
         "tab": "results",
         "part": "overview",
         "judge_sentences": [judge_sentence(one, results.design) for one in leading(results.judges)],
-        "training": Preferences(study).summary() if study.rubric.lead_preference and results.ratings else "",
+        "training": training.summary_of(study) if study.rubric.lead_preference and results.ratings else "",
         "pairs_url": reverse("study-pairs", args=[name]),
         "skipped": completion.skipped(study).count(),
         "needs_raters": completion.needs_more_raters(study),

@@ -103,7 +103,7 @@ def options_for(task: Task, study: Study) -> list[tuple[str, str]]:
 
 def disagreements_page(request: HttpRequest, name: str) -> HttpResponse:
     study = study_named(name)
-    tasks = browsing.tasks_of(browsing.matching_assignments(study, {"show": "disagreement"}))
+    tasks = browsing.with_answers(disagreements.disputed(study))
     page = page_of(request, tasks, 10)
     context = {
         **{"study": study, "rubric": study.rubric, "tab": "rounds", "page": page},

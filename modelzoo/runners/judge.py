@@ -55,8 +55,8 @@ def at_endpoint(model: str, attempt: Attempt) -> Callable[[Request], Written]:
 
     def ask(request: Request) -> Written:
         answer = endpoint.answer(request.prompt, request.heading, attempt)
-        if answer.outcome == Outcome.CUT_OFF:  # its last line may be the start of another answer
-            return Written(answer.text.rpartition("\n")[0], "The answer was cut off.")
+        if answer.outcome == Outcome.CUT_OFF:  # what it had written may be a draft
+            return Written("", "It was cut off at the limit on its length.")
         return Written(answer.text, answer.reason, answer.outcome == Outcome.FAILED)
 
     return ask

@@ -1,5 +1,6 @@
 """The paper's scores, by the packages that it used, and the usual ones beside them."""
 
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ from modelzoo.text.sentences import sentences
 
 ROUGE = Rouge()
 WORDS = NLTKWordTokenizer()
+# Thai, Lao, Myanmar, Khmer, kana and Chinese characters. They are scored one by one, since no space parts their words.
+UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 def is_long(target: str) -> bool:
@@ -38,6 +41,7 @@ def paper_scores(reply: str, target: str) -> list[float]:
 
 def reply_score(metric: str, reply: str, target: str) -> float:
     """`bleu` is sacreBLEU's smoothed one for a sentence. The others are the paper's."""
+    reply, target = (UNSPACED.sub(r" \g<0> ", text) for text in (reply, target))
     if metric == "bleu":
         return sacrebleu.sentence_bleu(reply, [target]).score
     return paper_scores(reply, target)[("rouge-1", "rouge-2", "rouge-l", "bleu-1", "bleu-2").index(metric)]

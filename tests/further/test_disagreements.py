@@ -111,3 +111,12 @@ def test_a_scale_is_settled_with_one_of_the_raters_answers(admin):
     assert admin.post("/studies/s/rounds/disagreements/1/", {"answer": "[3]"}).status_code == 400
     admin.post("/studies/s/rounds/disagreements/1/", {"answer": "[4]"})
     assert listed()[0]["settled"] == [4] and "Settled by" in admin.get("/studies/s/pairs/").text
+
+
+def test_a_ruling_stays_in_view_when_its_dispute_is_gone(study, admin):
+    number = listed()[0]["number"]
+    command("study", "disagreements", "s", "--settle", f"{number}=plover-2b")
+    exclusion.exclude(study.raters.get(name="bob"), "Careless.", "me")
+    assert [one["settled"] for one in listed()] == ["plover-2b"]
+    assert "Undo" in admin.get("/studies/s/rounds/disagreements/").text
+    assert "undone" in command("study", "disagreements", "s", "--settle", f"{number}=")[0] and not listed()

@@ -14,7 +14,16 @@ from evaluation.studies import lifecycle
 from evaluation.studies.copy import copy_study
 from evaluation.studies.links import set_link
 from groundhog_common.errors import InputError
-from tests.further.conftest import SYSTEMS, analyzed_again, better_side, check_counters, worse_side, written, zipped
+from tests.further.conftest import (
+    RANKED,
+    SYSTEMS,
+    analyzed_again,
+    better_side,
+    check_counters,
+    worse_side,
+    written,
+    zipped,
+)
 from tests.support.commands import command
 from tests.support.crowd import arrive
 from tests.support.studies import as_csv, exported, join, make_study, outputs_csv, results_of
@@ -161,7 +170,9 @@ def test_it_is_refused_for_two_systems_or_without_a_preference(tmp_path, api):
     for systems, rubric in ((SYSTEMS[:2], "preference"), (SYSTEMS, "usr")):
         with pytest.raises(InputError, match="three or more systems, and a preference"):
             make_study(5, systems, rubric=rubric, find_best=True)
-    (tmp_path / "o.csv").write_text(outputs_csv(9, SYSTEMS))
+    with pytest.raises(InputError, match=r"after 12 straight losses .* These files have 11"):
+        make_contest(11)
+    (tmp_path / "o.csv").write_text(outputs_csv(12, SYSTEMS))
     said, _ = command("study", "create", "s", "--from", tmp_path / "o.csv", "--find-best", "--size", 30)
     assert "up to 30 pairs from 4 systems" in said and api.get("/api/studies/s/").json()["find_best"]
 
@@ -186,17 +197,65 @@ def test_a_new_system_opens_a_decided_contest_and_can_win_it(tmp_path):
 
 
 def test_more_budget_and_more_dialogues_let_it_go_on_and_none_is_used_twice(tmp_path):
-    study = make_contest(8, SYSTEMS[:3], size=5)
+    study = make_contest(12, SYSTEMS[:3], size=5)
     ann = join(study)
     assert ann.rate_all(lambda _: "equal") == 5
     said, _ = command("study", "add", "s", "--size", 100)
-    assert said == "The contest goes on, with 3 further dialogues to draw from, and a budget of 24 pairs.\n"
-    assert ann.reload().rate_all(lambda _: "equal") == 19
+    assert said == "The contest goes on, with 7 further dialogues to draw from, and a budget of 36 pairs.\n"
+    assert ann.reload().rate_all(lambda _: "equal") == 31
     with pytest.raises(InputError, match="nothing to add"):
         command("study", "add", "s", "--size", 100)
-    (tmp_path / "o.csv").write_text(outputs_csv(60, SYSTEMS[:3]))
+    (tmp_path / "o.csv").write_text(outputs_csv(90, SYSTEMS[:3]))
     command("study", "add", "s", "--from", tmp_path / "o.csv")
     ann.reload().rate_all(better_side)
     assert results_of(study)["best"]["system"] == "CANARY_7"
     assert set(Counter((row["dialogue"], row["system_a"], row["system_b"]) for row in exported(study)).values()) == {1}
     check_counters(study)
+
+
+def test_systems_that_beat_each_other_in_a_circle_have_no_best():
+    def in_a_circle(rater):
+        return (worse_side if "horse" not in "".join(rater.replies) else better_side)(rater)
+
+    study = make_contest(40, SYSTEMS[:3])
+    join(study).rate_all(in_a_circle)
+    results = results_of(study)
+    assert (study.state, results["best"]["system"], results["best"]["remaining"]) == ("decided", None, [])
+    assert results["headline"].startswith("None of the 3 systems is the best")
+
+
+def test_shares_complete_pairs_before_they_open_others():
+    study = make_contest(60, SYSTEMS[:3], ratings_per_pair=2)
+    link = set_link(study, share=6)
+    for number in range(12):
+        if results_of(study)["best"]["system"] is None:
+            arrive(link, f"p{number}").agree().rate_all(better_side)
+    assert results_of(study)["best"]["system"] == "CANARY_7"
+
+
+def test_missing_replies_can_be_added_and_a_new_system_gets_one_item_of_each_dialogue(tmp_path):
+    def rows(systems, items):
+        words = dict(zip(SYSTEMS, RANKED, strict=True))
+        return [
+            [f"{n}-{turn}", n, f"Q {n} {turn}?", one, f"A {n} {words[one]}"] for n in items for one, turn in systems
+        ]
+
+    header = ["id", "dialogue", "context", "system", "response"]
+    a, b, c, d = SYSTEMS
+    first = [*rows([(b, 1), (c, 1), (a, 2), (c, 2)], range(30)), *rows([(a, 3), (b, 3)], range(3))]
+    study = make_contest(content=as_csv([header, *first]))
+    ann = join(study)
+    ann.rate_all(better_side)
+    assert study.matchups.get(a__name=a, b__name=b).chosen == 3 and results_of(study)["status"] == "complete"
+    command("study", "add", "s", "--from", written(tmp_path, [header, *rows([(d, 1), (d, 2)], range(30))]))
+    assert study.matchups.get(a__name=c, b__name=d).possible == 30
+
+    other = make_contest(
+        name="t", content=as_csv([header, *rows([(b, 1), (c, 1)], range(30)), *rows([(a, 1)], range(3))])
+    )
+    bob = join(other)
+    bob.rate_all(better_side)
+    command("study", "add", "t", "--from", written(tmp_path, [header, *rows([(a, 1)], range(30))]))
+    bob.reload().rate_all(better_side)
+    assert results_of(other)["best"]["system"] == a
+    assert set(Counter((row["dialogue"], row["system_a"], row["system_b"]) for row in exported(other)).values()) == {1}

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evaluation.models import Judge
 from groundhog_common.errors import InputError
 from tests.further.conftest import SYSTEMS, better_side, written, zipped
-from tests.support.commands import command
+from tests.support.commands import command, offered
 from tests.support.studies import as_csv, join, make_study, results_of
 
 A, B = SYSTEMS[:2]
@@ -93,6 +93,8 @@ def test_a_second_file_replaces_only_the_answers_that_it_has(study, tmp_path):
         ([PAIRS, ["7", "j", A, B, A]], "No answer in judge.csv is about what raters were given.*'7'.*'d0'"),
         ([["id", "system", "coherence"], ["d1", A, 1], ["d2", A, 9]], "line 3.*outside 0 to 2"),
         ([["id", "system", "note"], ["d1", A, "Fine"]], "neither verdicts nor scores"),
+        ([["id", "system", "ppl"], ["d1", A, "1,250"], ["d1", B, "980"]], "could mark thousands or decimals"),
+        ([[*PAIRS, "coherence_a", "coherence_b"], ["d1", "j", A, B, A, 5, 1]], "has 5 for Coherence"),
         ([["system", "bleu"], [A, 1]], "does not say what was judged"),
         ([["id", "system", "bleu"], *([f"d{n}", A, n if n else "oops"] for n in range(10))], "'oops'.*not a number"),
     ],
@@ -120,3 +122,94 @@ def test_the_api_stores_lists_and_removes_a_judge(study, api):
     assert (found["name"], found["answers"]) == ("Mine", 1)
     assert api.get("/api/studies/s/results/?epsilon=nan").status_code == 400
     assert api.delete(f"/api/studies/s/judges/{found['id']}/").status_code == 204 and not judged(study)
+
+
+def test_an_export_with_a_raters_name_in_it_is_no_judge_and_its_sides_are_not_the_judges(study, tmp_path):
+    export = command("study", "export", "s")[0]
+    (tmp_path / "e.csv").write_text(export, newline="")
+    with pytest.raises(InputError, match="'ann' as its judge, who is one of the raters"):
+        command("study", "judge", "s", "--from", tmp_path / "e.csv", "--as", "gpt")
+    (tmp_path / "e.csv").write_text(export.replace('"ann"', '"gpt"'), newline="")
+    command("study", "judge", "s", "--from", tmp_path / "e.csv")
+    assert (judged(study)["gpt"]["agreement"], judged(study)["gpt"]["position_bias"]) == (1, None)
+
+
+def test_two_judges_in_one_file_are_never_pooled_unasked(study, tmp_path):
+    rows = [[f"d{n}", judge, A, B, winner] for n in range(10) for judge, winner in (("right", A), ("wrong", B))]
+    with pytest.raises(InputError, match="differ only in `llm`") as error:
+        upload(tmp_path, [["id", "llm", *PAIRS[2:]], *rows])
+    upload(tmp_path, [["id", "llm", *PAIRS[2:]], *rows], *offered(error, "names the judge"))
+    melted = [
+        [f"d{n}", one, name, int((one == A) == (name == "up"))]
+        for n in range(10)
+        for one in (A, B)
+        for name in ("up", "down")
+    ]
+    upload(tmp_path, [["id", "system", "variable", "value"], *melted])
+    assert {name: one["agreement"] for name, one in judged(study).items()} == {
+        "right": 1,
+        "wrong": 0,
+        "up": 1,
+        "down": 0,
+    }
+
+
+def test_a_second_file_keeps_other_questions_and_the_other_order(study, tmp_path):
+    for question in ("coherence", "consistency"):
+        upload(tmp_path, [["id", "system", question], *([f"d{n}", A, 2] for n in range(10))], "--as", "j")
+    for first, second in ((A, B), (B, A)):
+        upload(tmp_path, [PAIRS, *([f"d{n}", "j", first, second, "A"] for n in range(10))])
+    assert judged(study, "coherence")["j"]["units"] == judged(study, "consistency")["j"]["units"] == 10
+    assert (judged(study)["j"]["flips"], judged(study)["j"]["position_bias"]["share"]) == (1, 1)
+    assert "never tells two outputs apart" in judged(study)["j"]["sentence"]
+
+
+def test_a_pair_with_one_unreadable_order_does_not_count_and_the_zip_gives_the_same(study, tmp_path, admin):
+    rows = [
+        [f"d{n}", "j", *order, "A" if n < 2 or order[0] == A else "error"]
+        for n in range(10)
+        for order in ((A, B), (B, A))
+    ]
+    file = SimpleUploadedFile("j.csv", as_csv([PAIRS, *rows]).encode())
+    admin.post("/studies/s/judges/", {"form": "upload", "file": file, "options": "--winner error=skip"})
+    upload(
+        tmp_path, [["id", "model_a", "model_b", "score_a", "score_b"], *([f"d{n}", B, A, 0.1, 0.2] for n in range(10))]
+    )
+    found = judged(study)
+    assert (found["j"]["units"], found["j"]["unreadable"], found["judge"]["agreement"]) == (2, 8, 1)
+    zipped(study).extractall(tmp_path / "zip")
+    files = tmp_path / "zip/ratings.csv", "--judge", tmp_path / "zip/judges.csv"
+    again = json.loads(command("analyze", *files, "--format", "json")[0])["judges"]
+    assert again == results_of(study)["judges"]
+
+
+def test_mt_benchs_judgments_are_read_by_turn_and_order_and_a_file_without_turns_is_refused(tmp_path):
+    rows = [[f"{n}-{turn}", n, f"Q {turn}?", f"A {n} zebra", f"A {n} horse"] for n in range(5) for turn in (1, 2)]
+    study = make_study(content=as_csv([["id", "dialogue", "context", A, B], *rows]), rubric="preference", size=5)
+    join(study).rate_all(better_side)
+    with pytest.raises(InputError, match="does not say which item of the dialogue '0'"):
+        upload(tmp_path, [PAIRS, *([n, "j", A, B, A] for n in range(5))])
+    about = [{"question_id": n, "turn": turn, "judge": ["gpt-4", f"v{turn}"]} for n in range(5) for turn in (1, 2)]
+    games = {"model_1": A, "model_2": B, "g1_winner": "model_1", "g2_winner": "model_2"}
+    scores = [
+        one | {"model": name, "score": 9 if name == B else 10 if one["question_id"] else -1}
+        for one in about
+        for name in (A, B)
+    ]
+    for name, lines in (("pairs", [one | games for one in about]), ("single", scores)):
+        (tmp_path / "j.jsonl").write_text("\n".join(map(json.dumps, lines)))
+        command("study", "judge", "s", "--from", tmp_path / "j.jsonl", "--as", name)
+    found = judged(study)
+    assert (found["pairs"]["units"], found["pairs"]["flips"], found["pairs"]["position_bias"]["share"]) == (5, 1, 1)
+    assert (found["single"]["units"], found["single"]["agreement"]) == (4, 1)
+
+
+def test_what_one_files_winners_mean_is_not_applied_to_the_other(tmp_path):
+    ratings = written(tmp_path, [PAIRS, *([n, "r", A, B, n % 2] for n in range(6))], "r.csv")
+    verdicts = written(tmp_path, [PAIRS, *([n, "j", A, B, 1 - n % 2] for n in range(6))], "j.csv")
+    options = []
+    for meaning in ("0 is the first", "1 is the first"):
+        with pytest.raises(InputError, match="winners are numbers") as error:
+            command("analyze", ratings, "--judge", verdicts, *options)
+        options += offered(error, meaning)
+    assert "j matches 100%" in command("analyze", ratings, "--judge", verdicts, *options)[0]

@@ -17,7 +17,7 @@ from groundhog_common.turns import Turn
 from modelzoo.jobs import queue
 from modelzoo.models import Job
 from modelzoo.nn.options import Decoding
-from modelzoo.scoring.metrics import paper_scores
+from modelzoo.scoring.metrics import paper_scores, reply_score
 from modelzoo.workflows import generate
 from tests.further.conftest import SYSTEMS, better_side, zipped
 from tests.support import needs
@@ -196,7 +196,7 @@ def test_a_sequence_to_sequence_model_judges_and_a_prompt_too_long_for_it_is_not
     start(study, f"hub:{tiny_bart}", locate=jobs.from_command)
     run_queued()
     texts = dict(JudgeAnswer.objects.values_list("task__item__key", "text"))
-    assert texts["1"].startswith("ANSWERS") and texts["2"].startswith("The prompt is longer")
+    assert texts["1"].startswith("ANSWERS") and texts["2"].startswith("(No answer. The prompt is longer")
     assert judged(study)["preference"]["unreadable"] == 4
     assert tiny_bart not in "".join(zipped(study).read(name).decode() for name in ("methods.txt", "study.json"))
 
@@ -239,3 +239,17 @@ def test_a_metric_takes_a_runs_true_reply_and_says_so_where_there_is_none(study,
     of_runs = create.create_study("runs", read_several({}, runs=["one", "two"]))
     assert jobs.plan_for(of_runs, metric="rouge-l").requests == 6
     assert json.dumps(jobs.plan_for(of_runs, metric="ROUGE-L").source) == '{"kind": "metric", "model": "rouge-l"}'
+
+
+@pytest.mark.parametrize(("answer", "chosen"), [("A", "A"), ('"A*"', "A*"), ("**b**", "B"), ("a", None), ("", None)])
+def test_options_that_differ_only_in_decoration_are_not_confused(answer, chosen):
+    question = {"type": "choice", "name": "Grade: overall", "options": ["A", "A*", "B", "-"]}
+    prompt = Prompt(read_rubric({"outputs": 1, "questions": [question]}), SCENE, ["Hello"])
+    found = prompt.read(f"{prompt.heading}\nGrade: overall: {answer}", A)
+    assert [key.partition("=")[2] for key, scores in found.items() if scores == [1]] == ([chosen] if chosen else [])
+
+
+@pytest.mark.parametrize("metric", ["rouge-l", "bleu"])
+def test_chinese_is_scored_by_its_characters(metric):
+    reference = "今天天气很好我们去散步"
+    assert reply_score(metric, "今天天气很好我们去公园", reference) > 70 > reply_score(metric, "我不知道", reference)

@@ -254,3 +254,55 @@ def test_the_api_adds_and_lists_rounds(api):
     assert [post(dry_run=True), post(), post()] == [200, 201, 400]
     rounds = api.get("/api/studies/s/rounds/").json()["results"]
     assert [(one["kind"], one["status"]) for one in rounds] == [("first", "complete"), ("systems", "running")]
+
+
+def test_an_exclusion_from_before_sealing_can_be_undone_and_is_then_no_longer_noted(tmp_path):
+    study = make_study(4, rubric="preference", ratings_per_pair=2)
+    ann, bob = join(study), join(study, "bob")
+    for rater in (ann, bob):
+        rater.rate_all(mostly_better)
+    before = results_of(study)
+    exclusion.exclude(bob.row, "Careless.", "me")
+    lifecycle.change_state(study.pk, "closed")
+    add(tmp_path, new_items(4, 6))
+    assert results_of(study)["ratings"] == 4 and "1 rater was excluded after" in " ".join(results_of(study)["notes"])
+    exclusion.set_exclusion(bob.row, "", "me")
+    after = results_of(study)
+    assert after["comparisons"] == before["comparisons"] and "excluded" not in " ".join(after["notes"])
+    check_counters(study)
+
+
+def test_an_exclusion_from_a_decided_round_is_noted(tmp_path):
+    study = make_study(40, rubric="preference", stop_when_decided=True)
+    ann, bob = join(study), join(study, "bob")
+    bob.rate(better_side(bob))
+    ann.rate_all(better_side)
+    add(tmp_path, new_system(40))
+    exclusion.exclude(ann.row, "Careless.", "me")
+    assert "1 rater was excluded after the end; the results are of what remains." in results_of(study)["notes"]
+
+
+def test_the_rule_to_stop_never_stands_where_it_would_not_apply(tmp_path):
+    study = make_study(6, rubric="preference", stop_when_decided=True)
+    lifecycle.change_state(study.pk, "closed")
+    with pytest.raises(InputError, match="or turn that off"):
+        add(tmp_path, new_items(6, 8))
+    lifecycle.change_options(study.pk, stop_when_decided=False)
+    add(tmp_path, new_items(6, 8))
+    with pytest.raises(InputError, match="only a study of one round"):
+        lifecycle.change_options(study.pk, stop_when_decided=True)
+
+
+def test_the_methods_say_what_was_planned_and_that_a_round_was_closed_early(tmp_path):
+    study, ann = rated_study(percent_twice=50)
+    bob = join(study, "bob")
+    bob.rate_all(mostly_better)
+    add(tmp_path, new_system())
+    exclusion.exclude(bob.row, "Careless.", "me")
+    ann.reload().rate()
+    lifecycle.change_state(study.pk, "closed")
+    methods = zipped(study).read("methods.txt").decode()
+    assert (
+        "and 18 of them for a second" in methods
+        and "Round 2 was closed before its planned size, with 1 rating" in methods
+    )

@@ -76,3 +76,27 @@ def test_a_study_without_a_preference_says_so():
     make_study(rubric="usr")
     with pytest.raises(InputError, match="needs a preference"):
         command("study", "export", "s", "--format", "dpo")
+
+
+def test_conversations_with_no_opening_in_common_are_left_out_and_counted():
+    records = [
+        {"id": 1, "system": name, "conversation": said(("user", f"Hi {n}"), ("assistant", "Hm"))}
+        for n, name in enumerate(SYSTEMS[:2])
+    ]
+    assert exported_pairs(records, lambda _: "left") == []
+    assert "1 pair of conversations is left out too" in command("study", "export", "s", "--format", "dpo")[1]
+
+
+def test_the_prompt_ends_at_the_turn_that_was_answered():
+    turns = [
+        {"id": n, "speaker": name, "text": text}
+        for n, (name, text) in enumerate([("Ann", "Soup?"), ("Bob", "Lentil"), ("Cy", "Trains")])
+    ]
+    record = {
+        "id": 1,
+        "turns": turns,
+        "reply_to": 1,
+        "speaker": "Ann",
+        "responses": {SYSTEMS[0]: "A zebra", SYSTEMS[1]: "No"},
+    }
+    assert exported_pairs([record])[0]["prompt"] == "Ann: Soup?\nBob: Lentil\nAnn: "
