@@ -4,9 +4,10 @@ The study has a task for all of its budget from the start, so places, shares and
 other. Each is a stand-in until a rater is about to get it, and only then is its pair chosen.
 """
 
+import numpy as np
 from django.db.models import Exists, OuterRef, Q
 
-from evaluation.collecting import places
+from evaluation.collecting import places, queries
 from evaluation.importing.content import own_words
 from evaluation.models import Item, Matchup, Output, Study, Task
 from evaluation.stats.best import Contest, Record
@@ -15,12 +16,11 @@ from evaluation.stats.bias import longer_of
 
 def contest_of(study: Study) -> tuple[Contest, list[int]]:
     """With the id of each of its systems."""
-    systems = list(study.systems.order_by("pk").values_list("pk", flat=True))
-    number = {pk: place for place, pk in enumerate(systems)}
-    contest = Contest(len(systems))
-    for a, b, chosen, possible, *record in study.matchups.values_list("a", "b", "chosen", "possible", *Record._fields):
-        contest.plan(number[a], number[b], chosen, possible)
-        contest.enter(number[a], number[b], Record(*record))
+    systems = queries.system_ids(study)
+    a, b, chosen, possible, *record = np.array(queries.matchups(study), float).T
+    contest, pairs = Contest(len(systems)), np.searchsorted(systems, np.array([a, b]))
+    contest.plan(pairs[0], pairs[1], chosen, possible)
+    contest.enter(pairs[0], pairs[1], Record(*record))
     return contest, systems
 
 

@@ -110,3 +110,13 @@ def task_with_texts(where: str, *values: int) -> Task | None:
 
 def task_with_id(pk: int) -> Task | None:
     return task_with_texts("WHERE t.id = %s", pk)
+
+
+def system_ids(study: Study) -> list[int]:
+    return [pk for (pk,) in sql.fetch("SELECT id FROM evaluation_system WHERE study_id = %s ORDER BY id", study.pk)]
+
+
+def matchups(study: Study) -> list[tuple[float, ...]]:
+    """The last four are a stats.best.Record."""
+    columns = "a_id, b_id, chosen, possible, dialogues, lead, for_a, for_b"
+    return sql.fetch(f"SELECT {columns} FROM evaluation_matchup WHERE study_id = %s", study.pk)

@@ -18,6 +18,7 @@ from evaluation.stats.records import Columns, dense, group_means
 BETS = np.array([0.1, 0.2, 0.3, 0.4, 0.6])
 ERROR_RATE = 0.05
 PRIOR_TIES = 4  # keep a few lucky wins from making a leader
+Systems = int | np.ndarray  # one, or one for each of many meetings
 
 
 def threshold(systems: int) -> float:
@@ -48,12 +49,12 @@ class Contest:
     def __init__(self, systems: int) -> None:
         self.dialogues, self.lead, self.evidence, self.chosen, self.possible = np.zeros((5, systems, systems))
 
-    def enter(self, a: int, b: int, record: Record) -> None:
+    def enter(self, a: Systems, b: Systems, record: Record) -> None:
         self.dialogues[a, b] = self.dialogues[b, a] = record.dialogues
         self.lead[a, b], self.lead[b, a] = record.lead, -record.lead
         self.evidence[a, b], self.evidence[b, a] = record.for_a, record.for_b
 
-    def plan(self, a: int, b: int, chosen: float, possible: float) -> None:
+    def plan(self, a: Systems, b: Systems, chosen: float, possible: float) -> None:
         """How many meetings the two have been given, rated or not, and how many they can have."""
         self.chosen[a, b] = self.chosen[b, a] = chosen
         self.possible[a, b] = self.possible[b, a] = possible
