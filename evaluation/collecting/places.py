@@ -105,9 +105,10 @@ def seal(study: Study, tasks: QuerySet[Task]) -> None:
     uncounted = Rating.objects.filter(assignment__task__in=tasks, counted=False)
     uncounted.update(after_round=True)
     # An excluded rater's rating keeps the place that it left empty, so that the exclusion can still be undone.
+    # Of several, the latest had it last.
     empty = dict(tasks.filter(filled__lt=F("needed")).values_list("pk", F("needed") - F("filled")))
     left_out = uncounted.filter(after_close=False, over_cap=False).exclude(assignment__rater__exclusion="")
-    for pk, task in list(left_out.order_by("late", "pk").values_list("pk", "assignment__task")):
+    for pk, task in list(left_out.order_by("-pk").values_list("pk", "assignment__task")):
         if empty.get(task):
             empty[task] -= 1
             Rating.objects.filter(pk=pk).update(after_round=False)

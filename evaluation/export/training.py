@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 
 from evaluation.display.leftovers import without_leftovers
 from evaluation.display.texts import Scene
@@ -50,12 +50,14 @@ class Preferences:
         self.winners = {task: found[0] for task, found in sorted(outcomes.items()) if found and found[0]}
         left_out = Counter(bool(found) for task, found in outcomes.items() if task not in self.winners)
         self.ties, self.split = left_out[True], left_out[False]
-        talks = study.tasks.filter(a__conversation__isnull=False).select_related("item", "a", "b")
+        # A context of one turn may be a system prompt alone.
+        may_lack_it = Q(a__conversation__isnull=False) | Q(item__answers=0, item__turns__0__0=PROMPT)
+        talks = study.tasks.filter(may_lack_it).select_related("item", "a", "b")
         apart = [task.pk for task in in_chunks(talks) if task.pk in self.winners and not has_a_prompt(task)]
         self.without_a_prompt = len([self.winners.pop(task) for task in apart])
 
     def summary(self) -> str:
-        apart = counted(self.without_a_prompt, "pair of conversations is", "pairs of conversations are")
+        apart = counted(self.without_a_prompt, "pair is", "pairs are")
         return (
             f"{counted(len(self.winners), 'pair has', 'pairs have')} a winner. Left out: {counted(self.ties, 'tie')}, "
             f"and {counted(self.split, 'pair')} on which raters were split."

@@ -59,7 +59,7 @@ def plan_for(
     kind, source = (METRIC, known_metric(metric)) if metric else read_model(model, locate)
     if limit is not None and not 1 <= limit <= 1_000_000:
         raise InputError("The limit is a number of tasks, from 1 to 1,000,000.")
-    plan = Plan(" ".join(name.split()) or PurePath(source).name, kind, source, limit, 0)
+    plan = Plan(stored.spelling_of(study, " ".join(name.split()) or PurePath(source).name), kind, source, limit, 0)
     judge = study.judges.filter(name=plan.name).first()
     if judge:
         stored.check_is_the_same(judge, plan.source)

@@ -117,9 +117,7 @@ class Prompt:
         """As judges/stored.py describes it, by system. `left` is which of the task's outputs came first."""
         lines, found = self.answer_lines(written), dict[str, Any]()
         for field in self.fields:
-            question, label = field.question, f"{plain(field.label)}:"
-            # A label may have colons of its own.
-            values = {line.split(":", label.count(":"))[-1].strip() for line in lines if plain(line).startswith(label)}
+            question, values = field.question, {value for one, value in lines if one is field}
             answer = self.meaning(question, values.pop()) if len(values) == 1 else UNREADABLE
             if isinstance(question, Preference):
                 found[question.key] = None if answer is UNREADABLE else left * margin(answer)
@@ -129,15 +127,18 @@ class Prompt:
                 found.setdefault(scale.key, []).append(NOT_APPLICABLE if score and math.isnan(score) else score)
         return {key: value[::left] if isinstance(value, list) else value for key, value in found.items()}
 
-    def answer_lines(self, written: str) -> list[str]:
-        """Those right under the last heading. What follows them may be a quotation."""
+    def answer_lines(self, written: str) -> list[tuple[Field, str]]:
+        """Those right under the last heading, each with its value. What follows them may be a quotation."""
         lines = [line for line in without_thoughts(written).splitlines() if line.strip(DECORATION)]
         headings = [place for place, line in enumerate(lines) if plain(line).rstrip(":") == plain(self.heading)]
-        labels, block = tuple(f"{plain(field.label)}:" for field in self.fields), []
+        # The longest first, since one may begin another.
+        labels = sorted(((plain(f"{one.label}:"), one) for one in self.fields), key=lambda entry: -len(entry[0]))
+        block = []
         for line in lines[headings[-1] + 1 :] if headings else ():
-            if not plain(line).startswith(labels):
+            if not (fitting := [(label, field) for label, field in labels if plain(line).startswith(label)]):
                 break
-            block.append(line)
+            label, field = fitting[0]
+            block.append((field, line.split(":", label.count(":"))[-1].strip()))
         return block
 
     def meaning(self, question: Question, written: str) -> Answer:
@@ -153,7 +154,7 @@ class Prompt:
         if isinstance(question, Number):
             points = range(question.first, question.last + 1)
             spelt = {bare(words): point for point in points for words in (str(point), question.words_for(point))}
-            return spelt.get(bare(value), UNREADABLE)
+            return spelt.get(bare(written), UNREADABLE)
         assert isinstance(question, Choice | Ticks)
         if isinstance(question, Choice):
             return option_in(written, question.options)
@@ -181,4 +182,5 @@ def plain(text: str) -> str:
 
 def bare(text: str) -> str:
     """A point with its label is the same with brackets, a colon or a dash between them."""
-    return " ".join(re.sub(r"[():,]|\s[-–]\s", " ", plain(text)).split())
+    text = re.sub(r"[*`\"“”]", "", text).casefold().strip().rstrip(".")
+    return " ".join(re.sub(r"[():,]|\s[-–]\s", " ", text).split())

@@ -37,6 +37,7 @@ def judge_named(study: Study, name: str, source: dict[str, Any]) -> Judge:
     name = " ".join(storable(name).split())
     if not 0 < len(name) <= limits.NAME_CHARACTERS:
         raise InputError(f"A judge's name has from 1 to {limits.NAME_CHARACTERS} characters.")
+    name = spelling_of(study, name)
     judge, is_new = study.judges.get_or_create(
         name=name, defaults={"source": source, "rubric_version": study.rubric_version}
     )
@@ -48,6 +49,12 @@ def judge_named(study: Study, name: str, source: dict[str, Any]) -> Judge:
         judge.rubric_version = study.rubric_version
         judge.save(update_fields=["rubric_version"])
     return judge
+
+
+def spelling_of(study: Study, name: str) -> str:
+    """GPT and gpt are one judge, as they are in a file."""
+    names = study.judges.values_list("name", flat=True)
+    return next((known for known in names if known.casefold() == name.casefold()), name)
 
 
 def check_is_the_same(judge: Judge, source: dict[str, Any]) -> None:

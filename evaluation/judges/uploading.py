@@ -29,7 +29,7 @@ def upload(study: Study, design: Design, file: File, choices: Choices, name: str
         unit = Unit(dialogue, item, system_a, system_b or system_a)
         tasks[unit] = task
         outputs |= dict(zip(unit.outputs, (a, b or a), strict=True))
-    items = study.items.filter(practice=False, dialogue__in=stored.tasks_to_judge(study).values("item__dialogue"))
+    items = study.items.filter(practice=False)
     units, raters = (
         Units(tasks, list(items.values_list("dialogue", "key"))),
         study.raters.values_list("name", flat=True),

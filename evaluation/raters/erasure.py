@@ -3,7 +3,7 @@
 from evaluation.collecting import places
 from evaluation.models import Rater, Rating, Study, TaskKind
 from evaluation.raters import admission, exclusion, invitations
-from evaluation.studies import completion
+from evaluation.studies import completion, rounds
 from groundhog_common.text import counted, listed
 from groundhog_common.web.database import empty_sqlite_log
 
@@ -28,6 +28,7 @@ def erase(rater: Rater) -> str:
         ratings = Rating.objects.filter(assignment__rater=rater, assignment__task__kind=TaskKind.MAIN)
         rated = list(ratings.values_list("assignment__task", flat=True))
         erasure = study.erasures.create(ratings=len(rated), **completion.traces_of(study, rater))
+        rounds.note_erasure(study, rater)
         study.raters.filter(pk=rater.pk).delete()
         places.settle(study, study.tasks.filter(pk__in=rated))
         exclusion.decide_again(study)

@@ -57,7 +57,7 @@ def draft_addition(study: Study, added: Outputs, size: int | None = None) -> Add
     """With no outputs, `size` more tasks come from the items that the study holds but has not used."""
     rounds.check_can_begin(study)
     if study.find_best and study.state == StudyState.DECIDED and added.systems.keys() <= study.sources().keys():
-        raise InputError("This study has found its best system. Only a new system can open it again.")
+        raise InputError("This study is decided. Only a new system can open it again.")
     if size is None and not added.entries:
         raise InputError("Give files or runs to add, or a size for more of the items that the study already holds.")
     items = list(in_chunks(study.items.filter(practice=False).prefetch_related("outputs__system")))
@@ -95,9 +95,6 @@ def as_rounds(
 def to_a_contest(study: Study, outputs: Outputs, items: list[Item], earlier: Earlier, size: int | None) -> Addition:
     addition = with_pool(study, outputs, items, {name for entry in outputs.usable() for name in entry.replies})
     addition.growth = growth = growing_contests.grow(study, outputs, addition.rows, addition.new_systems, size)
-    meeting = {system.name for one in growth.matchups for system in (one.a, one.b)}
-    if idle := [system.name for system in addition.new_systems if system.name not in meeting]:
-        raise InputError(f"{listed(idle)} answered none of the items that this study draws from.")
     addition.changed += [item for item in growth.drawn if item.pk]
     show(addition, contests.tasks_for_every_output(list(addition.rows.values())), earlier)
     if addition.new_systems:

@@ -30,8 +30,13 @@ def entries_to_draw_from(entries: Sequence[Entry], budget: int, seed: int) -> li
     return sorted(chosen, key=lambda entry: draw(seed, "contest", entry.key))
 
 
+def fewest_losses(systems: int) -> int:
+    """That can put a system out."""
+    return next(wins for wins in count(1) if log_evidence(np.ones(wins)) >= math.log(threshold(systems)))
+
+
 def check_can_drop_one(entries: Sequence[Entry], systems: int) -> None:
-    needed = next(wins for wins in count(1) if log_evidence(np.ones(wins)) >= math.log(threshold(systems)))
+    needed = fewest_losses(systems)
     if (dialogues := len({entry.thread for entry in entries})) < needed:
         raise InputError(
             f"Among {systems} systems, one is dropped after {needed} straight losses at the soonest, each on another "

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from evaluation.collecting import places
+from evaluation.collecting import contest, places
 from evaluation.importing.items import Outputs
 from evaluation.models import Item, Matchup, Study, System, Task
 from evaluation.studies import contests, drafts
@@ -46,12 +46,32 @@ def grow(
     before = Counter({(a, b): count for a, b, count in study.matchups.values_list("a__name", "b__name", "possible")})
     possible, room = in_all - before, in_all.total() - study.task_count
     count = min(more, room, MOST_TASKS - study.task_count)
+    check_can_decide(study, in_all, new_systems)
     if count <= 0 and not possible:
         raise InputError("There is nothing to add to the study: its budget already covers all of its dialogues.")
     likenesses = islice(cycle(contests.tasks_for_every_output([*old, *drawn])), max(count, 0))
     stand_ins = [Task(study=study, item=one.item, a=one.a, b=one.b, stand_in=True) for one in likenesses]
     matchups = contests.matchups_for(study, systems, possible, len(old) + len(drawn))
     return Growth([rows.item for rows in drawn], matchups, stand_ins)
+
+
+def check_can_decide(study: Study, meetings: Counter[tuple[str, str]], new_systems: Collection[System]) -> None:
+    needed = contests.fewest_losses(study.systems.count() + len(new_systems))
+    for system in new_systems:
+        if (most := max((times for pair, times in meetings.items() if system.name in pair), default=0)) < needed:
+            raise InputError(
+                f"{system.name} can meet another system on {counted(most, 'dialogue')} of this study, and it takes "
+                f"{needed} to drop one. Give its replies to more of the study's items."
+            )
+    standing, _ = contest.contest_of(study)
+    names = list(study.systems.order_by("pk").values_list("name", flat=True))
+    for (a, b), times in meetings.items() if not new_systems else ():
+        pair = names.index(a), names.index(b)
+        standing.plan(*pair, standing.chosen[pair], times)
+    if not new_systems and not standing.next_pair():
+        raise InputError(
+            "There is nothing to add: the systems that are still in have no dialogue left. Give more items."
+        )
 
 
 def keep_one_item_a_dialogue(old: list[ItemRows]) -> None:

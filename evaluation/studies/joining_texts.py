@@ -31,7 +31,13 @@ def joined(items: list[Item], sources: dict[str, dict], added: Outputs) -> Outpu
             if (own := outputs.entries.get(f"{new.key} ({system})")) and system in own.replies:
                 old, new = own, replace(new, key=own.key)  # it was set apart from the other systems' item before
                 break
+        shown = old.context if old else None
         outputs.add(in_the_form_of(old, new) if old else new, {})
+        if old and old.own_prompts and old.context != shown:
+            raise InputError(
+                f"{new.where}: the id {new.key!r} has another system prompt than the one that the study shows, or "
+                "none. To have it rated under the study's, give only ids and replies. Or make a new study."
+            )
         if old and any(old.replies[system] != reply for system, reply in stored.get(old.key, {}).items()):
             raise InputError(
                 f"{new.where}: the id {new.key!r} has a history of its own here, while the study's systems share one. "

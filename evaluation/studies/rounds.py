@@ -6,7 +6,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from evaluation.collecting import places
-from evaluation.models import Rating, Round, Study, StudyState
+from evaluation.models import Rater, Rating, Round, Study, StudyState
 from evaluation.stats.design import CLOSED_EARLY, COMPLETE, DISAGREEMENTS, MOST_ROUNDS, RUNNING, RoundPlan
 from evaluation.studies import completion, lifecycle
 from groundhog_common.errors import InputError
@@ -43,9 +43,15 @@ def taken_out_after_the_end(study: Study, one: Round) -> int:
     """Raters, of a sealed round."""
     gone = Rating.objects.filter(assignment__task__round=one, after_round=False, counted=False)
     excluded = set(gone.values_list("assignment__rater", flat=True)) - set(one.excluded_before_end)
-    erased = study.erasures.filter(at__gt=one.sealed_at).values_list("emptied", flat=True)
-    own = set(one.tasks.values_list("pk", flat=True)) if erased else set()
-    return len(excluded) + one.erased_after_end + sum(not own.isdisjoint(tasks) for tasks in erased)
+    return len(excluded) + one.erased_after_end
+
+
+def note_erasure(study: Study, rater: Rater) -> None:
+    """Before their ratings go, so that each sealed round that loses some goes on saying so."""
+    theirs = Rating.objects.filter(assignment__rater=rater, after_round=False).values("assignment__task__round")
+    for one in study.rounds.filter(pk__in=theirs).exclude(sealed_at=None):
+        one.erased_after_end += rater.pk not in one.excluded_before_end
+        one.save(update_fields=["erased_after_end"])
 
 
 def overview(study: Study) -> list[dict[str, Any]]:

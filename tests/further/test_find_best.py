@@ -259,3 +259,14 @@ def test_missing_replies_can_be_added_and_a_new_system_gets_one_item_of_each_dia
     bob.reload().rate_all(better_side)
     assert results_of(other)["best"]["system"] == a
     assert set(Counter((row["dialogue"], row["system_a"], row["system_b"]) for row in exported(other)).values()) == {1}
+
+
+def test_an_addition_that_could_decide_nothing_is_refused(tmp_path):
+    study = make_contest(20, SYSTEMS[:3], size=55)
+    join(study).rate_all(lambda rater: better_side(rater) if "otter" in "".join(rater.replies) else "equal")
+    with pytest.raises(InputError, match="no dialogue left"):
+        command("study", "add", "s", "--size", 5)
+    with pytest.raises(InputError, match="thin-1b can meet another system on 3 dialogues"):
+        command(
+            "study", "add", "s", "--from", written(tmp_path, [["id", "thin-1b"], *([f"d{n}", "Hm"] for n in range(3))])
+        )

@@ -5,9 +5,10 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evaluation.importing.judges.exported import COLUMNS
 from evaluation.models import Judge
 from groundhog_common.errors import InputError
-from tests.further.conftest import SYSTEMS, better_side, written, zipped
+from tests.further.conftest import SYSTEMS, better_side, worse_side, written, zipped
 from tests.support.commands import command, offered
 from tests.support.studies import as_csv, join, make_study, results_of
 
@@ -95,6 +96,8 @@ def test_a_second_file_replaces_only_the_answers_that_it_has(study, tmp_path):
         ([["id", "system", "note"], ["d1", A, "Fine"]], "neither verdicts nor scores"),
         ([["id", "system", "ppl"], ["d1", A, "1,250"], ["d1", B, "980"]], "could mark thousands or decimals"),
         ([[*PAIRS, "coherence_a", "coherence_b"], ["d1", "j", A, B, A, 5, 1]], "has 5 for Coherence"),
+        ([COLUMNS, ["j", "d1", "d1", A, "", "coherence", "", 99]], "has 99 for Coherence"),
+        ([COLUMNS, ["j", "d1", "d1", A, "", "coherence", "", "good"]], "'good'.*not a number"),
         ([["system", "bleu"], [A, 1]], "does not say what was judged"),
         ([["id", "system", "bleu"], *([f"d{n}", A, n if n else "oops"] for n in range(10))], "'oops'.*not a number"),
     ],
@@ -213,3 +216,33 @@ def test_what_one_files_winners_mean_is_not_applied_to_the_other(tmp_path):
             command("analyze", ratings, "--judge", verdicts, *options)
         options += offered(error, meaning)
     assert "j matches 100%" in command("analyze", ratings, "--judge", verdicts, *options)[0]
+
+
+@pytest.mark.parametrize("columns", [("id",), ("dialogue",), ("id", "dialogue"), ("question_id",)])
+def test_an_items_id_is_never_taken_for_another_dialogues(tmp_path, columns):
+    rows = [[n, n + 1, "Q?", f"A {n} zebra", f"A {n} horse"] for n in range(30)]
+    study = make_study(content=as_csv([["id", "dialogue", "context", A, B], *rows]), rubric="preference", size=10)
+    join(study).rate_all(lambda ann: (worse_side if int(ann.replies[0].split()[1]) % 2 else better_side)(ann))
+    verdicts = [[*(n + (column == "dialogue") for column in columns), A, B, (A, B)[n % 2]] for n in range(30)]
+    if columns == ("question_id",):
+        with pytest.raises(InputError, match="could be those of items or of dialogues"):
+            upload(tmp_path, [[*columns, *PAIRS[2:]], *verdicts])
+    else:
+        upload(tmp_path, [[*columns, *PAIRS[2:]], *verdicts])
+        assert (judged(study)["judge"]["units"], judged(study)["judge"]["agreement"]) == (10, 1)
+
+
+def test_verdicts_that_already_join_both_orders_have_no_position_bias(study, tmp_path):
+    rows = [[f"d{n}", A, B, "model_b" if n else "tie (inconsistent)"] for n in range(10)]
+    upload(tmp_path, [["id", "model_a", "model_b", "winner"], *rows])
+    assert judged(study)["judge"]["position_bias"] is None
+    assert "taken to have been shown first" in upload(tmp_path, [["id", "model_a", "model_b", "winner"], *rows[1:]])[1]
+
+
+def test_a_judge_has_one_spelling_and_never_a_raters_name(study, tmp_path):
+    rows = [["id", "model_1", "model_2", "score_1", "score_2"], ["d1", A, B, 2, 1]]
+    for name in ("GPT", "gpt"):
+        upload(tmp_path, rows, "--as", name)
+    assert list(judged(study)) == ["GPT"]
+    with pytest.raises(InputError, match="one of the raters"):
+        upload(tmp_path, rows, "--as", "Ann")

@@ -253,3 +253,12 @@ def test_options_that_differ_only_in_decoration_are_not_confused(answer, chosen)
 def test_chinese_is_scored_by_its_characters(metric):
     reference = "今天天气很好我们去散步"
     assert reply_score(metric, "今天天气很好我们去公园", reference) > 70 > reply_score(metric, "我不知道", reference)
+
+
+def test_a_questions_name_may_end_in_a_mark_or_begin_anothers_and_a_sign_is_never_dropped():
+    names = ("Gram.", 'Is it "safe"', "Tone", "Tone: formal")
+    questions = [{"type": "scale", "name": name, "first": -2, "last": 2} for name in names]
+    prompt = Prompt(read_rubric({"outputs": 1, "questions": questions}), SCENE, ["Hello"])
+    lines = [f"**{name}**: {point}" for point, name in enumerate(names, -1)]
+    assert list(prompt.read("\n".join([prompt.heading, *lines]), A).values()) == [[-1], [0], [1], [2]]
+    assert [prompt.read(f"{prompt.heading}\nTone: {value}", A)["tone"] for value in ("- 1", "> 1")] == [[None]] * 2

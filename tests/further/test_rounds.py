@@ -11,7 +11,7 @@ from groundhog_common.errors import InputError
 from tests.further.conftest import SYSTEMS, analyzed_again, better_side, check_counters, worse_side, written, zipped
 from tests.support import needs
 from tests.support.commands import command
-from tests.support.studies import as_csv, exported, join, make_study, results_of
+from tests.support.studies import as_csv, exported, join, make_study, pass_minutes, results_of
 
 
 def mostly_better(rater):
@@ -306,3 +306,34 @@ def test_the_methods_say_what_was_planned_and_that_a_round_was_closed_early(tmp_
         "and 18 of them for a second" in methods
         and "Round 2 was closed before its planned size, with 1 rating" in methods
     )
+
+
+def test_a_sealed_round_keeps_the_last_exclusion_undoable_and_noted_even_after_an_erasure(tmp_path):
+    study = make_study(6, rubric="preference")
+    for name, count in (("ann", 3), ("bob", 2)):
+        rater = join(study, name)
+        for _ in range(count):
+            rater.rate()
+        if name == "ann":
+            exclusion.exclude(rater.row, "Careless.", "me")
+    pass_minutes(20)
+    cy = join(study, "cy")
+    cy.rate_all(better_side)
+    exclusion.exclude(rater.row, "Careless.", "me")
+    lifecycle.change_state(study.pk, "closed")
+    add(tmp_path, new_items(6, 8))
+    cy.reload().rate()
+    assert "1 rater was excluded after the end" in " ".join(results_of(study)["notes"])
+    exclusion.set_exclusion(rater.row, "", "me")
+    assert results_of(study)["ratings"] == 6
+    exclusion.exclude(rater.row, "Careless after all.", "me")
+    cy.rate()
+    erasure.erase(rater.row)
+    assert "1 rater was excluded after the end" in " ".join(results_of(study)["notes"])
+
+
+def test_a_system_that_had_another_system_prompt_is_not_rated_under_the_studys(tmp_path):
+    header = ["id", "system_prompt", "context", "system", "response"]
+    make_study(content=as_csv([header, *([1, "Be brief.", "Q?", one, f"A {n}"] for n, one in enumerate(SYSTEMS[:2]))]))
+    with pytest.raises(InputError, match="another system prompt than the one that the study shows"):
+        add(tmp_path, [header, [1, "Be long.", "Q?", "tern-9b", "Well."]])

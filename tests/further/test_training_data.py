@@ -84,7 +84,7 @@ def test_conversations_with_no_opening_in_common_are_left_out_and_counted():
         for n, name in enumerate(SYSTEMS[:2])
     ]
     assert exported_pairs(records, lambda _: "left") == []
-    assert "1 pair of conversations is left out too" in command("study", "export", "s", "--format", "dpo")[1]
+    assert "1 pair is left out too" in command("study", "export", "s", "--format", "dpo")[1]
 
 
 def test_the_prompt_ends_at_the_turn_that_was_answered():

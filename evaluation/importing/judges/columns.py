@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from evaluation.importing.choices import Setting
 from evaluation.importing.doubts import Answer, Doubt, Unsure
 from evaluation.importing.tables.sheet import Sheet
+from evaluation.stats.design import Measure
 from evaluation.stats.verdicts import Verdict
+from groundhog_common.errors import InputError
 
 Said = tuple[str, Verdict]  # with its judge's name; "" stands for the file's own
 JUDGE_NAMES = ("judge_model", "judge_name", "metric", "metric_name", "variable")  # beside those of a rater's column
@@ -22,3 +24,9 @@ def ask_about_repeats(sheet: Sheet, keys: Sequence[str], unread: Iterable[str]) 
                 Answer("they are one judge's repeats", (Setting("column", "ignore", column, sheet.name),)),
             ]
             raise Unsure([Doubt(sheet.name, f"Some rows differ only in `{column}`. What does it say?", answers)])
+
+
+def check_range(file: str, value: float, measure: Measure | None) -> None:
+    if measure and not measure.options and measure.first is not None and not 0 <= value - measure.first <= measure.span:
+        ends = f"{measure.first:g} to {measure.first + measure.span:g}"
+        raise InputError(f"{file} has {value:g} for {measure.name}, which raters answered from {ends}.")

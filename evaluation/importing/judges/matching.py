@@ -12,39 +12,47 @@ class Units:
         """`rated` are pairs, or single outputs. `items` has each dialogue and item, rated or not."""
         self.known = {unit for one in rated for unit in (one, *one.outputs)}
         self.systems = {system.casefold(): system for unit in self.known for system in unit[2:]}
+        self.item_counts, self.an_item_of = Counter(dialogue for dialogue, _ in items), dict(items)
         self.dialogue_of = {item: dialogue for dialogue, item in items}
-        self.dialogues_with = Counter(item for _, item in items)
-        self.item_counts = Counter(dialogue for dialogue, _ in items)
-        self.an_item_of = dict(items)
+        if len(self.dialogue_of) < len(items) or "" in self.dialogue_of:
+            self.dialogue_of = {}  # an item, such as a turn's number, then means nothing without its dialogue
 
-    def matching(self, verdict: Verdict, file: str) -> Verdict | None:
+    def are_items(self, ids: Collection[str], named: str, file: str) -> bool:
+        """Whether a file's lone column of ids has items' or dialogues'. `named` is what its name says, if anything."""
+        items, dialogues = self.dialogue_of.keys() & ids, self.item_counts.keys() & ids
+        if not items or not dialogues:
+            return bool(items)
+        if not named and any(self.dialogue_of.get(one) != one for one in items | dialogues):
+            raise InputError(
+                f"The ids in {file} could be those of items or of dialogues. Name the column `id` or `dialogue`."
+            )
+        return named != "dialogue"
+
+    def matching(self, verdict: Verdict, are_items: bool, file: str) -> Verdict | None:
         """With the raters' ids and spelling. None where it is about nothing that they were given."""
         dialogue, item, *names = verdict.unit
         a, b = (self.systems.get(name.casefold(), name) for name in names)
         if a > b:
             a, b, verdict = b, a, verdict._replace(value=-verdict.value, left=-verdict.left)
-        for possible in self.readings(dialogue, item, a):
-            if (unit := Unit(*possible, a, b)) in self.known:
+        if are_items and not item:
+            dialogue, item = self.dialogue_of.get(dialogue, ""), dialogue
+        for key in self.keys_for(dialogue, item, a):
+            if (unit := Unit(dialogue, key, a, b)) in self.known:
                 return verdict._replace(unit=unit)
-        if not item and dialogue not in self.dialogue_of and self.item_counts[dialogue] > 1:
+        if not item and self.item_counts[dialogue] > 1:
             raise InputError(
                 f"{file} does not say which item of the dialogue {dialogue!r} it is about. Add a column `item` or "
                 f"`turn`, or use the items' own ids, such as {self.an_item_of[dialogue]!r}."
             )
         return None
 
-    def readings(self, dialogue: str, item: str, system: str) -> list[tuple[str, str]]:
+    def keys_for(self, dialogue: str, item: str, system: str) -> list[str]:
         """A study names a turn by its question and its number, and an item that was set apart by its system too."""
-        keys = [item, f"{dialogue}-{item}"] if item else [dialogue]
-        keys += [f"{key} ({system})" for key in keys]
-        if item:
-            found = [(dialogue, key) for key in keys]
-        else:
-            found = [(dialogue, ""), *((self.dialogue_of[key], key) for key in keys if self.dialogues_with[key] == 1)]
-        if item in ("", "1") and self.item_counts[dialogue] == 1:
-            only = self.an_item_of[dialogue]
-            found += [(dialogue, only)] if not item or only in ("", dialogue) else []
-        return found
+        only = self.an_item_of[dialogue] if self.item_counts[dialogue] == 1 else None
+        if only is not None and (not item or (item == "1" and only in ("", dialogue))):
+            return [only]
+        keys = [item, f"{dialogue}-{item}"] if item else []
+        return [*keys, *(f"{key} ({system})" for key in keys)]
 
     def why_none_matches(self, file: str, unmatched: list[Unit]) -> str:
         if not unmatched:

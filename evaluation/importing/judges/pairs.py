@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evaluation.importing.choices import Choices
-from evaluation.importing.judges.columns import Said, ask_about_repeats
+from evaluation.importing.judges.columns import Said, ask_about_repeats, check_range
 from evaluation.importing.ratings.missing_roles import is_a_verdict
 from evaluation.importing.ratings.read import ratings_from
 from evaluation.importing.ratings.roles import NAMES, OF_PAIRS, VERDICTS
@@ -14,7 +14,7 @@ from evaluation.importing.ratings.stated_design import COLUMN
 from evaluation.importing.ratings.understand import understand_ratings
 from evaluation.importing.reading import IGNORE, TAG, Reading
 from evaluation.importing.tables.sheet import Sheet
-from evaluation.stats.design import Design, Measure
+from evaluation.stats.design import Design
 from evaluation.stats.records import A, B, Rating
 from evaluation.stats.verdicts import verdicts_in
 from groundhog_common.errors import InputError
@@ -29,7 +29,7 @@ def has_verdicts(file: File, sheet: Sheet, choices: Choices) -> bool:
     if not named.isdisjoint(NAMES["system"]) and named.isdisjoint((*OF_PAIRS, *NAMES["winner"])):
         return False
     reading = understand_ratings(file, choices)
-    only_scores = not reading.having(*VERDICTS) and {"score_a", "score_b"} <= named
+    only_scores = not reading.having(*VERDICTS) and ({"score_a", "score_b"} <= named or {"score_1", "score_2"} <= named)
     return bool(reading.having(*OF_PAIRS)) and not only_scores
 
 
@@ -44,17 +44,24 @@ def verdicts_in_file(file: File, choices: Choices, design: Design, notes: list[s
     if reading.having("winner") == BOTH_GAMES:
         for unused, left in zip(reversed(BOTH_GAMES), (A, B), strict=True):
             yield from said_in(replace(reading, roles=reading.roles | {unused: IGNORE}), choices, design, notes, left)
+    elif names_sides(reading):
+        notes.append(
+            f"{file.name}: its winners are sides, so each row's first system is taken to have been shown first."
+        )
+        yield from said_in(reading, choices, design, notes, A)
     else:
-        yield from said_in(reading, choices, design, notes, A if names_sides(reading) else 0)
+        yield from said_in(reading, choices, design, notes, 0)
 
 
 def names_sides(reading: Reading) -> bool:
     """Whether winners are given as the first or the second, and never by name. Then the file has the judge's order."""
     winners, systems = reading.having("winner"), reading.having("system_a", "system_b")
     names = {str(name).strip().casefold() for column in systems for name in reading.sheet.values(column)}
-    if len(winners) != 1 or not names:
+    if len(winners) != 1 or not names or reading.having("left_system", "right_system"):
         return False
-    return names.isdisjoint(str(value).strip().casefold() for value in reading.sheet.values(winners[0]))
+    values = {str(value).strip().casefold() for value in reading.sheet.values(winners[0])}
+    # "tie (inconsistent)" is what MT-Bench calls two orders that disagree, so each row is of both.
+    return names.isdisjoint(values) and not any("inconsistent" in value for value in values)
 
 
 def said_in(reading: Reading, choices: Choices, design: Design, notes: list[str], left: int) -> Iterator[Said]:
@@ -103,12 +110,6 @@ def without_a_winner(reading: Reading, choices: Choices, kept: list[Rating]) -> 
 
 def which(rating: Rating) -> tuple[object, ...]:
     return rating.rater, rating.dialogue, rating.item, rating.system_a, rating.system_b, rating.left, rating.preference
-
-
-def check_range(file: str, value: float, measure: Measure | None) -> None:
-    if measure and not measure.options and measure.first is not None and not 0 <= value - measure.first <= measure.span:
-        ends = f"{measure.first:g} to {measure.first + measure.span:g}"
-        raise InputError(f"{file} has {value:g} for {measure.name}, which raters answered from {ends}.")
 
 
 def with_orders(ratings: list[Rating]) -> list[Rating]:

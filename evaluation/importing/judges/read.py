@@ -19,6 +19,8 @@ from groundhog_common.errors import InputError
 from groundhog_common.files import File, folded
 from groundhog_common.text import counted, listed
 
+OF_DIALOGUES = ("dialogue", "dialogue_id", "dialog_id", "conversation_id", "conv_id", "thread_id")
+
 
 def read_judges(
     file: File, choices: Choices, design: Design, units: Units, raters: Collection[str], name: str = ""
@@ -26,22 +28,23 @@ def read_judges(
     """Each judge's verdicts by its name, and notes on what was left out. `name` is for a lone judge."""
     file = one_file(Batch.of([file]))
     sheet = read_sheet(file, {*KNOWN, "id"}.__contains__, choices)
-    choices, notes = for_this_sheet(choices, sheet), list[str]()
+    choices, notes = for_this_sheet(choices, sheet, units), list[str]()
     if exported.is_export(sheet):
         said = list(exported.answers_in(sheet, design))
     elif pairs.has_verdicts(file, sheet, choices):
         said = list(pairs.verdicts_in_file(file, choices, design, notes))
     else:
         said = list(scores.scores_in(sheet, choices, design, units.systems, notes))
-    check_none_is_a_rater(file.name, {judge for judge, _ in said}, raters)
-    panel = matched(file.name, said, units, notes)
+    check_none_is_a_rater(file.name, {name.strip(), *(judge for judge, _ in said)}, raters)
+    ids = {verdict.unit.dialogue for _, verdict in said if not verdict.unit.item}
+    panel = matched(file.name, said, units, units.are_items(ids, ids_are_named(sheet, choices), file.name), notes)
     if name.strip() and len(panel) > 1:
         raise InputError(f"{file.name} has several judges or metrics, so it takes no name: {listed(sorted(panel))}.")
     named = {name.strip() or judge or PurePath(file.name).stem: verdicts for judge, verdicts in sorted(panel.items())}
     return named, [note if note.startswith(file.name) else f"{file.name}: {note}" for note in dict.fromkeys(notes)]
 
 
-def for_this_sheet(choices: Choices, sheet: Sheet) -> Choices:
+def for_this_sheet(choices: Choices, sheet: Sheet, units: Units) -> Choices:
     """An option may be meant for the raters' file alone. And here an `id` is that of what was judged."""
     settings = [
         one
@@ -49,12 +52,26 @@ def for_this_sheet(choices: Choices, sheet: Sheet) -> Choices:
         if one.file == sheet.name or (not one.file and (one.option != "column" or sheet.has(one.name)))
     ]
     columns, given = set(map(folded, sheet.columns)), {one.value for one in settings}
-    if sheet.has("id") and (columns | given).isdisjoint((*NAMES["dialogue"], "item")):
-        settings.append(Setting("column", "dialogue", "id"))
+    if sheet.has("id") and "id" not in {folded(one.name) for one in settings} and "item" not in columns | given:
+        if (columns | given).isdisjoint(NAMES["dialogue"]):
+            settings.append(Setting("column", "dialogue", "id"))
+        elif "dialogue" in columns and not units.dialogue_of.keys().isdisjoint(
+            map(str, sheet.values(sheet.spelling_of("id")))
+        ):
+            settings.append(Setting("column", "item", "id"))
     if (columns | given).isdisjoint(NAMES["rater"]):
         free = [name for name in JUDGE_NAMES if name in columns and name not in {folded(one.name) for one in settings}]
         settings += [Setting("column", "rater", name) for name in free[:1]]
     return Choices((*settings, Setting("rater-case", "ignore")))
+
+
+def ids_are_named(sheet: Sheet, choices: Choices) -> str:
+    """As those of an `item` or a `dialogue`. A name such as `question_id` is used for either."""
+    given = {folded(name) for name, role in choices.by_name("column", sheet.name).items() if role == "dialogue"}
+    columns = set(map(folded, sheet.columns))
+    if given - {"id"} or not columns.isdisjoint(OF_DIALOGUES):
+        return "dialogue"
+    return "item" if given or not columns.isdisjoint(("item", "item_id")) else ""
 
 
 def check_none_is_a_rater(file: str, judges: Collection[str], raters: Collection[str]) -> None:
@@ -67,10 +84,10 @@ def check_none_is_a_rater(file: str, judges: Collection[str], raters: Collection
         )
 
 
-def matched(file: str, said: list[Said], units: Units, notes: list[str]) -> dict[str, list[Verdict]]:
+def matched(file: str, said: list[Said], units: Units, are_items: bool, notes: list[str]) -> dict[str, list[Verdict]]:
     panel, spelling, unmatched = defaultdict(list), dict[str, str](), list[Unit]()
     for judge, verdict in said:
-        if found := units.matching(verdict, file):
+        if found := units.matching(verdict, are_items, file):
             panel[spelling.setdefault(judge.casefold(), judge)].append(found)
         else:
             unmatched.append(verdict.unit)
