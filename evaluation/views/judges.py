@@ -43,7 +43,7 @@ class ModelForm(forms.Form):
         label="Where it runs",
         choices=[(stored.HUB, "A hub model, on a worker"), (stored.ENDPOINT, "At the worker's endpoint")],
     )
-    model = forms.CharField(max_length=200, help_text="Such as HuggingFaceTB/SmolLM2-360M-Instruct.")
+    model = forms.CharField(max_length=200, help_text="Its name on the hub or at the endpoint.")
     limit = forms.IntegerField(label="Tasks", min_value=1, max_value=10**6, required=False, help_text="Empty for all.")
     name = forms.CharField(required=False, help_text="Empty for the model's own.")
 
