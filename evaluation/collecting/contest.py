@@ -8,10 +8,8 @@ import numpy as np
 from django.db.models import Exists, OuterRef, Q
 
 from evaluation.collecting import places, queries
-from evaluation.importing.content import own_words
 from evaluation.models import Item, Matchup, Output, Study, Task
 from evaluation.stats.best import Contest, Record
-from evaluation.stats.bias import longer_of
 
 
 def contest_of(study: Study) -> tuple[Contest, list[int]]:
@@ -55,8 +53,8 @@ def choose_pair(study: Study, task: Task) -> None:
     matchup.save(update_fields=["chosen", "cursor"])
 
     outputs = {output.system_id: output for output in item.outputs.filter(system__in=both)}
-    task.a, task.b = a, b = outputs[matchup.a_id], outputs[matchup.b_id]
-    task.identical, task.longer = a.shown == b.shown, longer_of(own_words(a.shown_content), own_words(b.shown_content))
+    task.a, task.b = outputs[matchup.a_id], outputs[matchup.b_id]
+    task.compare_outputs()
     task.stand_in, task.matchup = False, matchup
     task.save(update_fields=["item", "a", "b", "identical", "longer", "stand_in", "matchup"])
     contest.plan(*pair, matchup.chosen, matchup.possible)

@@ -147,17 +147,19 @@ def end_if_over(study: Study, rater: Rater) -> None:
         end_after_skipping(study, rater)
 
 
+def skips_by(rater: Rater) -> int:
+    return rater.assignments.filter(state=AssignmentState.SKIPPED, task__kind=TaskKind.MAIN).count()
+
+
 def has_skipped_too_many(rater: Rater) -> bool:
     """Without a limit, one stranger could read the whole study, and have every task count as skipped."""
     most = max(rater.share or 0, FEWEST_SKIPS_ALLOWED)
-    skipped = rater.assignments.filter(state=AssignmentState.SKIPPED, task__kind=TaskKind.MAIN)
-    return rater.served - rater.answered > most and skipped.count() > most  # the first test needs no query
+    return rater.served - rater.answered > most and skips_by(rater) > most  # the first test needs no query
 
 
 def end_after_skipping(study: Study, rater: Rater) -> None:
     """A study that finds the best can run out of tasks midway, which is no fault of the rater's."""
-    skipped = rater.assignments.filter(state=AssignmentState.SKIPPED, task__kind=TaskKind.MAIN).count()
-    given = min(rater.share or 0, rater.rated + skipped) if study.find_best else rater.share or 0
+    given = min(rater.share or 0, rater.rated + skips_by(rater)) if study.find_best else rater.share or 0
     end(study, rater, Way.FINISHED if 2 * rater.rated >= given else Way.SCREENED_OUT)
 
 

@@ -48,8 +48,7 @@ def members(study: Study, results: Results) -> Iterator[Member]:
         fields = ("number", "kind", "size", "systems", "extra", "shown_before")
         holds = "Each round, and the texts that raters saw before it had them blinded anew"
         yield Member("rounds.json", holds, as_file(list(study.rounds.order_by("number").values(*fields))))
-    disputes = disagreements.disputes(study)
-    if any(one.extra or one.ruling for one in disputes):
+    if disputes := disagreements.disputes_if_followed_up(study):
         found = [disagreements.as_json(one, study.rubric) for one in disputes]
         yield Member("disagreements.json", "What raters disagreed on, with extra ratings and rulings", as_file(found))
     if results.judges:

@@ -7,14 +7,15 @@ from typing import Any
 from django.db.models import Prefetch
 
 from evaluation.importing.content import Conversation
-from evaluation.models import Item, Output, Study, TaskKind
+from evaluation.models import Item, Output, Study
+from evaluation.models.tasks import main_tasks
 from evaluation.stats.design import Noun
 from groundhog_common.turns import Turn
 from groundhog_common.web.paging import in_chunks
 
 
 def rated_outputs(study: Study) -> Iterator[tuple[Item, dict[str, Output]]]:
-    main = Prefetch("tasks", study.tasks.filter(kind=TaskKind.MAIN, stand_in=False))
+    main = Prefetch("tasks", main_tasks(study))
     for item in in_chunks(study.items.prefetch_related("outputs__system", main)):
         rated = {pk for task in item.tasks.all() for pk in (task.a_id, task.b_id)}
         if rated:

@@ -1,7 +1,6 @@
 """One zip to publish beside a paper."""
 
 import io
-import json
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -95,7 +94,7 @@ def publication_zip(study: Study) -> IO[bytes]:
             ("exclusions", exclusions(study, aliases)),
             ("skips", skips(study, aliases)),
         ):
-            archive.writestr(f"{name}.json", json.dumps(content, indent=2, ensure_ascii=False))
+            write(archive, f"{name}.json", further_files.as_file(content))
         for form in reports.FORMATS:
             archive.writestr(reports.filename("results", form), reports.render(results, form))
         for name in figures.available(results):

@@ -12,7 +12,7 @@ from evaluation.stats.comparisons import Comparison
 from evaluation.stats.departures import departure_sentences
 from evaluation.stats.design import Design, RoundPlan
 from evaluation.stats.headline import headline
-from evaluation.stats.judge_sentences import judge_sentence, leading
+from evaluation.stats.judge_sentences import judge_sentence, leading_sentences
 from evaluation.stats.notes import notes
 from evaluation.stats.summaries import SystemSummary
 from groundhog_common import tables
@@ -92,7 +92,7 @@ def render(results: Results, form: str) -> str:
 
 
 def further_sentences(results: Results) -> list[str]:
-    return [*departure_sentences(results), *(judge_sentence(one, results.design) for one in leading(results.judges))]
+    return [*departure_sentences(results), *leading_sentences(results.judges, results.design)]
 
 
 def in_pages(table: tables.Table) -> Iterator[tables.Table]:

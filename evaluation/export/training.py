@@ -54,7 +54,9 @@ class Preferences:
         may_lack_it = Q(a__conversation__isnull=False) | Q(item__answers=0, item__turns__0__0=PROMPT)
         talks = study.tasks.filter(may_lack_it).select_related("item", "a", "b")
         apart = [task.pk for task in in_chunks(talks) if task.pk in self.winners and not has_a_prompt(task)]
-        self.without_a_prompt = len([self.winners.pop(task) for task in apart])
+        for task in apart:
+            del self.winners[task]
+        self.without_a_prompt = len(apart)
 
     def summary(self) -> str:
         apart = counted(self.without_a_prompt, "pair is", "pairs are")

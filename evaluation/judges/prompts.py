@@ -17,6 +17,7 @@ from evaluation.questions.choice import NONE, Choice, Ticks
 from evaluation.questions.preference import Preference, margin
 from evaluation.questions.rubric import Rubric
 from evaluation.questions.scale import Number
+from evaluation.stats.design import BOTH_BAD
 from groundhog_common.sampling import drawn_id
 
 UNREADABLE = object()
@@ -37,7 +38,6 @@ class Field(NamedTuple):
 
     label: str
     question: Question
-    place: int = 0  # of the output that it is about, as shown
 
     @property
     def start(self) -> str:
@@ -61,7 +61,7 @@ class Prompt:
     def fields_of(self, question: Question) -> list[Field]:
         if isinstance(question, Preference) or len(self.names) == 1:
             return [Field(question.name, question)]
-        return [Field(f"{question.name} of {name}", question, place) for place, name in enumerate(self.names)]
+        return [Field(f"{question.name} of {name}", question) for name in self.names]
 
     @property
     def text(self) -> str:
@@ -147,9 +147,7 @@ class Prompt:
             return None
         if isinstance(question, Preference):
             known = {plain(words): answer for words, answer in self.preferences(question).items()}
-            short = {
-                words.partition(" ")[2]: answer for words, answer in known.items() if answer not in (0, "both-bad")
-            }
+            short = {words.partition(" ")[2]: answer for words, answer in known.items() if answer not in (0, BOTH_BAD)}
             return (known | short | ({"tie": 0} if "equal" in known else {})).get(value, UNREADABLE)
         if isinstance(question, Number):
             points = range(question.first, question.last + 1)

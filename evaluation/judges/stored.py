@@ -13,7 +13,8 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from evaluation.importing.judges.columns import MOST_JUDGES
-from evaluation.models import Judge, Study, Task, TaskKind
+from evaluation.models import Judge, Study, Task
+from evaluation.models.tasks import main_tasks
 from evaluation.questions.base import NOT_APPLICABLE
 from evaluation.stats.verdicts import Panelist, Unit, Verdict
 from groundhog_common import limits
@@ -24,7 +25,7 @@ FILE, HUB, ENDPOINT, METRIC = "file", "hub", "endpoint", "metric"
 
 
 def tasks_to_judge(study: Study) -> QuerySet[Task]:
-    return study.tasks.filter(kind=TaskKind.MAIN, stand_in=False).order_by("position")
+    return main_tasks(study).order_by("position")
 
 
 def is_outdated(judge: Judge, study: Study) -> bool:

@@ -15,7 +15,7 @@ from evaluation.models import Study
 from evaluation.questions.preference import Preference
 from evaluation.results import disagreements
 from evaluation.results.loading import questions_of, study_results
-from evaluation.stats.judge_sentences import judge_sentence, leading
+from evaluation.stats.judge_sentences import leading_sentences
 from evaluation.studies import adding, rounds, sources, storing_rounds
 from groundhog_common.errors import InputError
 from groundhog_common.judging import METRICS
@@ -107,5 +107,5 @@ class FurtherActions(LinkActions):
                 return
             jobs.follow([jobs.start(study, plan)])
         results = study_results(self.study(name))
-        for result in leading(results.judges):
-            self.say(judge_sentence(result, results.design))
+        for sentence in leading_sentences(results.judges, results.design):
+            self.say(sentence)

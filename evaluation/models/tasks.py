@@ -3,8 +3,10 @@
 from django.db import models
 from django.db.models import Q
 
+from evaluation.importing.content import own_words
 from evaluation.models.studies import Matchup, Round, Study
 from evaluation.models.texts import Item, Output
+from evaluation.stats.bias import longer_of
 
 
 class TaskKind(models.TextChoices):
@@ -58,6 +60,17 @@ class Task(models.Model):
     @property
     def output_noun(self) -> str:
         return "conversation" if self.a.conversation else "reply"
+
+    def compare_outputs(self) -> None:
+        """As raters see them."""
+        if self.b is not None:
+            self.identical = self.a.shown == self.b.shown
+            self.longer = longer_of(own_words(self.a.shown_content), own_words(self.b.shown_content))
+
+
+def main_tasks(study: Study) -> models.QuerySet[Task]:
+    """Without stand-ins, whose pairs are yet to be chosen."""
+    return study.tasks.filter(kind=TaskKind.MAIN, stand_in=False)
 
 
 class Ruling(models.Model):

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from django.db.models import QuerySet
 
 from evaluation.importing.content import own_words
-from evaluation.models import Item, Output, Study, TaskKind
+from evaluation.models import Item, Output, Study
+from evaluation.models.tasks import main_tasks
 from evaluation.stats.records import Rating
 from evaluation.stats.slices import CONTEXT_LENGTH, LENGTHS, MOST_NUMBERS, of_both
 from groundhog_common.errors import InputError
@@ -15,7 +16,7 @@ from groundhog_common.text import listed
 
 
 def items_in_tasks(study: Study) -> QuerySet[Item]:
-    return study.items.filter(pk__in=study.tasks.filter(kind=TaskKind.MAIN, stand_in=False).values("item"))
+    return study.items.filter(pk__in=main_tasks(study).values("item"))
 
 
 def tags_of(study: Study) -> list[str]:

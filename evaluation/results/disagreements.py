@@ -123,6 +123,13 @@ def disputes(study: Study) -> list[Dispute]:
     return list(found.values())
 
 
+def disputes_if_followed_up(study: Study) -> list[Dispute]:
+    """All of them, once one has an extra rating or a ruling. Most studies have neither, and are spared the search."""
+    has_extras = study.assignments.filter(rating__extra=True).exists()
+    found = disputes(study) if has_extras or Ruling.objects.filter(task__study=study).exists() else []
+    return found if any(one.extra or one.ruling for one in found) else []
+
+
 def commonest(answers: list[Answer]) -> list[Answer]:
     """The one answer that was given most often; none where two are level."""
     (first, most), *others = Counter(map(json.dumps, answers)).most_common(2)

@@ -41,7 +41,7 @@ def file_results(
         ratings, design = ratings_from(reading, primary, choices, by if by or judges else None)
     if not judges:
         return analyze(ratings, design, by)
-    rated = {Unit(one.dialogue, one.item, *sorted((one.system_a, one.system_b))) for one in ratings}
+    rated = set(map(Unit.of, ratings))
     units, raters = Units(rated, {unit[:2] for unit in rated}), {one.rater for one in ratings}
     panel: dict[str, Panelist] = {}
     for file in judges:

@@ -20,6 +20,10 @@ def leading(results: list[JudgeResult]) -> list[JudgeResult]:
     return list(first.values())
 
 
+def leading_sentences(results: list[JudgeResult], design: Design) -> list[str]:
+    return [judge_sentence(one, design) for one in leading(results)]
+
+
 def judge_sentence(result: JudgeResult, design: Design) -> str:
     name, question = result.judge, label_of(result, design)
     unreadable = f" {counted(result.unreadable, 'answer')} of its own could not be read." if result.unreadable else ""
@@ -30,7 +34,7 @@ def judge_sentence(result: JudgeResult, design: Design) -> str:
             return f"{name} cannot be correlated with {question}: there are too few scores, or they do not vary."
         outputs = counted(result.units, design.noun, design.nouns)
         return f"{name} has a Spearman correlation of {result.spearman:z.2f} with raters on {question}, over {outputs}."
-    answers = "1 answer" if result.answers == 1 else f"{result.answers:,} answers"
+    answers = counted(result.answers, "answer")
     sentence = f"{name} matches {result.agreement:.0%} of the raters' {answers} on {question}"
     if result.raters_agreement is not None:
         own, raters = f"{result.agreement_where_repeated:.0%}", f"{result.raters_agreement:.0%}"

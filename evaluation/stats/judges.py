@@ -83,7 +83,7 @@ class Raters:
             for verdict in verdicts_in(rating, design):
                 self.answers[verdict.key][verdict.unit].append((rating.rater, verdict.value))
             a, b = rating.system_a, rating.system_b
-            self.longer[Unit(rating.dialogue, rating.item, min(a, b), max(a, b))] = rating.longer * (1 if a < b else -1)
+            self.longer[Unit.of(rating)] = rating.longer * (1 if a < b else -1)
             if rating.lengths:
                 outputs = Unit(rating.dialogue, rating.item, a, b).outputs
                 self.lengths |= dict(zip(outputs, rating.lengths[1:], strict=True))

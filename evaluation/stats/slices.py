@@ -12,13 +12,13 @@ from evaluation.stats.comparisons import FIXED_SIZE, Comparison, compare_all, co
 from evaluation.stats.design import Design
 from evaluation.stats.records import Columns, Rating
 from evaluation.stats.summaries import SystemSummary, summaries
+from evaluation.stats.verdicts import Unit
 
 CONTEXT_LENGTH, REPLY_LENGTH = "context_length", "reply_length"
 LENGTHS = (CONTEXT_LENGTH, REPLY_LENGTH)
 MOST_SLICES = 40
 MOST_NUMBERS = 12  # a tag with more is cut into quarters, like a length
 NO_VALUE, OTHER_VALUES = "(none)", "(all others)"
-TaskKey = tuple[str, str, str, str]
 
 
 @dataclass
@@ -34,10 +34,6 @@ class Slice:
 class Labels(NamedTuple):
     of_value: dict[str, str]
     in_order: list[str]
-
-
-def task_key(rating: Rating) -> TaskKey:
-    return rating.dialogue, rating.item, min(rating.system_a, rating.system_b), max(rating.system_a, rating.system_b)
 
 
 def of_both(a: str, b: str) -> str:
@@ -94,7 +90,7 @@ def quarters(numbers: Mapping[str, float], tasks: Counter[str], unit: str) -> di
 def grouped(ratings: Sequence[Rating], by: str) -> dict[str, list[Rating]]:
     """By each slice's label, in the order in which they are shown."""
     values = [value_of(rating, by) for rating in ratings]
-    tasks = Counter(value for _, value in set(zip(map(task_key, ratings), values, strict=True)))
+    tasks = Counter(value for _, value in set(zip(map(Unit.of, ratings), values, strict=True)))
     is_length = by in LENGTHS and not any(by in rating.tags for rating in ratings)
     labels = labels_for(tasks, is_length)
     groups: dict[str, list[Rating]] = {label: [] for label in labels.in_order}

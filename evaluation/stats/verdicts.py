@@ -20,6 +20,11 @@ class Unit(NamedTuple):
     system_a: str
     system_b: str
 
+    @classmethod
+    def of(cls, rating: Rating) -> "Unit":
+        a, b = rating.system_a, rating.system_b
+        return cls(rating.dialogue, rating.item, min(a, b), max(a, b))
+
     @property
     def is_pair(self) -> bool:
         return self.system_a != self.system_b
@@ -58,7 +63,7 @@ def verdicts_in(rating: Rating, design: Design) -> Iterator[Verdict]:
     a, b = rating.system_a, rating.system_b
     turn = 1 if a <= b else -1
     if not rating.identical:
-        pair = Unit(rating.dialogue, rating.item, min(a, b), max(a, b))
+        pair = Unit.of(rating)
         for measure, margin in zip(design.preferences, (rating.preference, *rating.further), strict=False):
             yield Verdict(pair, measure.key, turn * margin, turn * rating.left)
     for number, scale in enumerate(design.scales):

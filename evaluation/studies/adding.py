@@ -7,7 +7,8 @@ from typing import Any
 from evaluation.display.texts import identical_note
 from evaluation.importing.items import Outputs
 from evaluation.importing.report import report
-from evaluation.models import Item, Output, Study, StudyState, System, Task, TaskKind
+from evaluation.models import Item, Output, Study, StudyState, System, Task
+from evaluation.models.tasks import main_tasks
 from evaluation.stats.design import NEW_SYSTEMS
 from evaluation.studies import contests, growing_contests, round_sampling, rounds, runs, showing_anew, shown_texts
 from evaluation.studies.create import pooled
@@ -65,7 +66,7 @@ def draft_addition(study: Study, added: Outputs, size: int | None = None) -> Add
     outputs = joined(items, sources, added)
     if runs.flattening(sources.values()) != runs.flattening(outputs.systems.values()):
         raise InputError("That run was stored without its line breaks, which would give it away. Generate it again.")
-    main = study.tasks.filter(kind=TaskKind.MAIN, stand_in=False)
+    main = main_tasks(study)
     rows = main.values_list("item__key", "a__system__name", "b__system__name")
     earlier = [(key, (a, b) if b else (a,)) for key, a, b in rows]
     if study.find_best:

@@ -14,7 +14,7 @@ from django.utils import timezone
 from evaluation.collecting import places
 from evaluation.display.texts import Display, identical_note
 from evaluation.importing.content import transcript
-from evaluation.models import Output, Study, StudyState, System, Task
+from evaluation.models import Output, Round, Study, StudyState, System, Task
 from evaluation.studies import attention, contests, shown_texts
 from evaluation.studies.options import check_options
 from evaluation.studies.pool import BATCH, ItemRows, Pooled, store_pool
@@ -129,6 +129,15 @@ def store_rows(draft: Draft) -> None:
     drawn_from = contests.drawn_from(draft.sampled)
     insert(contests.matchups_for(draft.study, draft.systems, contests.meetings_on(drawn_from), len(drawn_from)))
     attention.store_checks(draft.checks)
+
+
+def append_tasks(study: Study, tasks: list[Task], into: Round) -> None:
+    """Under the study's lock. The caller saves its `task_count` and `places`."""
+    for position, task in enumerate(tasks, study.task_count):
+        task.round, task.position = into, position
+    study.task_count += len(tasks)
+    study.places += places.plan(study, tasks)
+    insert(tasks)
 
 
 def insert(rows: list[M]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from evaluation.collecting import contest, places
+from evaluation.collecting import contest
 from evaluation.importing.items import Outputs
 from evaluation.models import Item, Matchup, Study, System, Task
 from evaluation.studies import contests, drafts
@@ -46,7 +46,10 @@ def grow(
     before = Counter({(a, b): count for a, b, count in study.matchups.values_list("a__name", "b__name", "possible")})
     possible, room = in_all - before, in_all.total() - study.task_count
     count = min(more, room, MOST_TASKS - study.task_count)
-    check_can_decide(study, in_all, new_systems)
+    if new_systems:
+        check_can_be_dropped(study, in_all, new_systems)
+    else:
+        check_can_go_on(study, in_all)
     if count <= 0 and not possible:
         raise InputError("There is nothing to add to the study: its budget already covers all of its dialogues.")
     likenesses = islice(cycle(contests.tasks_for_every_output([*old, *drawn])), max(count, 0))
@@ -55,7 +58,7 @@ def grow(
     return Growth([rows.item for rows in drawn], matchups, stand_ins)
 
 
-def check_can_decide(study: Study, meetings: Counter[tuple[str, str]], new_systems: Collection[System]) -> None:
+def check_can_be_dropped(study: Study, meetings: Counter[tuple[str, str]], new_systems: Collection[System]) -> None:
     needed = contests.fewest_losses(study.systems.count() + len(new_systems))
     for system in new_systems:
         if (most := max((times for pair, times in meetings.items() if system.name in pair), default=0)) < needed:
@@ -63,12 +66,15 @@ def check_can_decide(study: Study, meetings: Counter[tuple[str, str]], new_syste
                 f"{system.name} can meet another system on {counted(most, 'dialogue')} of this study, and it takes "
                 f"{needed} to drop one. Give its replies to more of the study's items."
             )
+
+
+def check_can_go_on(study: Study, meetings: Counter[tuple[str, str]]) -> None:
     standing, _ = contest.contest_of(study)
     names = list(study.systems.order_by("pk").values_list("name", flat=True))
-    for (a, b), times in meetings.items() if not new_systems else ():
+    for (a, b), times in meetings.items():
         pair = names.index(a), names.index(b)
         standing.plan(*pair, standing.chosen[pair], times)
-    if not new_systems and not standing.next_pair():
+    if not standing.next_pair():
         raise InputError(
             "There is nothing to add: the systems that are still in have no dialogue left. Give more items."
         )
@@ -97,8 +103,4 @@ def store(study: Study, growth: Growth) -> None:
     Matchup.objects.bulk_update(known.values(), ["possible"], batch_size=200)
     drafts.insert([one for one in growth.matchups if (one.a.pk, one.b.pk) not in known])
     first_round = study.rounds.get(number=1)  # any stand-in may become any pair, so all are of one round
-    for position, task in enumerate(growth.stand_ins, study.task_count):
-        task.round, task.position = first_round, position
-    study.task_count += len(growth.stand_ins)
-    study.places += places.plan(study, growth.stand_ins)
-    drafts.insert(growth.stand_ins)
+    drafts.append_tasks(study, growth.stand_ins, first_round)

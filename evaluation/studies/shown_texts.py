@@ -13,9 +13,8 @@ from evaluation.display.conversations import (
 )
 from evaluation.display.prompts import Prompts
 from evaluation.display.texts import Display, Scene
-from evaluation.importing.content import Content, Conversation, own_words
+from evaluation.importing.content import Content, Conversation
 from evaluation.models import Output, Task
-from evaluation.stats.bias import longer_of
 from evaluation.studies import runs
 from evaluation.studies.own_turns import (
     given_turns,
@@ -65,9 +64,7 @@ def show_tasks(tasks: Sequence[Task], outputs: Sequence[Output], display: Displa
                 known = scene if shared else shared_part(scene)
                 output.show_as(shown_content(output, known, contents[item.key], prompts, display))
         done.update(map(id, [item, *task.outputs]))
-        if task.b is not None:
-            task.identical = task.a.shown == task.b.shown
-            task.longer = longer_of(own_words(task.a.shown_content), own_words(task.b.shown_content))
+        task.compare_outputs()
 
 
 def shown_content(

@@ -35,12 +35,7 @@ def store(addition: Addition, seen: int | None = None) -> None:
 
 def store_tasks(study: Study, addition: Addition) -> None:
     for kind, tasks in addition.tasks.items():
-        begun = rounds.begin(study, kind, len(tasks))
-        for position, task in enumerate(tasks, study.task_count):
-            task.round, task.position = begun, position
-        study.task_count += len(tasks)
-        study.places += places.plan(study, tasks)
-        drafts.insert(tasks)
+        drafts.append_tasks(study, tasks, rounds.begin(study, kind, len(tasks)))
     counts = Counter(output.system.pk for task in addition.all_tasks for output in task.outputs if output.system)
     for system, count in counts.items():
         study.systems.filter(pk=system).update(task_count=F("task_count") + count)

@@ -21,7 +21,7 @@ from evaluation.judges import jobs, stored, uploading
 from evaluation.models import Study
 from evaluation.results.loading import questions_of, study_results
 from evaluation.stats.analysis import Results
-from evaluation.stats.judge_sentences import judge_sentence, leading
+from evaluation.stats.judge_sentences import leading, leading_sentences
 from evaluation.studies import uploads
 from evaluation.views import file_choices
 from evaluation.views.studies import study_named
@@ -54,7 +54,7 @@ class MetricForm(forms.Form):
 
 
 def judged(results: Results) -> dict[str, Any]:
-    sentences = [judge_sentence(one, results.design) for one in leading(results.judges)]
+    sentences = leading_sentences(results.judges, results.design)
     return {"judge_sentences": sentences, "judge_tables": tables.all_tables(results)}
 
 

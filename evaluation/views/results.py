@@ -13,7 +13,7 @@ from evaluation.results import browsing
 from evaluation.results.loading import study_results, uncounted
 from evaluation.stats.analysis import Results
 from evaluation.stats.headline import headline
-from evaluation.stats.judge_sentences import judge_sentence, leading
+from evaluation.stats.judge_sentences import leading_sentences
 from evaluation.stats.notes import notes
 from evaluation.studies import completion
 from evaluation.views.studies import study_named
@@ -43,7 +43,7 @@ def results_page(request: HttpRequest, name: str) -> HttpResponse:
         "study": study,
         "tab": "results",
         "part": "overview",
-        "judge_sentences": [judge_sentence(one, results.design) for one in leading(results.judges)],
+        "judge_sentences": leading_sentences(results.judges, results.design),
         "training": training.summary_of(study) if study.rubric.lead_preference and results.ratings else "",
         "pairs_url": reverse("study-pairs", args=[name]),
         "skipped": completion.skipped(study).count(),

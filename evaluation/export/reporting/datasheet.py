@@ -8,7 +8,8 @@ from evaluation.export.reporting import people
 from evaluation.export.reporting.checklist import NOTE
 from evaluation.export.reporting.criteria import criterion_section
 from evaluation.export.reporting.sheets import Entry, Section, Sheet, authors, entry, paragraph, quoted, still_open
-from evaluation.models import Statement, Study, TaskKind
+from evaluation.models import Statement, Study
+from evaluation.models.tasks import main_tasks
 from evaluation.stats.analysis import Results
 from evaluation.stats.planning import USUAL_TIE_RATE, detectable_gap
 from groundhog_common.text import counted
@@ -52,7 +53,7 @@ def systems(study: Study, statement: Statement, results: Results) -> list[Entry]
 
 
 def sample(study: Study, results: Results) -> list[Entry]:
-    main = study.tasks.filter(kind=TaskKind.MAIN, stand_in=False)
+    main = main_tasks(study)
     outputs: dict[str, set[int]] = {}
     for side in ("a", "b"):
         for system, output in main.exclude(**{side: None}).values_list(f"{side}__system__name", side):

@@ -24,30 +24,28 @@ from groundhog_common.text import listed
 BOTH_GAMES = ["g1_winner", "g2_winner"]  # MT-Bench's two orders
 
 
-def has_verdicts(file: File, sheet: Sheet, choices: Choices) -> bool:
+def read_as_verdicts(file: File, sheet: Sheet, choices: Choices) -> Reading | None:
+    """None for a file of scores."""
     named = {*map(folded, sheet.columns), *choices.by_name("column", sheet.name).values()}
     if not named.isdisjoint(NAMES["system"]) and named.isdisjoint((*OF_PAIRS, *NAMES["winner"])):
-        return False
+        return None
     reading = understand_ratings(file, choices)
     only_scores = not reading.having(*VERDICTS) and ({"score_a", "score_b"} <= named or {"score_1", "score_2"} <= named)
-    return bool(reading.having(*OF_PAIRS)) and not only_scores
+    return reading if reading.having(*OF_PAIRS) and not only_scores else None
 
 
-def verdicts_in_file(file: File, choices: Choices, design: Design, notes: list[str]) -> Iterator[Said]:
-    reading = understand_ratings(file, choices)
+def verdicts_in_file(file: str, reading: Reading, choices: Choices, design: Design, notes: list[str]) -> Iterator[Said]:
     unread = [column for column in reading.having(TAG) if column not in reading.given]
     if not reading.doubts:
         about = ("dialogue", "item", "rater", "system_a", "system_b", "systems", "left_system", "right_system")
         ask_about_repeats(reading.sheet, reading.having(*about), unread)
     if others := list(filter(is_a_verdict, unread)):
-        notes.append(f"{file.name}: not read as verdicts: {listed(others, 12)}.")
+        notes.append(f"{file}: not read as verdicts: {listed(others, 12)}.")
     if reading.having("winner") == BOTH_GAMES:
         for unused, left in zip(reversed(BOTH_GAMES), (A, B), strict=True):
             yield from said_in(replace(reading, roles=reading.roles | {unused: IGNORE}), choices, design, notes, left)
     elif names_sides(reading):
-        notes.append(
-            f"{file.name}: its winners are sides, so each row's first system is taken to have been shown first."
-        )
+        notes.append(f"{file}: its winners are sides, so each row's first system is taken to have been shown first.")
         yield from said_in(reading, choices, design, notes, A)
     else:
         yield from said_in(reading, choices, design, notes, 0)

@@ -4,13 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from pathlib import PurePath
 
-from evaluation.importing.batch import Batch
 from evaluation.importing.choices import Choices, Setting
 from evaluation.importing.judges import exported, pairs, scores
 from evaluation.importing.judges.columns import JUDGE_NAMES, Said
 from evaluation.importing.judges.matching import Units, words
 from evaluation.importing.ratings.roles import KNOWN, NAMES
-from evaluation.importing.ratings.understand import one_file
 from evaluation.importing.tables.read import read_sheet
 from evaluation.importing.tables.sheet import Sheet
 from evaluation.stats.design import Design
@@ -26,13 +24,12 @@ def read_judges(
     file: File, choices: Choices, design: Design, units: Units, raters: Collection[str], name: str = ""
 ) -> tuple[dict[str, list[Verdict]], list[str]]:
     """Each judge's verdicts by its name, and notes on what was left out. `name` is for a lone judge."""
-    file = one_file(Batch.of([file]))
     sheet = read_sheet(file, {*KNOWN, "id"}.__contains__, choices)
     choices, notes = for_this_sheet(choices, sheet, units), list[str]()
     if exported.is_export(sheet):
         said = list(exported.answers_in(sheet, design))
-    elif pairs.has_verdicts(file, sheet, choices):
-        said = list(pairs.verdicts_in_file(file, choices, design, notes))
+    elif reading := pairs.read_as_verdicts(file, sheet, choices):
+        said = list(pairs.verdicts_in_file(file.name, reading, choices, design, notes))
     else:
         said = list(scores.scores_in(sheet, choices, design, units.systems, notes))
     check_none_is_a_rater(file.name, {name.strip(), *(judge for judge, _ in said)}, raters)
