@@ -33,6 +33,15 @@ def test_an_admin_slices_judges_settles_and_adds(server, page, tmp_path):
     expect(page.get_by_text("rouge-l matches 75% of the raters' 24 answers")).to_be_visible()
     assert not violations(page) and fits_a_phone(page)
 
+    verdicts = ([n, setup, *SYSTEMS, SYSTEMS[0]] for n in range(12) for setup in ("plain", "reasoned"))
+    (tmp_path / "two.csv").write_text(as_csv([["id", "setup", "system_a", "system_b", "winner"], *verdicts]))
+    page.get_by_label("Verdicts or scores").set_input_files(tmp_path / "two.csv")
+    follow(page.get_by_role("button", name="Upload"))
+    expect(page.get_by_text("Some rows differ only in `setup`")).to_be_visible()
+    assert not violations(page) and fits_a_phone(page)
+    follow(page.get_by_role("button", name="It names the judge or the metric"))
+    expect(page.get_by_text("plain: stored 12 answers. reasoned: stored 12 answers.")).to_be_visible()
+
     follow(page.get_by_role("link", name="Rounds"))
     assert not violations(page) and fits_a_phone(page)
     follow(page.get_by_role("link", name="See all answers"))
