@@ -7,7 +7,8 @@ from functools import partial
 import torch
 
 from benchmarks.workload import device_name, make_examples, make_model, our_replies, padded_states, rate, report
-from modelzoo.nn.hardware import best_device, resolve_precision
+from modelzoo.nn.devices import best_device
+from modelzoo.nn.hardware import resolve_precision
 from modelzoo.nn.inference import prepare
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog, run_stock_encoders

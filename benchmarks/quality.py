@@ -7,8 +7,8 @@ from pathlib import Path
 from modelzoo.corpora.detect import read_corpus
 from modelzoo.dialogue import sample_examples
 from modelzoo.nn.checkpoint import Checkpoint
+from modelzoo.nn.devices import best_device
 from modelzoo.nn.generation import generate
-from modelzoo.nn.hardware import best_device
 from modelzoo.nn.training import mean_loss
 from modelzoo.scoring.metrics import paper_scores
 from modelzoo.systems.tidy import tidy, tidy_target

@@ -20,7 +20,8 @@ from transformers import (
 )
 
 from modelzoo.dialogue import SENTIMENTS
-from modelzoo.nn.hardware import autocast, best_device, resolve_precision
+from modelzoo.nn.devices import best_device
+from modelzoo.nn.hardware import autocast, resolve_precision
 
 SENTIMENT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 HELD_OUT_GRAPHS = 200

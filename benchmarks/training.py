@@ -7,7 +7,8 @@ from functools import partial
 import torch
 
 from benchmarks.workload import CAPS, device_name, make_examples, make_model, padded_states, rate, report
-from modelzoo.nn.hardware import best_device, resolve_precision
+from modelzoo.nn.devices import best_device
+from modelzoo.nn.hardware import resolve_precision
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog, run_stock_encoders
 from modelzoo.nn.stepping import Stepper

@@ -13,9 +13,9 @@ from transformers import BartConfig, BartForConditionalGeneration
 from transformers.modeling_outputs import BaseModelOutput
 
 from modelzoo.nn.decoding import Choose, chooser, decode
+from modelzoo.nn.devices import best_device
 from modelzoo.nn.fast.packed import run_packed_encoders
 from modelzoo.nn.generation import BATCH_SIZE, in_batches
-from modelzoo.nn.hardware import best_device
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.markers import MARKERS
 from modelzoo.nn.model import FUSED_VECTORS, GroundHog, RunEncoders

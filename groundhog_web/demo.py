@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 
+from django.db import transaction
 from django.urls import reverse
 from django.utils.text import slugify
 
@@ -26,6 +27,8 @@ from modelzoo.workflows import generate, import_corpus, train
 SAMPLES = Path(__file__).parent / "samples"
 SAMPLE_CORPUS = SAMPLES / "film_threads.jsonl"
 RATER = "you"
+# After so little training, the likeliest reply is nearly the same for every thread.
+DECODING = Decoding("sample", temperature=0.7)
 Say = Callable[[str], None]
 
 
@@ -70,7 +73,8 @@ def richest_setting(corpus: Corpus, note: Say) -> Setting:
     return setting
 
 
-def queue_work(corpus: Corpus, rival: Setting) -> list[Run]:
+@transaction.atomic
+def queue_work(corpus: Corpus, rival: Setting, device: str | None = None) -> list[Run]:
     limit = min(sampling.FROM_RUNS, corpus.counts["test"]["threads"])
     settings = {f"{corpus.name}-{setting.name}": setting for setting in (SETTINGS["B"], rival)}
     for name, setting in settings.items():
@@ -78,11 +82,12 @@ def queue_work(corpus: Corpus, rival: Setting) -> list[Run]:
             train.start_training(corpus, name, setting, RECIPES["quick"])
     for name in settings:
         if not Run.objects.filter(name=name).exists():
-            generate.start_generation(TrainedModel.objects.get(name=name), corpus, name, Decoding(), limit=limit)
+            generate.start_generation(TrainedModel.objects.get(name=name), corpus, name, DECODING, limit=limit)
     runs = [Run.objects.get(name=name) for name in settings]
     for job in jobs_for(runs):
         if job.status in STOPPED:
             queue.retry(job)
+    queue.put_on(device, jobs_for(runs))
     return runs
 
 

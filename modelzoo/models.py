@@ -215,6 +215,7 @@ class Job(models.Model):
     parser = models.ForeignKey(Parser, models.SET_NULL, null=True, related_name="jobs")
     experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, related_name="jobs")
     needs = models.ManyToManyField("self", symmetrical=False, related_name="followers")
+    device = models.CharField(max_length=10, default="auto")  # not in `params`: stopped work may go on elsewhere
     group = models.UUIDField(null=True, db_index=True)  # shared by the jobs that one action started
 
     status = models.CharField(max_length=10, choices=JobStatus, default=JobStatus.QUEUED, db_index=True)

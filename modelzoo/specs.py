@@ -1,12 +1,10 @@
-"""What a model, a parser, a run or an experiment was asked for with, as its row's `spec` stores it.
-
-Keep the order of the fields: stopped work is found again by its spec, and SQLite compares JSON as text.
-"""
+"""What a model, a parser, a run or an experiment was asked for with, as its row's `spec` stores it."""
 
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from modelzoo.nn.options import Decoding, Recipe, Setting
+from modelzoo.scoring.results import InputUse
 from modelzoo.systems.applied import TRAINED
 
 Json = dict[str, Any]
@@ -53,6 +51,7 @@ class TrainingFacts:
     parameters: int
     bytes: int
     seconds: float
+    input_use: InputUse | None = None  # 0.1.0 did not measure it
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ urlpatterns = [
     path("train/", trained.train_page, name="train"),
     path("models/<str:name>/", trained.model_page, name="model"),
     path("models/<str:name>/download/", trained.download_model, name="model-download"),
+    path("models/<str:name>/measure/", trained.measure_inputs, name="model-measure"),
     path("models/<str:name>/delete/", trained.delete, {"table": TrainedModel}, name="model-delete"),
     path("generate/", runs.generate_page, name="generate"),
     path("runs/<str:name>/", runs.run_page, name="run"),

@@ -19,9 +19,10 @@ from modelzoo.jobs import queue
 from modelzoo.jobs.follow import follow
 from modelzoo.jobs.params import JudgeParams
 from modelzoo.models import Job
+from modelzoo.workflows.options import DEVICE_HELP
 from modelzoo.workflows.sources import from_command, from_web
 
-__all__ = ["follow", "from_command"]
+__all__ = ["DEVICE_HELP", "follow", "from_command"]
 
 
 @dataclass
@@ -100,7 +101,7 @@ def read_model(model: str, locate: Callable[[str], str]) -> tuple[str, str]:
     return kind, locate(name) if kind == HUB else name.strip()
 
 
-def start(study: Study, plan: Plan) -> Job:
+def start(study: Study, plan: Plan, device: str | None = None) -> Job:
     with places.locked(pk=study.pk) as study:
         judge = stored.judge_named(study, plan.name, plan.source)
         if (job := job_of(judge)) and job.active:  # a second click
@@ -108,6 +109,7 @@ def start(study: Study, plan: Plan) -> Job:
         page = reverse("study-judges", args=[study.name])
         params = JudgeParams(judge.pk, plan.kind, plan.model, plan.limit, page)
         job = queue.enqueue("judge", f"Judge {study.name} with {judge.name}", params=asdict(params))
+        queue.put_on(device, [job])
         judge.job = job.pk
         judge.save(update_fields=["job"])
         return job

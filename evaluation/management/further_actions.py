@@ -43,6 +43,7 @@ class FurtherActions(LinkActions):
         judge.add_argument("--as", dest="called", default="", metavar="JUDGE", help="its name in the results")
         judge.add_argument("--limit", type=int, metavar="N", help="only the first N tasks")
         judge.add_argument("--dry-run", action="store_true", help="prints the number of requests, and starts nothing")
+        judge.add_argument("--device", help=jobs.DEVICE_HELP)
         add_reading_options(judge, FOR_JUDGES)
 
     def handle_add(self, *, name: str, paths: list[Path], runs: list[str], **options: Any) -> None:
@@ -90,6 +91,8 @@ class FurtherActions(LinkActions):
         study = self.study(name)
         if not (options["model"] or options["metric"]) and (options["dry_run"] or options["limit"] is not None):
             raise InputError("--dry-run and --limit go with --model or --metric.")
+        if options["device"] and not (options["model"] or options["metric"]):
+            raise InputError("--device goes with --model or --metric.")
         if options["remove"] is not None:
             jobs.remove(named(study.judges.all(), options["remove"], "judge"))
             self.say(f"Removed {options['remove']}, with its answers.")
@@ -105,7 +108,7 @@ class FurtherActions(LinkActions):
             self.say(plan.sentence(study))
             if options["dry_run"]:
                 return
-            jobs.follow([jobs.start(study, plan)])
+            jobs.follow([jobs.start(study, plan, options["device"])])
         results = study_results(self.study(name))
         for sentence in leading_sentences(results.judges, results.design):
             self.say(sentence)

@@ -1,4 +1,5 @@
 import logging
+import shutil
 import tarfile
 import tempfile
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from groundhog_common.errors import InputError
 from modelzoo.annotation.layers import DEFAULT_AMR, lacks
 from modelzoo.dialogue import Dialogue, LabelledTurn
 from modelzoo.network import download
+from modelzoo.nn.devices import best_device
 from modelzoo.nn.hub import check_tokenizer, loading
 from modelzoo.progress import Progress
 from modelzoo.text import amr
@@ -27,10 +29,20 @@ def default_model(downloads: Path, progress: Progress) -> Path:
     if not folder.exists():
         file = download(URL, downloads / f"model_{RELEASE}.tar.gz", progress)
         with tarfile.open(file) as archive, tempfile.TemporaryDirectory(dir=downloads) as draft:
-            archive.extractall(draft, filter="data")
+            unpack(archive, Path(draft))
             (Path(draft) / folder.name).rename(folder)
         file.unlink()
     return folder
+
+
+def unpack(archive: tarfile.TarFile, folder: Path) -> None:
+    """Only plain files, and only into the folder. tarfile's own filter needs Python 3.11.4; Debian 12 has 3.11.2."""
+    for member in archive:
+        target = (folder / member.name).resolve()
+        if member.isfile() and target.is_relative_to(folder.resolve()) and (source := archive.extractfile(member)):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("wb") as file:
+                shutil.copyfileobj(source, file)
 
 
 def require_amrlib() -> None:
@@ -49,7 +61,7 @@ class AmrAnnotator:
         logging.getLogger("amrlib").setLevel(logging.CRITICAL)  # it logs each beam that is not a graph
         self.name, self.depth = name or folder.name, depth
         with loading(str(folder)):
-            self.parser = amrlib.load_stog_model(str(folder))
+            self.parser = amrlib.load_stog_model(str(folder), device=str(best_device()))
         if hasattr(self.parser, "tokenizer"):  # amrlib's older kinds of model have none
             check_tokenizer(self.parser.tokenizer, self.name)
 

@@ -22,6 +22,7 @@ from modelzoo.text.sentences import sentences
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 PAGES = SENTENCES = 5
 MOST_FILMS = 3
+BUSY_ERROR = re.compile(rb'"code":\s*"(maxlag|ratelimited|cirrussearch-too-busy-error)"')
 LEAST_WAIT = 5.0  # as the API's rules on maxlag ask
 # In quotes or italics, or a run of capitalized words that does not start a sentence.
 FILM = re.compile(
@@ -132,5 +133,5 @@ class GroundingAnnotator:
 
 
 def busy(response: httpx.Response) -> bool:
-    """A lagging server answers 200, with an error in the body."""
-    return response.status_code in BUSY or bool(re.search(rb'"code":\s*"(maxlag|ratelimited)"', response.content[:300]))
+    """A lagging server, or a busy search, answers 200 with an error in the body."""
+    return response.status_code in BUSY or bool(BUSY_ERROR.search(response.content))

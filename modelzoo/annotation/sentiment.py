@@ -7,7 +7,7 @@ from transformers import AutoModelForSequenceClassification
 from groundhog_common.errors import InputError
 from modelzoo.annotation.layers import lacks
 from modelzoo.dialogue import SENTIMENTS, Dialogue, LabelledTurn
-from modelzoo.nn.hardware import best_device
+from modelzoo.nn.devices import best_device
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
 

@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 from groundhog_common.errors import InputError
 from modelzoo.jobs.celery import app
 from modelzoo.models import ACTIVE, STOPPED, Job, JobStatus, LogLine, Worker
+from modelzoo.nn.options import checked_device
 
 TASK = "groundhog.run_job"
 # Longer than SQLite's wait for a lock. Times come from the database, so workers' clocks need not agree.
@@ -50,6 +51,11 @@ def enqueue_shards(
         )
         for shard in range(shards)
     ]
+
+
+def put_on(device: str | None, jobs: Iterable[Job]) -> None:
+    """Call it in the transaction that queues them."""
+    Job.objects.filter(pk__in=[job.pk for job in jobs]).update(device=checked_device(device))
 
 
 def startable() -> QuerySet[Job]:

@@ -9,16 +9,22 @@ import sys
 import threading
 import time
 from collections import deque
+from contextlib import suppress
+from pathlib import Path
 from typing import IO
 
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
+from groundhog_common import installing
+from groundhog_common.errors import InputError
+from groundhog_common.free_memory import is_exhausting_memory
 from groundhog_common.lifeline import start_child
 from groundhog_common.text import storable
-from modelzoo.jobs import queue
+from modelzoo.jobs import placement, queue
 from modelzoo.jobs.params import TrainParams
+from modelzoo.jobs.requirements import parts_for
 from modelzoo.jobs.terminal import without_terminal_codes
 from modelzoo.models import Job, JobStatus, LogLine
 from modelzoo.nn.fast.tuning import PROCESS_VARIABLES
@@ -50,45 +56,70 @@ def supervise(pk: int, stopping: threading.Event) -> None:
 
 def run_attempt(job: Job, stopping: threading.Event) -> None:
     folder = job.folder / f"attempt-{job.attempt}"
-    lines: deque[str] = deque(maxlen=1000)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        child = start_child(
-            *command(job),
-            env={**PROCESS_VARIABLES, **os.environ, **CHILD_VARIABLES},
-            cwd=folder,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
+        status = install_and_run(job, folder, stopping)
+    except InputError as error:
+        queue.fail(job, str(error))
+        return
     except OSError as error:
         queue.fail(job, f"The job could not start in {settings.HOME}: {error.strerror}.")
         return
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+    if stopping.is_set():
+        queue.held(job).update(status=JobStatus.QUEUED)
+    elif status == LOST_DATABASE:
+        queue.requeue_lost(queue.held(job))
+    else:
+        queue.fail(job, exit_cause(status))
+    if Job.objects.filter(pk=job.pk, status=JobStatus.DONE).exists():
+        shutil.rmtree(job.folder, ignore_errors=True)
+
+
+def install_and_run(job: Job, folder: Path, stopping: threading.Event) -> int:
+    """The exit status of the last process that it ran."""
+    parts = parts_for(job)
+    if lacking := installing.missing(parts):
+        queue.held(job).update(stage="Installing the libraries for models, once")
+        status = run_child(job, ["groundhog_common.installing", *lacking], {}, folder, stopping)
+        if stopping.is_set():
+            return status
+        if status:
+            raise InputError("The libraries for models could not be installed. The log says why; then retry.")
+    processes = TrainParams(**job.params).processes if job.kind == "train" else 1
+    with placement.reserved(placement.device_for(job.device) if parts else "cpu", processes) as variables:
+        return run_child(job, command(job, processes), variables, folder, stopping)
+
+
+def run_child(job: Job, words: list[str], variables: dict[str, str], folder: Path, stopping: threading.Event) -> int:
+    lines: deque[str] = deque(maxlen=1000)
+    child = start_child(
+        *words,
+        env={**PROCESS_VARIABLES, **os.environ, **CHILD_VARIABLES, **variables},
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
     reader = threading.Thread(target=read_lines, args=(child.stdout, lines), daemon=True)
     reader.start()
     with child:
         try:
             watch(job, child, lines, stopping)
         finally:
-            child.kill()
+            if child.poll() is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(child.pid, signal.SIGKILL)  # with pip, if it is installing
             # torchrun's own children end when this pipe closes.
             assert child.stdin is not None
             child.stdin.close()
             reader.join(5)
-    shutil.rmtree(folder, ignore_errors=True)
     save_lines(job, lines)
-    if stopping.is_set():
-        queue.held(job).update(status=JobStatus.QUEUED)
-    elif child.returncode == LOST_DATABASE:
-        queue.requeue_lost(queue.held(job))
-    else:
-        queue.fail(job, exit_cause(child.returncode))
-    if Job.objects.filter(pk=job.pk, status=JobStatus.DONE).exists():
-        shutil.rmtree(job.folder, ignore_errors=True)
+    return child.returncode
 
 
-def command(job: Job) -> list[str]:
+def command(job: Job, processes: int) -> list[str]:
     runner = ["modelzoo.runners", str(job.pk), str(job.attempt)]
-    processes = TrainParams(**job.params).processes if job.kind == "train" else 1
     if processes == 1:
         return runner
     rendezvous = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
@@ -104,6 +135,11 @@ def watch(job: Job, child: subprocess.Popen, lines: deque[str], stopping: thread
             return
         except subprocess.TimeoutExpired:
             pass
+        if is_exhausting_memory(child.pid):
+            raise InputError(
+                "The job was stopped because this machine had run out of memory. Close other programs, or choose a "
+                "lighter recipe or model, then retry."
+            )
         try:
             save_lines(job, lines)
             if not queue.renew(job):

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import socket
-import subprocess
 import threading
 import warnings
 from typing import Any
@@ -18,7 +17,7 @@ from django.db import connection
 from django.db.models.functions import Now
 
 from groundhog_common.lifeline import when_parent_ends
-from modelzoo.jobs import queue, tasks
+from modelzoo.jobs import device_report, queue, tasks
 from modelzoo.jobs.celery import app
 from modelzoo.models import Worker
 
@@ -50,10 +49,11 @@ def run_worker(*, child: bool) -> None:
 
 
 def sweep(name: str) -> None:
-    devices = describe_devices()
+    found = {"devices": device_report.cores()}
+    threading.Thread(target=report_devices, args=(found,), daemon=True).start()
     while not tasks.stopping.is_set():
         try:
-            state = {"seen_at": Now(), "devices": devices, "free_bytes": shutil.disk_usage(settings.HOME).free}
+            state = {"seen_at": Now(), **found, "free_bytes": shutil.disk_usage(settings.HOME).free}
             Worker.objects.update_or_create(name=name, defaults=state)
             queue.requeue_expired()
             # An idle worker and a waiting job mean that a message was lost.
@@ -65,11 +65,11 @@ def sweep(name: str) -> None:
         tasks.stopping.wait(SWEEP_SECONDS)
 
 
-def describe_devices() -> str:
-    """Asks the driver, because only a job's process imports torch."""
-    devices = [f"{os.cpu_count()} CPU cores"]
-    if tool := shutil.which("nvidia-smi"):
-        answer = subprocess.run([tool, "--query-gpu=name", "--format=csv,noheader"], capture_output=True, text=True)
-        if answer.returncode == 0:
-            devices += answer.stdout.splitlines()
-    return ", ".join(devices)
+def report_devices(found: dict[str, str]) -> None:
+    """Apart from the heartbeat, since a trial takes seconds."""
+    while not tasks.stopping.is_set():
+        tried = device_report.can_try()
+        found["devices"] = device_report.describe_devices(tried)
+        if tried:
+            return
+        tasks.stopping.wait(SWEEP_SECONDS)

@@ -11,15 +11,18 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, BartForConditionalGeneration, GenerationConfig
 
 from groundhog_common.errors import InputError
+from modelzoo.nn.devices import CPU
 from modelzoo.nn.fast.packed import run_packed_encoders
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
+from modelzoo.nn.light import light_model
 from modelzoo.nn.linearize import Linearizer
 from modelzoo.nn.markers import MARKERS
+from modelzoo.nn.memory import check_weights_fit
 from modelzoo.nn.model import GroundHog
 from modelzoo.nn.options import Caps, Setting
 
-FORMAT = 1
+FORMAT = 2  # adds `shared_encoder`
 DESCRIPTION = "groundhog.json"
 SUPPLEMENTARY_WEIGHTS = "supplementary.safetensors"
 
@@ -34,11 +37,17 @@ class Checkpoint:
         return Linearizer(self.tokenizer, self.model.setting, self.model.caps)
 
     @classmethod
-    def from_base(cls, base: str, setting: Setting, caps: Caps, seed: int = 0) -> "Checkpoint":
+    def from_base(cls, base: str, setting: Setting, caps: Caps, seed: int = 0, *, light: bool = False) -> "Checkpoint":
         """An untrained model from a pretrained BART, by hub name or folder."""
         with loading(base):
-            if AutoConfig.from_pretrained(base, trust_remote_code=False).model_type != "bart":
+            config = AutoConfig.from_pretrained(base, trust_remote_code=False)
+            if config.model_type != "bart":
                 raise InputError(f"{base} is not a BART model.")
+
+            def build(config: Any) -> GroundHog:
+                return GroundHog(BartForConditionalGeneration(config), setting, caps, shared_encoder=light)
+
+            check_weights_fit(base, build, config, CPU)
             bart, tokenizer = read_bart(base)
         if caps.main > bart.config.max_position_embeddings:
             raise InputError(
@@ -53,7 +62,8 @@ class Checkpoint:
             pad_token_id=tokenizer.pad_token_id,
             decoder_start_token_id=bart.config.decoder_start_token_id,
         )
-        return cls(GroundHog(bart, setting, caps, run_packed_encoders), tokenizer)
+        model = light_model(bart, setting, caps) if light else GroundHog(bart, setting, caps, run_packed_encoders)
+        return cls(model, tokenizer)
 
     @classmethod
     def load(cls, folder: Path | str) -> "Checkpoint":
@@ -63,7 +73,8 @@ class Checkpoint:
             raise InputError(f"The model in {folder} was saved by a newer GroundHog. Upgrade to load it.")
         bart, tokenizer = read_bart(str(folder))
         setting, caps = Setting.from_dict(description["setting"]), Caps(**description["caps"])
-        model = GroundHog(bart, setting, caps, run_packed_encoders)
+        shared = description.get("shared_encoder", False)
+        model = GroundHog(bart, setting, caps, run_packed_encoders, shared_encoder=shared)
         saved = load_file(folder / SUPPLEMENTARY_WEIGHTS)
         with torch.no_grad():
             for name, parameter in supplementary_weights(model).items():
@@ -76,11 +87,25 @@ class Checkpoint:
         return self
 
     def save(self, folder: Path) -> None:
-        self.model.bart.save_pretrained(folder)
+        model = self.model
+        # Little of a light model has changed, so it is not worth twice the disk. It still loads in fp32.
+        model.bart.save_pretrained(folder, state_dict=in_half_precision(model.bart) if model.is_light else None)
         self.tokenizer.save_pretrained(folder)
-        save_file({n: p.detach() for n, p in supplementary_weights(self.model).items()}, folder / SUPPLEMENTARY_WEIGHTS)
-        description = {"format": FORMAT, "setting": asdict(self.model.setting), "caps": asdict(self.model.caps)}
+        save_file({n: p.detach() for n, p in supplementary_weights(model).items()}, folder / SUPPLEMENTARY_WEIGHTS)
+        description = {
+            "format": FORMAT,
+            "setting": asdict(model.setting),
+            "caps": asdict(model.caps),
+            "shared_encoder": model.shared_encoder,
+        }
         (folder / DESCRIPTION).write_text(json.dumps(description, indent=2), encoding="utf-8")
+
+
+def in_half_precision(bart: Any) -> dict[str, torch.Tensor]:
+    """named_parameters lists the shared embedding once, as a saved model must."""
+    return {name: parameter.detach().half() for name, parameter in bart.named_parameters()} | {
+        "final_logits_bias": bart.final_logits_bias
+    }
 
 
 def read_bart(source: str) -> tuple[Any, Any]:

@@ -1,7 +1,6 @@
-"""The device, the precision and the batch size that this machine can take."""
+"""The precision and the batch size that a device can take."""
 
 import gc
-import os
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -13,12 +12,6 @@ from modelzoo.progress import Progress
 
 T = TypeVar("T")
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
-
-
-def best_device() -> torch.device:
-    """Under torchrun, each process takes a GPU of its own."""
-    kind = torch.accelerator.current_accelerator(check_available=True)
-    return torch.device("cpu") if kind is None else torch.device(kind.type, int(os.environ.get("LOCAL_RANK", 0)))
 
 
 def resolve_precision(precision: str, device: torch.device) -> str:

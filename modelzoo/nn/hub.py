@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 from transformers import AutoTokenizer
 
 from groundhog_common.errors import InputError
@@ -15,6 +16,16 @@ def loading(source: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
+        if isinstance(error.__cause__, GatedRepoError):
+            raise InputError(
+                f"The model {source} is gated. Accept its terms on its page at huggingface.co, set HF_TOKEN in the "
+                "worker's environment to a token of that account, and start the worker again."
+            ) from error
+        if isinstance(error.__cause__, RepositoryNotFoundError):
+            raise InputError(
+                f"There is no model {source} on the hub, and no such folder. Check its name; for a private model, "
+                "set HF_TOKEN in the worker's environment."
+            ) from error
         raise InputError(
             f"Could not load the model {source}. Check its name and that this machine reaches huggingface.co, or "
             f"download it elsewhere and give its folder. The cause: {str(error).strip().splitlines()[0]}"

@@ -10,15 +10,16 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from modelzoo.nn.linearize import Encoded
+from modelzoo.nn.linearize import Encoded, Ids
 from modelzoo.nn.options import Caps, Setting
 
 FUSED_VECTORS = 256
-# Encoders by the name of their input, and a batch -> for each input, each example's [tokens, width] states.
-RunEncoders = Callable[[Mapping[str, Any], Sequence[Encoded]], dict[str, list[Tensor]]]
+States = dict[str, list[Tensor]]  # for each input, each example's [tokens, width] states
+# Takes the encoders, by the name of their input, and a batch.
+RunEncoders = Callable[[Mapping[str, Any], Sequence[Encoded]], States]
 
 
-def run_stock_encoders(encoders: Mapping[str, Any], batch: Sequence[Encoded]) -> dict[str, list[Tensor]]:
+def run_stock_encoders(encoders: Mapping[str, Any], batch: Sequence[Encoded]) -> States:
     """The plain way, which `fast.packed` must equal: each input padded to its longest, through BART's own forward."""
     states = {}
     for name, encoder in encoders.items():
@@ -37,6 +38,14 @@ class Fusion(nn.Module):
         self.offsets = [0, *accumulate(caps)][:-1]
         self.convolution = nn.Conv1d(sum(caps), FUSED_VECTORS, kernel_size=1)
 
+    @torch.no_grad()
+    def start_as_selection(self, places: Sequence[tuple[int, int]]) -> None:
+        """Each output starts as one state, which the decoder can read at once. A place is an input and a position."""
+        for parameter in self.convolution.parameters():
+            parameter.zero_()
+        for output, (number, position) in enumerate(places):
+            self.convolution.weight[output, self.offsets[number] + position] = 1
+
     def forward(self, inputs: Sequence[Sequence[Tensor]]) -> Tensor:
         """For each input, each example's [tokens, width] states -> [batch, FUSED_VECTORS, width]."""
         weight, bias = self.convolution.weight.squeeze(-1), self.convolution.bias
@@ -51,40 +60,68 @@ class Fusion(nn.Module):
 class GroundHog(nn.Module):
     """With no supplementary input this is plain BART, so both kinds of model run the same code."""
 
-    def __init__(self, bart: Any, setting: Setting, caps: Caps, run_encoders: RunEncoders = run_stock_encoders) -> None:
+    def __init__(
+        self,
+        bart: Any,
+        setting: Setting,
+        caps: Caps,
+        run_encoders: RunEncoders = run_stock_encoders,
+        *,
+        shared_encoder: bool = False,
+    ) -> None:
         super().__init__()
         self.bart = bart
         self.setting = setting
         self.caps = caps
         self.run_encoders = run_encoders
-        self.encoders = nn.ModuleDict({name: copy_of(bart.get_encoder()) for name in setting.supplementary})
-        self.fusion = Fusion([getattr(caps, name) for name in setting.supplementary]) if self.encoders else None
+        self.shared_encoder = shared_encoder
+        with_own_encoder = () if shared_encoder else setting.supplementary
+        self.encoders = nn.ModuleDict({name: copy_of(bart.get_encoder()) for name in with_own_encoder})
+        fused_caps = [getattr(caps, name) for name in setting.supplementary]
+        self.fusion = Fusion(fused_caps) if fused_caps else None
 
     @property
     def device(self) -> torch.device:
         return self.bart.device
 
-    def encode(self, batch: Sequence[Encoded]) -> list[Tensor]:
+    @property
+    def is_light(self) -> bool:
+        return not any(parameter.requires_grad for parameter in self.bart.get_encoder().parameters())
+
+    def trained_parameters(self) -> list[nn.Parameter]:
+        return [parameter for parameter in self.parameters() if parameter.requires_grad]
+
+    def read_inputs(self, batch: Sequence[Encoded]) -> States:
+        encoders = dict.fromkeys(("main", *self.setting.supplementary), self.bart.get_encoder())
+        return self.run_encoders(encoders | dict(self.encoders.items()), batch)
+
+    def fuse(self, by_input: States) -> list[Tensor]:
         """Each example's [tokens, width] states for the decoder: the main encoder's, then the fused ones."""
-        by_input = self.run_encoders({"main": self.bart.get_encoder(), **dict(self.encoders.items())}, batch)
         main = by_input["main"]
         if self.fusion is None:
             return main
-        fused = self.fusion([by_input[name] for name in self.encoders])
+        fused = self.fusion([by_input[name] for name in self.setting.supplementary])
         return [torch.cat([states, extra.to(states.dtype)]) for states, extra in zip(main, fused, strict=True)]
+
+    def encode(self, batch: Sequence[Encoded]) -> list[Tensor]:
+        return self.fuse(self.read_inputs(batch))
 
     def forward(self, batch: Sequence[Encoded]) -> Tensor:
         """The cross-entropy of the targets, summed over their tokens."""
-        states, mask = padded_with_mask(self.encode(batch))
+        return self.token_losses(self.encode(batch), [example.target for example in batch]).sum()
+
+    def token_losses(self, encoded: list[Tensor], targets: Sequence[Ids]) -> Tensor:
+        """The cross-entropy of each token, target after target."""
+        states, mask = padded_with_mask(encoded)
         config = self.bart.config
-        previous = [torch.tensor((config.decoder_start_token_id, *e.target[:-1]), device=self.device) for e in batch]
+        previous = [torch.tensor((config.decoder_start_token_id, *ids[:-1]), device=self.device) for ids in targets]
         previous_ids, real = padded_with_mask(previous, config.pad_token_id)
         hidden = self.bart.get_decoder()(
             input_ids=previous_ids, encoder_hidden_states=states, encoder_attention_mask=mask, use_cache=False
         ).last_hidden_state  # [batch, longest target, width]
         logits = self.bart.get_output_embeddings()(hidden[real]) + self.bart.final_logits_bias  # [tokens, vocabulary]
-        labels = torch.tensor([token for example in batch for token in example.target], device=self.device)
-        return cross_entropy(logits.float(), labels, reduction="sum")
+        labels = torch.tensor([token for ids in targets for token in ids], device=self.device)
+        return cross_entropy(logits.float(), labels, reduction="none")
 
 
 def copy_of(encoder: Any) -> Any:

@@ -1,5 +1,6 @@
 """What a user chooses for a model: its inputs, its recipe and its decoding. Imports no torch."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,9 +9,21 @@ from groundhog_common.errors import InputError
 
 SUPPLEMENTARY = ("history", "title", "grounding", "discourse", "history_amr", "addressee_amr")
 INPUTS = (*SUPPLEMENTARY, "acts", "sentiment")
+# Inputs that are swapped together, to measure their use.
+ALL_SUPPLEMENTARY = "all_supplementary"
+ALL_INPUTS = "all_inputs"
 PRECISIONS = ("auto", "fp32", "bf16")
 REPLY_TOKENS = 160  # for a system that has no target cap of its own
 MAX_SEED = 2**31 - 1
+DEVICE_VARIABLE = "GROUNDHOG_DEVICE"
+DEVICES = "auto, cpu, cuda, cuda:N or mps"
+
+
+def checked_device(device: str | None) -> str:
+    device = (device or "").strip().lower() or "auto"
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]{1,3})?", device):
+        raise InputError(f"The device must be {DEVICES}.")
+    return device
 
 
 @dataclass(frozen=True)
@@ -85,6 +98,9 @@ class Recipe:
     validations: int = 5
     valid_examples: int | None = None
     test_examples: int | None = None
+    swap_examples: int = 1000  # of the test examples, those on which the use of each input is measured
+    light: bool = False  # one frozen encoder for all inputs, and a fusion that starts as a selection
+    long_targets: bool = False  # learns from these alone
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Recipe":
@@ -107,8 +123,24 @@ RECIPES = {
         validations=2,
         valid_examples=48,
         test_examples=250,
+        swap_examples=40,
+        light=True,
+    ),
+    "laptop": Recipe(
+        "laptop",
+        Caps(main=208, history=160, title=24, grounding=216, history_amr=128, addressee_amr=48, target=48, turn=40),
+        batch_size=8,
+        learning_rate=7e-5,
+        steps=500,
+        warmup_share=0.1,
+        validations=4,
+        valid_examples=200,
+        test_examples=600,
+        swap_examples=300,
+        light=True,
     ),
     "paper": Recipe("paper", Caps(), batch_size=2, learning_rate=2e-5, epochs=5),
+    "authors": Recipe("authors", Caps(), batch_size=8, learning_rate=3e-5, epochs=4, long_targets=True),
 }
 
 STRATEGIES = ("greedy", "beam", "sample")

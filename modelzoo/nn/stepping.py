@@ -7,6 +7,7 @@ import torch
 from torch import distributed
 
 from groundhog_common.errors import InputError
+from modelzoo.nn.devices import asked_device, best_device
 from modelzoo.nn.hardware import Shrinking, autocast, choose_attention
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import GroundHog
@@ -16,14 +17,17 @@ MAX_GRADIENT_NORM = 1.0
 WEIGHT_DECAY = 0.01
 
 
-def join_processes(device: torch.device) -> bool:
-    """Joins the other processes, if torchrun started this one. True for the one that reports and saves."""
-    if "WORLD_SIZE" in os.environ:
-        if device.type == "cuda":
-            check_gpu_count(int(os.environ["WORLD_SIZE"]))
-            torch.cuda.set_device(device)
-        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
-    return rank_and_size()[0] == 0
+def join_processes() -> torch.device:
+    """Joins the other processes, if torchrun started this one, and returns this one's device."""
+    if "WORLD_SIZE" not in os.environ:
+        return best_device()
+    if asked_device() != "cpu":
+        check_gpu_count(int(os.environ["WORLD_SIZE"]))
+    device = best_device()
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    return device
 
 
 def check_gpu_count(processes: int) -> None:
@@ -31,7 +35,7 @@ def check_gpu_count(processes: int) -> None:
     gpus = torch.cuda.device_count()
     if processes > gpus:
         raise InputError(
-            f"This training asks for {processes} GPUs, and its worker has {gpus}. Start it again with fewer."
+            f"This training asks for {processes} GPUs, and its worker can use {gpus}. Start it again with fewer."
         )
 
 
@@ -55,7 +59,7 @@ class Stepper:
         self.model = model
         self.precision = precision
         choose_attention(model, precision, model.device)
-        self.optimizer = torch.optim.AdamW(model.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+        self.optimizer = torch.optim.AdamW(model.trained_parameters(), weight_decay=WEIGHT_DECAY, fused=True)
         self.micro_batch = Shrinking(batch_size, progress)
 
     def step(self, batch: Sequence[Encoded], learning_rate: float) -> float:
@@ -64,7 +68,7 @@ class Stepper:
         tokens = sum(len(example.target) for example in batch)
         self.model.train()
         loss = self.micro_batch.run(lambda size: self.backward(batch[rank::processes], size, tokens))
-        parameters = list(self.model.parameters())
+        parameters = self.model.trained_parameters()
         if processes > 1:
             sum_over_processes(loss, parameters)
         torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM)

@@ -15,6 +15,7 @@ from groundhog_common.sampling import draw
 from modelzoo.dialogue import Example
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.hardware import Shrinking, autocast
+from modelzoo.nn.memory import micro_batch_that_fits
 from modelzoo.nn.options import Recipe
 from modelzoo.nn.resume import History, TrainingState
 from modelzoo.nn.stepping import Stepper, rank_and_size
@@ -22,6 +23,7 @@ from modelzoo.progress import Progress
 
 CURVE_POINTS = 200
 SCORING_BATCH = 16
+MEMORY_PROBE = 200  # examples, of which the largest is planned for
 SAVE_SECONDS = 300.0
 
 
@@ -42,9 +44,13 @@ def train(
     model = checkpoint.model
     steps = recipe.steps or recipe.epochs * math.ceil(len(examples) / recipe.batch_size)
     validation_steps = {math.ceil(steps * part / recipe.validations) for part in range(1, recipe.validations + 1)}
-    stepper = Stepper(model, recipe.batch_size, precision, progress)
+    rank, processes = rank_and_size()
+    probe = [checkpoint.linearize(example) for example in next(batches(examples, MEMORY_PROBE, seed=0))]
+    micro_batch = micro_batch_that_fits(model, probe, recipe.batch_size, processes)
+    if micro_batch < recipe.batch_size:
+        progress.log(f"To fit in memory, each batch is worked through {micro_batch} at a time.")
+    stepper = Stepper(model, micro_batch, precision, progress)
     state = TrainingState(model, stepper.optimizer)
-    rank, _ = rank_and_size()
     if resume_file and resume_file.exists():
         state.load(resume_file)
         progress.log(f"Resuming after step {state.history.step:,}.")

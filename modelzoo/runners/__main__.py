@@ -10,6 +10,7 @@ from importlib import import_module
 import django
 
 from groundhog_common.errors import InputError
+from groundhog_common.free_memory import be_killed_first
 from groundhog_common.lifeline import when_parent_ends
 from groundhog_common.memory import starting_process
 from groundhog_common.text import storable
@@ -29,6 +30,7 @@ def cause(error: Exception) -> str:
 def main(pk: int, attempt: int) -> int:
     when_parent_ends(lambda: os.killpg(0, signal.SIGKILL))
     os.nice(BELOW_THE_WEB_SERVER)
+    be_killed_first()
     with starting_process():
         django.setup()
     from django.db import InterfaceError, OperationalError, connection

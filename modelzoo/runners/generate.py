@@ -126,9 +126,10 @@ def replier(row: Run) -> tuple[Replier, RunFacts]:
 
     # An endpoint needs no torch, which takes seconds to import.
     with collection_paused():
-        from modelzoo.nn.checkpoint import Checkpoint
+        from modelzoo.nn.devices import best_device
         from modelzoo.nn.generation import generate_answers
-        from modelzoo.nn.hardware import best_device, resolve_precision
+        from modelzoo.nn.hardware import resolve_precision
+        from modelzoo.runners.trained import load_for_replies
         from modelzoo.systems.hub_model import HubModel
 
     device = best_device()
@@ -139,7 +140,7 @@ def replier(row: Run) -> tuple[Replier, RunFacts]:
         hub_model = HubModel(located(spec.model), spec.prompt, decoding, device, precision)
         return hub_model, facts | {"seq2seq": hub_model.seq2seq}
     model = still_there(row.model, "model")
-    checkpoint = Checkpoint.load(model.folder).for_replies(device, precision)
+    checkpoint = load_for_replies(model, device, precision)
 
     def reply(examples: Sequence[Example], progress: Progress) -> list[Answer]:
         return generate_answers(checkpoint, examples, decoding, progress=progress)

@@ -7,8 +7,9 @@ import numpy as np
 from groundhog_common.holm import holm
 from groundhog_common.intervals import Interval, t_interval
 from modelzoo.progress import Progress
-from modelzoo.scoring.metrics import is_long, paper_scores, set_scores
+from modelzoo.scoring.metrics import paper_scores, set_scores
 from modelzoo.scoring.results import Difference, Gap, Scores, SetScores, SystemScores
+from modelzoo.text.sentences import is_long
 
 RESAMPLES = 10_000
 FEWEST_THREADS = 5

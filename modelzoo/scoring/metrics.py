@@ -18,10 +18,6 @@ WORDS = NLTKWordTokenizer()
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
-def is_long(target: str) -> bool:
-    return len(sentences(target)) > 1
-
-
 def words(text: str) -> list[str]:
     return [word for sentence in sentences(text) for word in WORDS.tokenize(sentence)]
 

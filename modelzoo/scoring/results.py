@@ -52,9 +52,29 @@ class RunCoverage(TypedDict):
     missing: int
 
 
+class InputRise(TypedDict):
+    input: str
+    rise: float  # in nats per token
+    low: float | None
+    high: float | None
+    changed: int  # targets for which the other example's input differed
+
+
+class InputUse(TypedDict):
+    targets: int
+    threads: int
+    inputs: list[InputRise]  # empty where the test split has fewer than two threads
+
+
+class ModelUse(TypedDict):
+    model: str
+    use: InputUse
+
+
 class Results(TypedDict):
     """Empty until the experiment is scored."""
 
     scores: NotRequired[Scores]
     coverage: NotRequired[list[RunCoverage]]  # 0.1.0 did not store it
     labels: NotRequired[dict[str, LayerLabels]]  # by layer
+    input_use: NotRequired[list[ModelUse]]  # of the models that were trained here

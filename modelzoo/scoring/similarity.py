@@ -7,7 +7,7 @@ from torch import Tensor
 from transformers import AutoModel
 
 from groundhog_common.judging import Comparand
-from modelzoo.nn.hardware import best_device
+from modelzoo.nn.devices import best_device
 from modelzoo.nn.hub import loading, read_tokenizer
 
 MOST_TOKENS = 256  # as many as the default encoder was trained on

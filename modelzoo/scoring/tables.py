@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from groundhog_common.tables import Cell, Table, count, number, p_value
 from modelzoo.dialogue import ACTS, SENTIMENTS
+from modelzoo.scoring import input_use
 from modelzoo.scoring.results import LabelPair, LayerLabels, Results, SetScores
 
 METRICS = ("ROUGE-1", "ROUGE-2", "ROUGE-L", "BLEU-1", "BLEU-2", "sacreBLEU", "Distinct-1", "Distinct-2")
@@ -13,6 +14,7 @@ SCORES_NOTE = (
     "ROUGE is the mean F1 of the rouge package and BLEU-1 the mean NLTK sentence BLEU. BLEU-2 has the paper's weights "
     "(1, 1), so it is about the square of the usual one. sacreBLEU is the standard corpus BLEU. All are times 100."
 )
+NEGATIVE = "Negative"
 EMPTY = "empty"  # the label of an empty reply, which matches no true label
 
 
@@ -21,6 +23,7 @@ def experiment_tables(results: Results) -> list[Table]:
         return []
     scores, labels = results["scores"], results.get("labels", {})
     tables = [score_table(found) for found in scores["sets"]]
+    tables.append(input_use.experiment_table(results.get("input_use", [])))
     tables += label_tables(labels)
     tables += [deviation_table(found) for found in scores["sets"]]
     tables += [bootstrap_table(found, scores["baseline"]) for found in scores["sets"]]
@@ -101,6 +104,13 @@ def label_scores(pairs: list[LabelPair]) -> tuple[float, float]:
     return same.total() / true.total(), sum(f1) / len(f1)
 
 
+def negative_f1(pairs: list[LabelPair]) -> float | None:
+    """None where no reply, true or generated, is negative."""
+    true, given, same = margins(pairs)
+    either = true[NEGATIVE] + given[NEGATIVE]
+    return 2 * same[NEGATIVE] / either if either else None
+
+
 def label_tables(labels: dict[str, LayerLabels]) -> Iterator[Table]:
     if not labels:
         return
@@ -111,6 +121,10 @@ def label_tables(labels: dict[str, LayerLabels]) -> Iterator[Table]:
         [Cell(system), *(number(score) for found in labels.values() for score in label_scores(found["pairs"][system]))]
         for system in systems
     ]
+    if "sentiment" in labels:
+        header.append("Negative F1")
+        for system, row in zip(systems, rows, strict=True):
+            row.append(number(negative_f1(labels["sentiment"]["pairs"][system])))
     makers = ", ".join(f"{layer} by {found['annotator']}" for layer, found in labels.items())
     note = f"How often a reply gets the true reply's label, with seeds pooled. Both are model-labelled: {makers}."
     yield Table("labels", "Sentiment and acts of the replies", header, rows, note)

@@ -10,7 +10,8 @@ import torch
 
 from groundhog_common.judging import Request, Written
 from modelzoo.nn.decoding import cache_argument
-from modelzoo.nn.hardware import best_device, resolve_precision
+from modelzoo.nn.devices import best_device
+from modelzoo.nn.hardware import resolve_precision
 from modelzoo.nn.options import Decoding
 from modelzoo.systems.hub_model import HubModel
 

@@ -15,6 +15,7 @@ from transformers import (
 
 from groundhog_common.errors import InputError
 from modelzoo.dialogue import Example
+from modelzoo.nn import memory
 from modelzoo.nn.answers import Answer
 from modelzoo.nn.decoding import chooser
 from modelzoo.nn.hardware import DTYPES, Shrinking, avoid_cudnn_attention
@@ -23,6 +24,7 @@ from modelzoo.nn.options import REPLY_TOKENS, Decoding
 from modelzoo.progress import Progress
 from modelzoo.systems.answers import written
 from modelzoo.systems.prompts import fill
+from modelzoo.systems.reasoning import decode_marking_reasoning
 
 BATCH_SIZE = 16
 SLOT = "GROUNDHOGPROMPT"
@@ -37,6 +39,7 @@ class HubModel:
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
             self.seq2seq = config.is_encoder_decoder
             kind = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
+            memory.check_weights_fit(source, kind.from_config, config, device, DTYPES[precision])
             self.model = (
                 kind.from_pretrained(source, trust_remote_code=False, dtype=DTYPES[precision]).to(device).eval()
             )
@@ -101,4 +104,4 @@ class HubModel:
     def answer(self, tokens: list[int], opening: str) -> Answer:
         ends = self.model.generation_config.eos_token_id
         cut_off = set(tokens).isdisjoint(ends if isinstance(ends, list) else [ends])
-        return written(self.tokenizer.decode(tokens, skip_special_tokens=True), cut_off=cut_off, opening=opening)
+        return written(decode_marking_reasoning(self.tokenizer, tokens), cut_off=cut_off, opening=opening)

@@ -15,3 +15,7 @@ def sentences(text: str) -> list[str]:
     segmenter = pysbd.Segmenter(language="en", clean=False)
     pieces = textwrap.wrap(text, PIECE) if len(text) > PIECE else [text]
     return [sentence.strip() for piece in pieces for sentence in segmenter.segment(piece) if sentence.strip()]
+
+
+def is_long(target: str) -> bool:
+    return len(sentences(target)) > 1

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from groundhog_common.web.downloads import download, zipped_folder
 from modelzoo.models import Corpus, Experiment, Parser, Run, TrainedModel
+from modelzoo.scoring import input_use
 from modelzoo.views.charts import loss_chart
 from modelzoo.views.forms import TrainForm
 from modelzoo.views.jobs import job_form
@@ -32,8 +33,19 @@ def train_page(request: HttpRequest) -> HttpResponse:
 
 def model_page(request: HttpRequest, name: str) -> HttpResponse:
     model = get_object_or_404(TrainedModel, name=name, ready=True)
-    context = {"model": model, "chart": loss_chart(model.trained.curve), "runs": model.runs.filter(ready=True)}
+    use = model.trained.input_use
+    context = {
+        "model": model,
+        "chart": loss_chart(model.trained.curve),
+        "runs": model.runs.filter(ready=True),
+        "table": input_use.model_table(use) if use else None,
+    }
     return render(request, "models/detail.html", context)
+
+
+@require_POST
+def measure_inputs(request: HttpRequest, name: str) -> HttpResponse:
+    return redirect(train.measure_inputs(get_object_or_404(TrainedModel, name=name, ready=True)).page_url)
 
 
 def download_model(request: HttpRequest, name: str) -> HttpResponseBase:

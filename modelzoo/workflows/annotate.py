@@ -16,7 +16,7 @@ from modelzoo.jobs.params import AnnotateParams
 from modelzoo.models import Corpus, Job, Parser
 from modelzoo.specs import AnnotatorChoice
 from modelzoo.text import amr
-from modelzoo.workflows.options import Choices, Integer, JobOptions, ModelSource, Row, Text, unlabelled
+from modelzoo.workflows.options import Choices, Device, Integer, JobOptions, ModelSource, Row, Text, unlabelled
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +62,7 @@ class Options(AnnotatorOptions):
         Integer(label="AMR depth", help="Levels kept below a graph's root."),
     ] = amr.DEPTH
     shards: Annotated[int, Integer(help="Jobs for each layer, for several workers.")] = 1
+    device: Device = ""
 
     @property
     def sources(self) -> dict[str, str | None]:
@@ -85,6 +86,7 @@ def start(options: Options) -> list[Job]:
         shards = 1 if layer == "grounding" else options.shards
         title = f"Annotate {corpus.name}: {layer}"
         jobs += queue.enqueue_shards("annotate", title, shards, asdict(params), corpus=corpus)
+    queue.put_on(options.device, jobs)
     return groups.started_together(jobs)
 
 

@@ -31,7 +31,10 @@ def check_free(table: type[A], name: str) -> None:
 def reserve(table: type[A], name: str, **fields: Any) -> A:
     """Goes on with what a stopped job left under this name if it has the same `spec`, and otherwise replaces it."""
     check_free(table, name)
-    if "spec" in fields and (begun := table.objects.filter(name=name, **fields).first()):
+    others = {key: value for key, value in fields.items() if key != "spec"}
+    begun: Any = table.objects.filter(name=name, **others).first() if "spec" in fields else None
+    # Compared as read, since an earlier version stored no value for a newer field.
+    if begun and begun.asked == type(begun)(**fields).asked:
         return begun
     for unfinished in table.objects.filter(name=name, ready=False):
         delete(unfinished)

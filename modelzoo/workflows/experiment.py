@@ -34,8 +34,8 @@ class Options(annotate.AnnotatorOptions, train.RecipeOptions):
         int | None,
         Integer(
             label="Test targets",
-            help="Empty for 250, or all with the paper's recipe.",
-            usage="test targets (250 with the quick recipe, else all)",
+            help="Empty for the recipe's own: 250 for quick, 600 for laptop, else all.",
+            usage="test targets (250 with the quick recipe, 600 with laptop, else all)",
         ),
     ] = None
 
@@ -46,6 +46,7 @@ def start(options: Options) -> Experiment:
     corpus, request = options.corpus, checked_request(options)
     if stopped := stopped_experiment(corpus, options.name, request):
         groups.retry(stopped.jobs.all())
+        queue.put_on(options.device, stopped.jobs.all())
         return stopped
     name = options.name or unused_name(corpus)
     experiment = artifacts.reserve(Experiment, name, corpus=corpus, spec=ExperimentSpec(request).as_dict())
@@ -65,6 +66,7 @@ def start(options: Options) -> Experiment:
         queue.enqueue(
             "label_replies", f"Label the replies of {name}", needs=[scoring], corpus=corpus, experiment=experiment
         )
+    queue.put_on(options.device, experiment.jobs.all())
     return experiment
 
 

@@ -17,7 +17,18 @@ from modelzoo.specs import Json, RunSpec
 from modelzoo.systems import prompts
 from modelzoo.systems.applied import ENDPOINT, HUB, TRAINED, as_applied, check_all_used
 from modelzoo.workflows import artifacts, sources
-from modelzoo.workflows.options import Choice, Integer, JobOptions, Locate, LongText, Number, Row, Text, unlabelled
+from modelzoo.workflows.options import (
+    Choice,
+    Device,
+    Integer,
+    JobOptions,
+    Locate,
+    LongText,
+    Number,
+    Row,
+    Text,
+    unlabelled,
+)
 
 KIND_LABELS = {TRAINED: "Trained here", HUB: "The Hugging Face hub", ENDPOINT: "The worker's chat endpoint"}
 
@@ -82,6 +93,7 @@ class Options(JobOptions):
         int,
         Integer(help="Jobs to split it into, for several workers."),
     ] = 1
+    device: Device = ""
 
     @classmethod
     def read(cls, values: Mapping[str, Any], locate: Locate = sources.from_web) -> Self:
@@ -107,7 +119,10 @@ def other_system(kind: str, model: str, prompt: str, url: str | None = None) -> 
     return OtherSystem(kind, model.strip(), prompt or prompts.DEFAULT_PROMPT, url)
 
 
+@transaction.atomic
 def start(options: Options) -> list[Job]:
+    if options.kind == ENDPOINT and options.device:
+        raise InputError("An endpoint runs on its own server, so it takes no device.")
     system: TrainedModel | OtherSystem
     if options.kind != TRAINED:
         system = other_system(options.kind, options.model, storable(options.prompt), options.url)
@@ -115,7 +130,7 @@ def start(options: Options) -> list[Job]:
         raise InputError("A model trained here takes no prompt. Leave it out, or give the kind hub or endpoint.")
     else:
         system = stored.model_named(options.model)
-    return start_generation(
+    jobs = start_generation(
         system,
         options.corpus,
         options.name,
@@ -124,6 +139,8 @@ def start(options: Options) -> list[Job]:
         precision=options.precision,
         shards=options.shards,
     )
+    queue.put_on(options.device, jobs)
+    return jobs
 
 
 @transaction.atomic

@@ -6,8 +6,9 @@ The page's form (views/forms.py), the API's serializer (api/options.py) and the 
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
-from typing import Any, NamedTuple, Self, get_type_hints
+from typing import Annotated, Any, NamedTuple, Self, get_type_hints
 
+from modelzoo.nn.options import DEVICES
 from modelzoo.workflows import sources
 
 Locate = Callable[[str], str]
@@ -102,6 +103,10 @@ class Rows(Kind):
 
 def unlabelled(values: Sequence[str]) -> dict[str, str]:
     return {value: value for value in values}
+
+
+DEVICE_HELP = f"{DEVICES}; by default, the worker's"
+Device = Annotated[str, Text(help=f"One of {DEVICES}. Empty for the worker's own.", usage=DEVICE_HELP)]
 
 
 class Option(NamedTuple):

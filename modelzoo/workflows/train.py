@@ -11,11 +11,11 @@ from groundhog_common.errors import InputError
 from modelzoo import coverage
 from modelzoo.jobs import queue
 from modelzoo.jobs.params import TrainParams
-from modelzoo.models import Corpus, Job, TrainedModel
+from modelzoo.models import STOPPED, Corpus, Job, TrainedModel
 from modelzoo.nn.options import INPUTS, MAX_SEED, PRECISIONS, RECIPES, SETTINGS, Recipe, Setting
 from modelzoo.specs import TrainingSpec
 from modelzoo.workflows import artifacts, sources
-from modelzoo.workflows.options import Choice, Choices, Integer, JobOptions, ModelSource, Row, Text, unlabelled
+from modelzoo.workflows.options import Choice, Choices, Device, Integer, JobOptions, ModelSource, Row, Text, unlabelled
 
 CUSTOM = "custom"
 SETTING_LABELS = {
@@ -26,7 +26,12 @@ SETTING_LABELS = {
     "G4": "G4: with AMR too",
     "G5": "G5: with sentiment too",
 }
-RECIPE_LABELS = {"quick": "Quick: minutes on a laptop", "paper": "The paper's: 5 epochs at full length, for a GPU"}
+RECIPE_LABELS = {
+    "quick": "Quick: minutes on a laptop",
+    "laptop": "Laptop: about an hour on 2 cores",
+    "paper": "The paper's: 5 epochs at full length, for a GPU",
+    "authors": "The authors' notebooks: 4 epochs on long targets, for a GPU",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +59,7 @@ class RecipeOptions(JobOptions):
     precision: Annotated[
         str, Choice(choices=unlabelled(PRECISIONS), help="auto is bf16 where the hardware has it.")
     ] = "auto"
+    device: Device = ""
 
     @property
     def chosen_recipe(self) -> Recipe:
@@ -93,8 +99,11 @@ class Options(RecipeOptions):
         return SETTINGS[self.setting]
 
 
+@transaction.atomic
 def start(options: Options) -> Job:
-    return start_training(
+    if options.processes > 1 and ":" in options.device:
+        raise InputError(f"{options.device} is one GPU. For {options.processes}, give the device as cuda.")
+    job = start_training(
         options.corpus,
         options.name,
         options.chosen_setting,
@@ -104,6 +113,18 @@ def start(options: Options) -> Job:
         precision=options.precision,
         processes=options.processes,
     )
+    queue.put_on(options.device, [job])
+    return job
+
+
+@transaction.atomic
+def measure_inputs(model: TrainedModel) -> Job:
+    """A second request gets the job of the first."""
+    if model.corpus is None:
+        raise InputError(f"The corpus of {model.name} has been deleted, so there is nothing to measure it on.")
+    begun = model.jobs.filter(kind="measure_inputs").exclude(status__in=STOPPED).first()
+    title = f"Measure the inputs of {model.name}"
+    return begun or queue.enqueue("measure_inputs", title, corpus=model.corpus, model=model)
 
 
 def default_base_model() -> str:

@@ -12,7 +12,7 @@ from modelzoo.jobs import queue
 from modelzoo.models import Corpus, Job, Parser
 from modelzoo.specs import ParserSpec
 from modelzoo.workflows import artifacts
-from modelzoo.workflows.options import JobOptions, ModelSource, Row, Text
+from modelzoo.workflows.options import Device, JobOptions, ModelSource, Row, Text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +22,7 @@ class Options(JobOptions):
     encoder: Annotated[
         str, ModelSource(help="A text encoder on the hub.", usage="a text encoder, by hub name or folder")
     ] = DEFAULT_ENCODER
+    device: Device = ""
 
 
 @transaction.atomic
@@ -37,4 +38,6 @@ def start(options: Options) -> Job:
             name="acts",
         )
     parser = artifacts.reserve(Parser, name, spec=asdict(ParserSpec(corpus.name, options.encoder or DEFAULT_ENCODER)))
-    return queue.enqueue("train_parser", f"Train the parser {name}", corpus=corpus, parser=parser)
+    job = queue.enqueue("train_parser", f"Train the parser {name}", corpus=corpus, parser=parser)
+    queue.put_on(options.device, [job])
+    return job

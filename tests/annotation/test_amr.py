@@ -60,3 +60,15 @@ def test_amrlibs_loader_on_a_downloaded_stand_in(tmp_path, monkeypatch):
         (None, "stand-in"),
         ("( kept )", None),
     ]
+
+
+def test_the_download_unpacks_without_tarfiles_filter_and_stays_in_its_folder(tmp_path, monkeypatch):
+    monkeypatch.delattr(tarfile.TarFile, "extractall")  # before Python 3.11.4 it has no safe form
+    with tarfile.open(tmp_path / "model.tar", "w") as archive:
+        link = tarfile.TarInfo("model/link")
+        link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path)
+        for member in (link, *map(tarfile.TarInfo, ("model/config.json", "../outside", str(tmp_path / "absolute")))):
+            archive.addfile(member)
+    with tarfile.open(tmp_path / "model.tar") as archive:
+        amr_parser.unpack(archive, tmp_path / "draft")
+    assert {path.name for path in tmp_path.rglob("*")} == {"home", "model.tar", "draft", "model", "config.json"}

@@ -78,8 +78,9 @@ def test_redirects_are_followed_and_disambiguation_pages_left_out(wikipedia, tmp
     assert (party, celtuce[:7]) == ("A party.", "Celtuce")
 
 
-def test_maxlag_and_retry_after_are_waited_out(tmp_path):
-    answers = [(200, {"Retry-After": "1"}, {"error": {"code": "maxlag", "info": "Lagged"}}), (429, {}, b""), NOTHING]
+def test_maxlag_a_busy_search_and_retry_after_are_waited_out(tmp_path):
+    answers = [(200, {"Retry-After": "1"}, {"error": {"code": "maxlag", "info": "Lagged"}}), (429, {}, b"")]
+    answers += [{"error": {"code": "cirrussearch-too-busy-error", "info": "Search is currently too busy."}}, NOTHING]
     with mock_server(lambda request: answers.pop(0)) as server:
         started = time.monotonic()
         assert GroundingAnnotator(CONTACT, tmp_path, server.url, 0.01).search("x") == []

@@ -36,6 +36,7 @@ def test_one_action_gives_the_papers_tables_and_one_click_a_study(
     assert keys == [
         "long",
         "short",
+        "input-use",
         "labels",
         "acts",
         "long-deviation",
@@ -47,6 +48,7 @@ def test_one_action_gives_the_papers_tables_and_one_click_a_study(
     results = json.loads(admin.get("/experiments/films-1/results.json").getvalue())
     assert sum(found["targets"] for found in results["scores"]["sets"]) == 20
     assert sum(pair[2] for pair in results["labels"]["discourse"]["pairs"]["G5"]) == 40
+    assert [model["model"] for model in results["input_use"]] == [run.name for run in page.context["runs"]]
     assert rb"\toprule" in admin.get("/experiments/films-1/results.tex").getvalue()
     assert admin.get("/runs/films-1-B-seed0/").text.count("<h3>films-1-G5-seed1</h3>") == 10
     admin.post("/study-of-runs/", {"name": "films-1", "runs": page.context["suggested"]})

@@ -4,8 +4,9 @@ from sklearn.metrics import f1_score
 
 from modelzoo.progress import Progress
 from modelzoo.scoring.comparison import compare, paired_bootstrap
-from modelzoo.scoring.metrics import is_long, paper_scores, set_scores
+from modelzoo.scoring.metrics import paper_scores, set_scores
 from modelzoo.scoring.tables import label_scores
+from modelzoo.text.sentences import is_long
 
 
 def test_scores_equal_those_worked_out_from_the_counts():

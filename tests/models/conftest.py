@@ -3,7 +3,7 @@ import pytest
 from modelzoo.corpora.detect import read_corpus
 from modelzoo.dialogue import examples
 from modelzoo.nn.checkpoint import Checkpoint
-from modelzoo.nn.hardware import best_device
+from modelzoo.nn.devices import best_device
 from modelzoo.nn.options import RECIPES, SETTINGS
 from tests.support.tiny import SAMPLE
 
@@ -21,8 +21,8 @@ def device():
 
 @pytest.fixture
 def make(tiny_bart, device):
-    def make(setting, caps=RECIPES["quick"].caps, base=tiny_bart):
-        checkpoint = Checkpoint.from_base(base, SETTINGS[setting], caps)
+    def make(setting, caps=RECIPES["quick"].caps, base=tiny_bart, light=False):
+        checkpoint = Checkpoint.from_base(base, SETTINGS[setting], caps, light=light)
         checkpoint.model.to(device)
         return checkpoint
 

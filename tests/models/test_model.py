@@ -118,7 +118,7 @@ def test_a_folder_without_a_model_says_what_to_do(tmp_path):
 
 
 def test_the_real_bart_learns_and_replies_in_words(sample):
-    checkpoint = Checkpoint.from_base(needs.hub_model("facebook/bart-base"), SETTINGS["G1"], QUICK.caps)
+    checkpoint = Checkpoint.from_base(needs.hub_model("facebook/bart-base"), SETTINGS["G1"], QUICK.caps, light=True)
     before = mean_loss(checkpoint, sample[:4])
     train(checkpoint, sample[:4], [], replace(QUICK, steps=3, batch_size=4))
     assert mean_loss(checkpoint, sample[:4]) < before - 0.5

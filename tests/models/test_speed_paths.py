@@ -12,7 +12,6 @@ from groundhog_common.errors import InputError
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.decoding import chooser, decode
 from modelzoo.nn.fast import packed
-from modelzoo.nn.fast.dropout import dropout
 from modelzoo.nn.generation import generate
 from modelzoo.nn.model import padded_with_mask, run_stock_encoders
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
@@ -61,12 +60,6 @@ def test_cudnns_attention_is_off_once_a_model_is_readied(make, device):
     torch.backends.cuda.enable_cudnn_sdp(True)
     make("B").for_replies(device, "bf16")
     assert not torch.backends.cuda.cudnn_sdp_enabled()
-
-
-def test_dropout_keeps_its_rate_and_mean_and_draws_anew():
-    first, second = (dropout(torch.ones(500, 500), 0.1) == 0 for _ in range(2))
-    assert (first.float().mean(), (first & second).float().mean()) == pytest.approx((0.1, 0.01), abs=0.003)
-    assert dropout(torch.ones(500, 500), 0.1).mean() == pytest.approx(1, abs=0.005)
 
 
 @torch.no_grad()
@@ -125,14 +118,14 @@ def test_running_out_of_memory_shrinks_the_batch_and_changes_no_result(make, ste
 
 
 def test_two_processes_under_torchrun_train_as_one_does(site, steady_bart, sample):
-    site.env["CUDA_VISIBLE_DEVICES"] = ""  # a machine may have just one
     site.run("corpus", "import", SAMPLE, "--name", "films")
-    options = ("--setting", "G1", "--steps", 3, "--precision", "fp32", "--base-model", steady_bart)
+    options = ("--setting", "G1", "--steps", 3, "--precision", "fp32", "--base-model", steady_bart, "--device", "cpu")
     assert "test loss" in site.run("train", "films", "--name", "two", "--processes", 2, *options)
-    one = Checkpoint.from_base(steady_bart, SETTINGS["G1"], BRIEF.caps)
+    one = Checkpoint.from_base(steady_bart, SETTINGS["G1"], BRIEF.caps, light=True)
     before = mean_loss(one, sample[:30])
     train(one, [example for example in sample if example.dialogue.split == "train"], [], BRIEF)
-    after = mean_loss(one, sample[:30])
+    one.save(site.folder / "one")
+    after = mean_loss(Checkpoint.load(site.folder / "one"), sample[:30])
     assert mean_loss(Checkpoint.load(site.home / "models" / "1"), sample[:30]) == pytest.approx(
         after, abs=(before - after) / 100
     )

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -42,7 +43,9 @@ def test_the_weights_with_the_lowest_validation_loss_are_kept(make, sample):
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
-def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(make, sample, tmp_path, device, precision):
+@pytest.mark.parametrize("light", [True, False], ids=["light", "full"])
+def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(make, sample, tmp_path, device, precision, light):
+    make = partial(make, light=light)
     data, options = (sample[:30], sample[-8:], RECIPE), {"precision": precision, "seed": 3}
     unbroken, resumed = make("G2"), make("G2")
     expected = train(unbroken, *data, **options)
@@ -57,8 +60,9 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(make, sample, tm
         torch.testing.assert_close(history.curve, expected.curve, atol=1e-3 if precision == "fp32" else 0.05, rtol=0)
 
 
-def test_more_processes_than_gpus_are_refused_in_words(monkeypatch):
+@pytest.mark.parametrize("gpus", [0, 1])
+def test_more_processes_than_gpus_are_refused_in_words(monkeypatch, gpus):
     monkeypatch.setenv("WORLD_SIZE", "2")
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    with pytest.raises(InputError, match="asks for 2 GPUs, and its worker has 1"):
-        join_processes(torch.device("cuda", 1))
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+    with pytest.raises(InputError, match=f"asks for 2 GPUs, and its worker can use {gpus}"):
+        join_processes()

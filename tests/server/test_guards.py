@@ -37,6 +37,7 @@ ADMINS = set(
     corpora corpus-import corpus dialogue corpus-export corpus-delete annotate train-parser parser-delete
     experiment-cancel experiment-retry job-group job-group-cancel job-group-retry
     experiment-new experiment experiment-delete experiment-file playground models train model model-download
+    model-measure
     model-delete generate generate-other run run-export run-ask-again run-delete jobs job job-cancel job-retry
     account admin-add admin-remove token-add token-revoke status api-docs
     """.split()  # noqa: SIM905

@@ -29,7 +29,7 @@ def mock_server(answer):
                 self.end_headers()
                 self.wfile.write(content)
 
-        do_GET = do_POST = respond
+        do_GET = do_HEAD = do_POST = respond
 
         def log_message(self, *arguments):
             pass

@@ -11,6 +11,8 @@ from groundhog_common.web import commands
 from groundhog_web import demo
 from groundhog_web.server import serve
 from modelzoo.models import Corpus, Run
+from modelzoo.nn.options import checked_device
+from modelzoo.workflows.options import DEVICE_HELP
 
 
 class Command(commands.Command):
@@ -21,12 +23,14 @@ class Command(commands.Command):
             "--corpus", type=Path, metavar="PATH", help="by default, a model-written, model-labelled sample"
         )
         parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--device", help=DEVICE_HELP)
 
-    def handle(self, *, corpus: Path | None, port: int, **options: Any) -> None:
+    def handle(self, *, corpus: Path | None, port: int, device: str | None, **options: Any) -> None:
+        device = checked_device(device)
         imported = demo.prepare_corpus(corpus, self.note)
 
         def start() -> None:
-            runs = demo.queue_work(imported, demo.richest_setting(imported, self.note))
+            runs = demo.queue_work(imported, demo.richest_setting(imported, self.note), device)
             demo.offer_example(self.say)
             threading.Thread(target=self.finish, args=(imported, runs), daemon=True).start()
 

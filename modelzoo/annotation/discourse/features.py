@@ -12,7 +12,8 @@ from torch import Tensor
 from transformers import AutoModel, logging
 
 from modelzoo.dialogue import Dialogue
-from modelzoo.nn.hardware import best_device, resolve_precision
+from modelzoo.nn.devices import best_device
+from modelzoo.nn.hardware import resolve_precision
 from modelzoo.nn.hub import loading, read_tokenizer
 from modelzoo.nn.inference import prepare
 from modelzoo.progress import Progress

@@ -6,9 +6,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding, scaled_dot_product_attention
+from torch.nn.functional import dropout, embedding, scaled_dot_product_attention
 
-from modelzoo.nn.fast.dropout import dropout
 from modelzoo.nn.linearize import Encoded, Ids
 
 Embed = Callable[[Tensor], Tensor]
@@ -97,13 +96,13 @@ def attend_each(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], r
 def attend_together(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], rate: float) -> Tensor:
     """Padded for this one product: on a GPU, calls cost more than padding."""
     real = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]  # [sequences, longest]
-    slots = real.flatten().nonzero()[:, 0].to(query.device, non_blocking=True)
+    slots = real.flatten().nonzero()[:, 0].to(query.device)
 
     def padded(part: Tensor) -> Tensor:
         """-> [sequences, heads, longest, head width]"""
         spread = part.new_zeros(real.numel(), *part.shape[1:]).index_copy(0, slots, part)
         return spread.unflatten(0, real.shape).transpose(1, 2)
 
-    mask = real[:, None, None].to(query.device, non_blocking=True)
+    mask = real[:, None, None].to(query.device)
     attended = scaled_dot_product_attention(padded(query), padded(key), padded(value), mask, dropout_p=rate)
     return attended.transpose(1, 2).flatten(0, 1)[slots]

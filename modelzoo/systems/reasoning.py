@@ -1,0 +1,26 @@
+"""Decodes a hub model's output so that its reasoning stays marked as such."""
+
+from typing import Any
+
+# How models mark it, in the order of replacing. All that follows knows reasoning by <think>.
+MARKS = {
+    "<think>": "<think>",
+    "</think>": "</think>",
+    "[THINK]": "<think>",
+    "[/THINK]": "</think>",
+    "<|channel|>analysis<|message|>": "<think>",
+    "<|end|><|start|>assistant<|channel|>final<|message|>": "</think>",
+    "<|channel|>final<|message|>": "",
+}
+
+
+def decode_marking_reasoning(tokenizer: Any, tokens: list[int]) -> str:
+    """The marks can be special tokens. Dropping them with the rest would turn the reasoning into the reply."""
+    special = {number: token.content for number, token in tokenizer.added_tokens_decoder.items() if token.special}
+    marking = {number: text for number, text in special.items() if any(text in mark for mark in MARKS)}
+    text = tokenizer.decode([token for token in tokens if token in marking or token not in special])
+    for mark, usual in MARKS.items():
+        text = text.replace(mark, usual)
+    for leftover in set(marking.values()) - set(MARKS.values()):
+        text = text.replace(leftover, "")
+    return text

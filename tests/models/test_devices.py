@@ -1,0 +1,73 @@
+import pytest
+import torch
+
+from groundhog_common.errors import InputError
+from modelzoo.nn import devices
+from modelzoo.nn.fast import packed
+from tests.support.nvidia import H100, V100, with_gpus
+
+choose = devices.best_device.__wrapped__
+
+
+@pytest.fixture
+def failing(monkeypatch):
+    """torch's CUDA 13 build, which fails on the GPU with the given words."""
+
+    def fail_with(message):
+        def compute_on(device):
+            raise RuntimeError(message)
+
+        monkeypatch.setattr(devices, "compute_on", compute_on)
+        monkeypatch.setattr(torch, "__version__", "2.13.0+cu130")
+        monkeypatch.setattr(torch.version, "cuda", "13.0")
+
+    return fail_with
+
+
+@pytest.mark.parametrize(
+    ("gpu", "error", "advice"),
+    [
+        (V100, "CUDA error: no kernel image is available\nMore", "torch==2.13.0 --index-url https://.*/cu126`"),
+        (H100 | {"driver_version": "535.1"}, "The NVIDIA driver on your system is too old. Update it", "/cu126`"),
+        (H100 | {"driver_version": "470.1"}, "The NVIDIA driver on your system is too old", "driver 580 or newer"),
+    ],
+)
+def test_a_gpu_that_torch_cannot_use_is_never_passed_over_in_silence(
+    monkeypatch, tmp_path, capsys, failing, gpu, error, advice
+):
+    with_gpus(monkeypatch, tmp_path, gpu)
+    failing(error)
+    assert choose() == devices.CPU
+    assert error[:20] in capsys.readouterr().out
+    monkeypatch.setenv("GROUNDHOG_DEVICE", "cuda")
+    with pytest.raises(InputError, match=advice):
+        choose()
+
+
+def test_a_full_gpu_fails_the_job_and_asks_for_no_install(monkeypatch, tmp_path, failing):
+    with_gpus(monkeypatch, tmp_path, H100)
+    failing("CUDA error: out of memory")
+    with pytest.raises(InputError, match="memory is full"):
+        choose()
+
+
+def test_the_cpu_can_be_chosen_and_a_device_that_is_not_there_cannot(monkeypatch, tmp_path, capsys):
+    with_gpus(monkeypatch, tmp_path, H100)
+    monkeypatch.setenv("GROUNDHOG_DEVICE", "cpu")
+    assert (choose(), capsys.readouterr().out) == (devices.CPU, "")
+    monkeypatch.setenv("GROUNDHOG_DEVICE", "cuda" if torch.backends.mps.is_available() else "mps")
+    with pytest.raises(InputError, match="cannot use"):
+        choose()
+
+
+def test_no_copy_to_the_device_outlives_its_source(monkeypatch):
+    """On Apple's GPUs, a non-blocking copy can read its source after that is freed."""
+    move, blocking = torch.Tensor.to, []
+
+    def recorded(tensor, *arguments, **options):
+        blocking.append(not options.get("non_blocking"))
+        return move(tensor, *arguments, **options)
+
+    monkeypatch.setattr(torch.Tensor, "to", recorded)
+    packed.attend_together(*torch.randn(3, 10, 2, 4).unbind(), [7, 3], 0)
+    assert blocking and all(blocking)
