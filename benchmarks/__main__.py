@@ -9,6 +9,8 @@ BENCHMARKS = {
     "generation": "G5 generation against the textbook form",
     "ctranslate2": "BART generation against CTranslate2",
     "quality": "A trained model's loss and ROUGE-L in bf16 against fp32",
+    "demo": "The time, memory and disk of the demo, and how much its replies differ",
+    "memory": "The memory of any command, minute by minute",
     "annotators": "Rebuilds and scores the annotators",
     "importing": "Imports 62,500 dialogues, and times the admin's pages on them",
     "reading": "Time and memory of `study create` on large files",
