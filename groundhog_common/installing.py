@@ -20,7 +20,7 @@ from groundhog_common.gpus import TORCH_INDEX, nvidia_gpus, torch_build
 PROJECT = Path(__file__).resolve().parents[1]
 VENV = Path(sys.prefix)
 PARTS = {
-    "studies": "what studies need (about 700 MB)",
+    "studies": "what studies need (about 750 MB)",
     "models": "transformers and the other libraries for models (about 300 MB)",
     "amr": "amrlib and spaCy, for the AMR layer (about 150 MB)",
     "dev": "the tools for tests and benchmarks (about 700 MB)",
