@@ -51,10 +51,11 @@ def number(text: str) -> float:
 
 
 def torch_build(gpus: list[Gpu]) -> str:
-    """`pypi`, `cu126`, or `cpu` where neither runs on all of them."""
+    """`pypi` or `cu126`, whichever runs on more of them; `cpu` where neither runs on any."""
     oldest, newest = CU126_CAPABILITIES
-    if gpus and all(gpu.capability >= PYPI_CAPABILITY and gpu.driver >= PYPI_DRIVER for gpu in gpus):
-        return "pypi"
-    if gpus and all(oldest <= gpu.capability <= newest and gpu.driver >= CU126_DRIVER for gpu in gpus):
-        return "cu126"
-    return "cpu"
+    usable = {
+        "cpu": 0,
+        "pypi": sum(gpu.capability >= PYPI_CAPABILITY and gpu.driver >= PYPI_DRIVER for gpu in gpus),
+        "cu126": sum(oldest <= gpu.capability <= newest and gpu.driver >= CU126_DRIVER for gpu in gpus),
+    }
+    return max(usable, key=lambda build: usable[build])

@@ -19,6 +19,7 @@ from groundhog_common.gpus import TORCH_INDEX, nvidia_gpus, torch_build
 
 PROJECT = Path(__file__).resolve().parents[1]
 VENV = Path(sys.prefix)
+NEWEST_PINNED_PYTHON = (3, 14)  # a newer one has no wheels of the pinned versions, so it gets the latest
 PARTS = {
     "studies": "what studies need (about 750 MB)",
     "models": "transformers and the other libraries for models (about 300 MB)",
@@ -66,7 +67,9 @@ def say(line: str) -> None:
 
 def pip(*arguments: str, silent: bool = False) -> bool:
     # The project's metadata names every part, so pip would warn of those that are yet to come.
-    options = ["--quiet", "--no-warn-conflicts", "--constraint", str(PROJECT / "constraints.txt")]
+    options = ["--quiet", "--no-warn-conflicts"]
+    if sys.version_info[:2] <= NEWEST_PINNED_PYTHON:
+        options += ["--constraint", str(PROJECT / "constraints.txt")]
     output = subprocess.DEVNULL if silent else sys.stderr
     command = [sys.executable, "-m", "pip", "install", *options, *arguments]
     return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output).returncode == 0
@@ -108,7 +111,7 @@ def install(part: str) -> None:
         install_torch()
     say(f"Installing {PARTS[part]} into {VENV}.")
     if not pip(*requirements(part)) or (part == "studies" and not pip("--no-deps", "--editable", str(PROJECT))):
-        unsupported = " torch has no build for Intel Macs or for Python 3.15; studies work without it."
+        unsupported = " torch may have no build for this Python or machine; studies work without it."
         sys.exit("pip failed, for the reason above." + (unsupported if part == "models" else ""))
     stamp(part).write_text(fingerprint())
 

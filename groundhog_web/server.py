@@ -24,6 +24,7 @@ from groundhog_common.web.addresses import remember_address
 from groundhog_common.web.throttle.limiting import drop_ended_windows
 from groundhog_web import oversize
 from modelzoo.jobs import queue
+from modelzoo.jobs.placement import check_workers_device
 
 THREADS = 6
 RESTART_SECONDS = 2
@@ -103,6 +104,7 @@ def holds_expiring() -> Iterator[None]:
 
 @contextmanager
 def worker_kept_running() -> Iterator[None]:
+    check_workers_device()  # or the worker would fail, and be started again, without end
     if settings.EMBEDDED_QUEUE and not queue.live_workers().exists():
         # The queue only holds ids, which the worker's sweep sends again, so a damaged or grown file can go.
         for file in settings.HOME.glob(f"{settings.QUEUE_FILE.name}*"):

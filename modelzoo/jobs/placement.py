@@ -9,7 +9,7 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 from groundhog_common.errors import InputError
-from groundhog_common.gpus import Gpu, nvidia_gpus
+from groundhog_common.gpus import PYPI_CAPABILITY, Gpu, nvidia_gpus
 from groundhog_common.text import counted
 from modelzoo.nn.options import DEVICE_VARIABLE, checked_device
 
@@ -17,7 +17,12 @@ VISIBLE = "CUDA_VISIBLE_DEVICES"
 
 
 def workers_device() -> str:
-    return checked_device(os.environ.get(DEVICE_VARIABLE, ""))
+    return checked_device(os.environ.get(DEVICE_VARIABLE), DEVICE_VARIABLE)
+
+
+def check_workers_device() -> None:
+    """Refuses a device that is misspelt, or a GPU that is not there."""
+    allowed_gpus(workers_device())
 
 
 def device_for(asked: str) -> str:
@@ -58,16 +63,17 @@ def lock_of(gpu: Gpu) -> FileLock:
 def reserved(device: str, processes: int) -> Iterator[dict[str, str]]:
     """The variables for a job's process. It gets GPUs that no other job has, and shares only when there are too few."""
     gpus = allowed_gpus(device)
-    idlest_first = sorted(gpus, key=lambda name: gpus[name].used_megabytes)
+    # An old card beside a new one comes last, since the usual torch cannot use it.
+    best_first = sorted(gpus, key=lambda name: (gpus[name].capability < PYPI_CAPABILITY, gpus[name].used_megabytes))
     with ExitStack() as locks:
         chosen: list[str] = []
-        for name in idlest_first:
+        for name in best_first:
             if len(chosen) < processes:
                 try:
                     locks.enter_context(lock_of(gpus[name]).acquire(blocking=False))
                     chosen.append(name)
                 except Timeout:
                     continue
-        chosen += [name for name in idlest_first if name not in chosen][: processes - len(chosen)]
+        chosen += [name for name in best_first if name not in chosen][: processes - len(chosen)]
         variables = {DEVICE_VARIABLE: device.partition(":")[0]}
         yield variables | ({VISIBLE: ",".join(chosen)} if chosen or device == "cpu" else {})

@@ -30,6 +30,7 @@ from modelzoo.models import Job, JobStatus, LogLine
 from modelzoo.nn.fast.tuning import PROCESS_VARIABLES
 
 TICK_SECONDS = 1.0
+MOST_TICKS_SHORT = 3  # of memory; another program may need it for a moment
 LINE_CHARACTERS = 2000
 LOST_DATABASE = 75  # the child's exit status when it could not record how it ended
 CHILD_VARIABLES = {
@@ -128,14 +129,15 @@ def command(job: Job, processes: int) -> list[str]:
 
 def watch(job: Job, child: subprocess.Popen, lines: deque[str], stopping: threading.Event) -> None:
     """Returns when the child has ended, or must: the job was cancelled or taken over, or the worker is stopping."""
-    renewed = time.monotonic()
+    renewed, ticks_short = time.monotonic(), 0
     while not stopping.is_set():
         try:
             child.wait(TICK_SECONDS)
             return
         except subprocess.TimeoutExpired:
             pass
-        if is_exhausting_memory(child.pid):
+        ticks_short = ticks_short + 1 if is_exhausting_memory(child.pid) else 0
+        if ticks_short == MOST_TICKS_SHORT:
             raise InputError(
                 "The job was stopped because this machine had run out of memory. Close other programs, or choose a "
                 "lighter recipe or model, then retry."

@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, BartForConditionalGeneration, GenerationConfig
 
 from groundhog_common.errors import InputError
+from modelzoo.nn import memory
 from modelzoo.nn.devices import CPU
 from modelzoo.nn.fast.packed import run_packed_encoders
 from modelzoo.nn.hub import loading, read_tokenizer
@@ -18,7 +19,6 @@ from modelzoo.nn.inference import prepare
 from modelzoo.nn.light import light_model
 from modelzoo.nn.linearize import Linearizer
 from modelzoo.nn.markers import MARKERS
-from modelzoo.nn.memory import check_weights_fit
 from modelzoo.nn.model import GroundHog
 from modelzoo.nn.options import Caps, Setting
 
@@ -43,11 +43,10 @@ class Checkpoint:
             config = AutoConfig.from_pretrained(base, trust_remote_code=False)
             if config.model_type != "bart":
                 raise InputError(f"{base} is not a BART model.")
-
-            def build(config: Any) -> GroundHog:
-                return GroundHog(BartForConditionalGeneration(config), setting, caps, shared_encoder=light)
-
-            check_weights_fit(base, build, config, CPU)
+            weights = memory.weights_in(
+                lambda: GroundHog(BartForConditionalGeneration(config), setting, caps, shared_encoder=light)
+            )
+            memory.check_loadable(base, weights * memory.FLOAT_BYTES, CPU)
             bart, tokenizer = read_bart(base)
         if caps.main > bart.config.max_position_embeddings:
             raise InputError(

@@ -1,19 +1,20 @@
 """What a model needs of memory, so that a job that cannot fit says so before it starts."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import torch
 
 from groundhog_common.errors import InputError
 from groundhog_common.free_memory import free_bytes
+from modelzoo.nn.devices import CPU
+from modelzoo.nn.fast.frozen import KEPT_TOKENS
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.model import FUSED_VECTORS, GroundHog
 
 FLOAT_BYTES = 4
 # For each trained weight: its gradient, AdamW's two moments, and its value at the best step.
 COPIES_IN_TRAINING = 4
-WORKING_BYTES = 400 * 10**6  # the libraries' buffers, and what a layer needs while it runs
+WORKING_BYTES = 400 * 10**6  # the libraries' buffers, what a layer needs while it runs, and a margin
 HEAP_SLACK = 1.3  # freed blocks of one size do not all fit the next
 
 
@@ -31,15 +32,16 @@ def check_fits(what: str, needed: float, device: torch.device, advice: str) -> N
         )
 
 
-def check_weights_fit(
-    name: str, build: Callable[[Any], Any], config: Any, device: torch.device, dtype: torch.dtype = torch.float32
-) -> None:
-    """From the configuration alone, so before the weights are downloaded."""
-    if getattr(config, "quantization_config", None):
-        return  # its weights are not of the size that their number suggests
+def check_loadable(name: str, weight_bytes: int, device: torch.device) -> None:
+    """Weights are read into the machine's memory first."""
+    for place in dict.fromkeys([device, CPU]):
+        check_fits(f"Loading {name}", weight_bytes + WORKING_BYTES, place, "choose a smaller model")
+
+
+def weights_in(build: Callable[[], torch.nn.Module]) -> int:
+    """Counted without making them, so also before they are downloaded."""
     with torch.device("meta"):
-        weights = sum(parameter.numel() for parameter in build(config).parameters())
-    check_fits(f"Loading {name}", weights * dtype.itemsize + WORKING_BYTES, device, "choose a smaller model")
+        return sum(parameter.numel() for parameter in build().parameters())
 
 
 def activation_bytes(model: GroundHog, example: Encoded) -> float:
@@ -68,7 +70,8 @@ def micro_batch_that_fits(model: GroundHog, examples: Sequence[Encoded], batch_s
     sharing = processes if device.type == "cpu" else 1
     trained = sum(parameter.numel() for parameter in model.trained_parameters())
     copies = COPIES_IN_TRAINING - (device.type == "cuda")  # the best weights wait in the machine's memory
-    fixed = sharing * (copies * FLOAT_BYTES * trained + WORKING_BYTES)
+    kept_states = KEPT_TOKENS * model.bart.config.d_model if model.is_light else 0
+    fixed = sharing * (FLOAT_BYTES * (copies * trained + kept_states) + WORKING_BYTES)
     each = sharing * max(activation_bytes(model, example) for example in examples) if device.type == "cpu" else 0
     advice = "use a larger machine" if model.is_light else "choose the laptop recipe"
     check_fits("This training", fixed + each, device, advice)

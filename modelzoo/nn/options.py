@@ -19,10 +19,10 @@ DEVICE_VARIABLE = "GROUNDHOG_DEVICE"
 DEVICES = "auto, cpu, cuda, cuda:N or mps"
 
 
-def checked_device(device: str | None) -> str:
+def checked_device(device: str | None, called: str = "The device") -> str:
     device = (device or "").strip().lower() or "auto"
     if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]{1,3})?", device):
-        raise InputError(f"The device must be {DEVICES}.")
+        raise InputError(f"{called} must be {DEVICES}.")
     return device
 
 
@@ -105,6 +105,10 @@ class Recipe:
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Recipe":
         return replace(cls(**saved), caps=Caps(**saved["caps"]))
+
+    def is_asked_like(self, other: "Recipe") -> bool:
+        """Work that an earlier version began keeps the recipe of that version."""
+        return (self.name, self.steps, self.batch_size) == (other.name, other.steps, other.batch_size)
 
     def changed(self, steps: int | None = None, batch_size: int | None = None) -> "Recipe":
         if not all(value is None or 1 <= value <= 10_000_000 for value in (steps, batch_size)):

@@ -34,9 +34,8 @@ def check_gpu_count(processes: int) -> None:
     """Only the worker knows its GPUs, so this cannot be checked when the job is started."""
     gpus = torch.cuda.device_count()
     if processes > gpus:
-        raise InputError(
-            f"This training asks for {processes} GPUs, and its worker can use {gpus}. Start it again with fewer."
-        )
+        advice = "Start it again with fewer" if gpus else "Start it again with 1, or with the device cpu"
+        raise InputError(f"This training asks for {processes} GPUs, and its worker can use {gpus}. {advice}.")
 
 
 def rank_and_size() -> tuple[int, int]:

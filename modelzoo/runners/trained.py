@@ -5,14 +5,10 @@ import torch
 from modelzoo.models import TrainedModel
 from modelzoo.nn import memory
 from modelzoo.nn.checkpoint import Checkpoint
-from modelzoo.nn.devices import CPU
 
 
 def check_fits(row: TrainedModel, device: torch.device) -> None:
-    """It is read into the machine's memory first."""
-    needed = row.trained.parameters * memory.FLOAT_BYTES + memory.WORKING_BYTES
-    for place in {CPU, device}:
-        memory.check_fits(f"Loading {row.name}", needed, place, "use a larger machine")
+    memory.check_loadable(row.name, row.trained.parameters * memory.FLOAT_BYTES, device)
 
 
 def load_for_replies(row: TrainedModel, device: torch.device, precision: str) -> Checkpoint:

@@ -39,7 +39,9 @@ class HubModel:
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
             self.seq2seq = config.is_encoder_decoder
             kind = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
-            memory.check_weights_fit(source, kind.from_config, config, device, DTYPES[precision])
+            if not getattr(config, "quantization_config", None):  # or its weights are smaller than they count
+                weights = memory.weights_in(lambda: kind.from_config(config, trust_remote_code=False))
+                memory.check_loadable(source, weights * DTYPES[precision].itemsize, device)
             self.model = (
                 kind.from_pretrained(source, trust_remote_code=False, dtype=DTYPES[precision]).to(device).eval()
             )
@@ -97,7 +99,7 @@ class HubModel:
 
             options["logits_processor"] = LogitsProcessorList([ours])
         tokens = self.model.generate(**inputs, do_sample=False, max_new_tokens=self.max_tokens, **options)
-        opening = self.tokenizer.decode(ids[0][-4:])
+        opening = decode_marking_reasoning(self.tokenizer, ids[0][-4:])
         # An encoder-decoder's output opens with a start token, which for BART is also its end token.
         return [self.answer(row, opening) for row in tokens[:, 1 if self.seq2seq else start :].tolist()]
 

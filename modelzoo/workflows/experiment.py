@@ -124,9 +124,10 @@ def stopped_experiment(corpus: Corpus, name: str, request: ExperimentRequest) ->
     for found in corpus.experiments.filter(jobs__status__in=STOPPED).order_by("-pk"):
         earlier = found.asked.request
         # 0.1.0's command stored no base model where it took the default.
-        same = replace(earlier, base_model=earlier.base_model or train.default_base_model()) == request
+        base_model = earlier.base_model or train.default_base_model()
+        same = replace(earlier, base_model=base_model, recipe=request.recipe) == request
         whole = all(run for runs in runs_of(found).values() for run in runs)
-        if name in ("", found.name) and same and whole:
+        if name in ("", found.name) and same and earlier.recipe.is_asked_like(request.recipe) and whole:
             return found
     return None
 

@@ -1,7 +1,7 @@
 """Starts training."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated
 
 from django.conf import settings
@@ -154,6 +154,9 @@ def start_training(
             f"A batch of {recipe.batch_size} can be shared by 1 to {recipe.batch_size} processes. Raise the batch size."
         )
     spec = TrainingSpec(corpus.name, setting, recipe, seed, base_model or default_base_model(), precision)
+    begun = TrainedModel.objects.filter(name=name, corpus=corpus, ready=False).first()
+    if begun and begun.asked.recipe.is_asked_like(recipe) and replace(begun.asked, recipe=recipe) == spec:
+        spec = begun.asked
     model = artifacts.reserve(TrainedModel, name, corpus=corpus, spec=asdict(spec))
     params = asdict(TrainParams(processes))
     # A stopped training goes on with any number of processes, since it holds the progress and others wait for it.

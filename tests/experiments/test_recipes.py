@@ -1,9 +1,8 @@
 """Recipes, and what a trained model reports."""
 
-from dataclasses import asdict
-
 import pytest
 
+from groundhog_common.errors import InputError
 from modelzoo.dialogue import examples
 from modelzoo.jobs import queue
 from modelzoo.models import Job, TrainedModel
@@ -12,8 +11,8 @@ from modelzoo.nn.options import RECIPES, SETTINGS, Caps, Recipe
 from modelzoo.scoring.tables import label_tables
 from modelzoo.stored import dialogues_of
 from modelzoo.text.sentences import is_long
-from modelzoo.workflows import artifacts, train
-from tests.support.jobs import run_queued, sample_corpus
+from modelzoo.workflows import artifacts, experiment, train
+from tests.support.jobs import run_queued, run_until_failure, sample_corpus
 
 pytestmark = pytest.mark.django_db
 NEWER_FIELDS = ("swap_examples", "light", "long_targets")
@@ -37,16 +36,43 @@ def test_the_authors_recipe_trains_every_encoder_on_long_targets(tiny_bart):
     assert list(Checkpoint.load(model.folder).model.encoders) == ["history", "title"]
 
 
-def test_a_training_that_the_release_began_goes_on_under_its_name(tiny_bart):
+def as_released(recipe):
+    return {key: value for key, value in recipe.items() if key not in NEWER_FIELDS}
+
+
+@pytest.mark.parametrize("recipe", ["quick", "paper"])
+def test_a_training_that_the_release_began_goes_on_under_its_name(tiny_bart, recipe):
     def start():
-        return train.start_training(corpus, "m", SETTINGS["B"], RECIPES["paper"], base_model=tiny_bart)
+        return train.start_training(corpus, "m", SETTINGS["B"], RECIPES[recipe], base_model=tiny_bart)
 
     corpus = sample_corpus()
     job = start()
-    recipe = {key: value for key, value in asdict(RECIPES["paper"]).items() if key not in NEWER_FIELDS}
-    TrainedModel.objects.update(spec=job.model.spec | {"recipe": recipe})
+    TrainedModel.objects.update(spec=job.model.spec | {"recipe": as_released(job.model.spec["recipe"])})
     queue.cancel(job)
     assert start() == job
+    assert not TrainedModel.objects.get().asked.recipe.light
+
+
+def test_an_experiment_that_the_release_began_goes_on_too():
+    options = experiment.Options(corpus=sample_corpus(), settings=["B"])
+    begun = experiment.start(options)
+    begun.spec["request"]["recipe"] = as_released(begun.spec["request"]["recipe"])
+    begun.save()
+    queue.cancel_all(Job.objects.all())
+    assert experiment.start(options) == begun
+
+
+def test_a_stop_during_the_scoring_costs_no_training(tiny_bart, monkeypatch):
+    def stopped(*arguments, **options):
+        raise InputError("Stopped")
+
+    train.start_training(sample_corpus(), "m", SETTINGS["B"], RECIPES["quick"].changed(2), base_model=tiny_bart)
+    with monkeypatch.context() as patch:
+        patch.setattr("modelzoo.runners.train.swap_inputs", stopped)
+        queue.retry(run_until_failure())
+    monkeypatch.setattr("modelzoo.runners.train.train", stopped)
+    run_queued()
+    assert TrainedModel.objects.get(ready=True).trained.steps == 2
 
 
 def test_a_models_page_shows_the_use_of_each_input_and_an_older_one_can_be_measured(admin, api, tiny_bart):

@@ -50,6 +50,17 @@ def test_a_job_keeps_to_the_gpus_that_its_worker_was_allotted(monkeypatch, tmp_p
         assert gpus_in(variables) == expected
 
 
+def test_an_old_card_beside_a_new_one_comes_last(monkeypatch, tmp_path):
+    with_gpus(monkeypatch, tmp_path, V100, H100 | {"memory.used": "500"})
+    with taken() as variables:
+        assert gpus_in(variables) == "GPU-1"
+
+
+def test_a_server_with_a_misspelt_device_does_not_start(site):
+    site.env["GROUNDHOG_DEVICE"] = "gpu"
+    assert "GROUNDHOG_DEVICE must be auto" in site.attempt("serve", "--port", site.port).stderr
+
+
 def test_a_jobs_device_wins_over_its_workers(monkeypatch):
     monkeypatch.setenv("GROUNDHOG_DEVICE", "cuda:1")
     asked = ("auto", "cuda", "cuda:0", "cpu")
@@ -94,6 +105,7 @@ def test_a_job_is_stopped_before_it_takes_the_last_memory(db, monkeypatch):
     job = queue.enqueue("score", "Wait")
     monkeypatch.setattr(supervisor, "command", lambda job, processes: ["code"])  # waits for its input
     monkeypatch.setattr(free_memory, "free_bytes", lambda: 10**6)
+    monkeypatch.setattr(supervisor, "TICK_SECONDS", 0.1)
     monkeypatch.setattr(free_memory, "SMALL_JOB_BYTES", 10**6)
     supervisor.run_attempt(queue.claim(job.pk), threading.Event())
     job.refresh_from_db()

@@ -60,6 +60,8 @@ def test_a_gated_model_asks_for_a_token_and_the_hub_is_sent_it(site):
     [
         ("<think>", "</think>", ["<think>", "</think>"]),
         ("[THINK]", "[/THINK]", ["[THINK]", "[/THINK]"]),
+        ("<|START_THINKING|>", "<|END_THINKING|>", ["<|START_THINKING|>", "<|END_THINKING|>"]),
+        ("<|channel>thought", "<channel|>", ["<|channel>", "<channel|>"]),
         (
             "<|channel|>analysis<|message|>",
             "<|end|><|start|>assistant<|channel|>final<|message|>",

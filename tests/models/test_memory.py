@@ -52,3 +52,5 @@ def test_a_containers_limit_counts_but_not_its_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(free_memory, "CGROUPS", tmp_path)
     monkeypatch.setattr(free_memory, "OWN_CGROUP", tmp_path / "own")
     assert free_memory.free_bytes() == 4000
+    monkeypatch.setenv("GROUNDHOG_MAY_SWAP", "1")
+    assert free_memory.free_bytes() > 10**12

@@ -119,9 +119,9 @@ def test_a_folder_without_a_model_says_what_to_do(tmp_path):
 
 def test_the_real_bart_learns_and_replies_in_words(sample):
     checkpoint = Checkpoint.from_base(needs.hub_model("facebook/bart-base"), SETTINGS["G1"], QUICK.caps, light=True)
-    before = mean_loss(checkpoint, sample[:4])
-    train(checkpoint, sample[:4], [], replace(QUICK, steps=3, batch_size=4))
-    assert mean_loss(checkpoint, sample[:4]) < before - 0.5
+    before = mean_loss(checkpoint, sample[:2])
+    train(checkpoint, sample[:2], [], replace(QUICK, steps=7, batch_size=2))
+    assert mean_loss(checkpoint, sample[:2]) < before - 0.5
     (reply,) = generate(checkpoint, sample[:1], Decoding(max_tokens=12))
     assert len(reply.split()) >= 2
     assert "<" not in reply

@@ -56,6 +56,7 @@ def test_the_parts_add_up_to_what_pip_installs():
         ([H100, V100], "+cu126", "for CUDA 12.6"),
         ([H100 | {"driver_version": "550.1"}], "+cu126", "for CUDA 12.6"),
         ([H100], None, "about 5 GB"),
+        ([V100, H100 | {"compute_cap": "12.0"}], None, "about 5 GB"),
     ],
 )
 def test_torchs_build_suits_the_machine_and_its_size_is_said(pip, monkeypatch, tmp_path, capsys, gpus, build, words):

@@ -8,9 +8,9 @@ from django.core.management.base import CommandParser
 from groundhog_common.errors import InputError
 from groundhog_common.web import commands
 from modelzoo.jobs import queue
-from modelzoo.jobs.placement import allowed_gpus, workers_device
+from modelzoo.jobs.placement import check_workers_device
 from modelzoo.jobs.worker import run_worker
-from modelzoo.nn.options import DEVICE_VARIABLE, DEVICES
+from modelzoo.nn.options import DEVICE_VARIABLE, DEVICES, checked_device
 
 
 class Command(commands.Command):
@@ -27,8 +27,8 @@ class Command(commands.Command):
                 raise InputError("No worker is running on this machine.")
             return
         if device:
-            os.environ[DEVICE_VARIABLE] = device
-        allowed_gpus(workers_device())  # refuses a device that is not there
+            os.environ[DEVICE_VARIABLE] = checked_device(device)
+        check_workers_device()
         if not child:
             self.note("The worker is waiting for jobs. Ctrl-C stops it.")
         run_worker(child=child)
