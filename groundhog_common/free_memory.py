@@ -1,5 +1,7 @@
 """How much memory is left, and keeping a job from taking the last of it."""
 
+import ctypes
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -38,6 +40,13 @@ def is_exhausting_memory(pid: int) -> bool:
         return sum(one.memory_info().rss for one in (process, *process.children(recursive=True))) > SMALL_JOB_BYTES
     except psutil.Error:
         return False
+
+
+def give_back_freed() -> None:
+    """A job's heap keeps what it frees. Work of another shape cannot reuse the gaps, so it would add to them."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc's
+        trim(0)
 
 
 def be_killed_first() -> None:

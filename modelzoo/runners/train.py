@@ -1,4 +1,3 @@
-import gc
 import json
 import time
 from dataclasses import asdict, replace
@@ -7,6 +6,7 @@ from pathlib import Path
 import torch
 
 from groundhog_common.errors import InputError
+from groundhog_common.free_memory import give_back_freed
 from modelzoo.dialogue import Example, examples, sample_examples
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.models import Corpus
@@ -38,7 +38,7 @@ def run(attempt: Attempt) -> None:
         train_into(trained, attempt, corpus, row.asked, device)
     if not is_leading():
         return
-    gc.collect()
+    give_back_freed()
     facts = TrainingFacts(**json.loads((trained / FACTS).read_text(encoding="utf-8")))
     row.ready, row.facts = True, asdict(with_scores(facts, trained / MODEL, attempt, corpus, row.asked, device))
     with attempt.finishing():
