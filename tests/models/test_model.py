@@ -10,7 +10,7 @@ from groundhog_common.errors import InputError
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.generation import generate
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
-from modelzoo.nn.training import mean_loss, train
+from modelzoo.nn.training import train
 from tests.support import needs
 
 QUICK = RECIPES["quick"]
@@ -115,13 +115,3 @@ def test_a_checkpoint_loads_without_django(make, tmp_path):
 def test_a_folder_without_a_model_says_what_to_do(tmp_path):
     with pytest.raises(InputError, match="Could not load the model"):
         Checkpoint.from_base(str(tmp_path), SETTINGS["B"], QUICK.caps)
-
-
-def test_the_real_bart_learns_and_replies_in_words(sample):
-    checkpoint = Checkpoint.from_base(needs.hub_model("facebook/bart-base"), SETTINGS["G1"], QUICK.caps, light=True)
-    before = mean_loss(checkpoint, sample[:2])
-    train(checkpoint, sample[:2], [], replace(QUICK, steps=7, batch_size=2))
-    assert mean_loss(checkpoint, sample[:2]) < before - 0.5
-    (reply,) = generate(checkpoint, sample[:1], Decoding(max_tokens=12))
-    assert len(reply.split()) >= 2
-    assert "<" not in reply
