@@ -6,8 +6,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.memory import SAMPLE_SECONDS, held_by
+from benchmarks.memory import SAMPLE_SECONDS
 from benchmarks.served import new_site
+from groundhog_common.free_memory import held_by
 from modelzoo.nn.fast.tuning import PROCESS_VARIABLES
 
 RUNS = ("sample-B", "sample-G5")

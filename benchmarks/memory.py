@@ -3,22 +3,10 @@
 import subprocess
 import sys
 import time
-from contextlib import suppress
 
-import psutil
+from groundhog_common.free_memory import held_by
 
 SAMPLE_SECONDS = 1
-
-
-def held_by(pid: int) -> int:
-    """Resident bytes, with its descendants. Libraries that they share are counted for each."""
-    total = 0
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(pid)
-        for member in (process, *process.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                total += member.memory_info().rss
-    return total
 
 
 def main() -> None:

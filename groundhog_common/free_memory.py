@@ -32,14 +32,19 @@ def left_in_cgroups() -> Iterator[int]:
                 yield int(limit) - int(used["anon"])  # the rest is mostly cache, which gives way
 
 
-def is_exhausting_memory(pid: int) -> bool:
-    if free_bytes() >= LAST_BYTES:
-        return False
-    try:
+def held_by(pid: int) -> int:
+    """Resident bytes, with its descendants. Libraries that they share are counted for each."""
+    total = 0
+    with suppress(psutil.Error):
         process = psutil.Process(pid)
-        return sum(one.memory_info().rss for one in (process, *process.children(recursive=True))) > SMALL_JOB_BYTES
-    except psutil.Error:
-        return False
+        for member in (process, *process.children(recursive=True)):
+            with suppress(psutil.Error):
+                total += member.memory_info().rss
+    return total
+
+
+def is_exhausting_memory(pid: int) -> bool:
+    return free_bytes() < LAST_BYTES and held_by(pid) > SMALL_JOB_BYTES
 
 
 def give_back_freed() -> None:

@@ -16,8 +16,8 @@ from importlib import metadata
 from pathlib import Path
 
 from groundhog_common.gpus import TORCH_INDEX, nvidia_gpus, torch_build
+from groundhog_common.lifeline import PROJECT
 
-PROJECT = Path(__file__).resolve().parents[1]
 VENV = Path(sys.prefix)
 NEWEST_PINNED_PYTHON = (3, 14)  # a newer one has no wheels of the pinned versions, so it gets the latest
 PARTS = {

@@ -28,7 +28,7 @@ def check_workers_device() -> None:
 def device_for(asked: str) -> str:
     """A job's own choice wins, but `cuda` keeps to the GPU that its worker was given."""
     own = workers_device()
-    return own if asked in ("", "auto", own.partition(":")[0]) else asked
+    return own if asked in ("auto", own.partition(":")[0]) else asked
 
 
 def visible_gpus() -> dict[str, Gpu]:
