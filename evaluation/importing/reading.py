@@ -120,6 +120,11 @@ def start_reading(sheet: Sheet, layouts: Sequence[Layout], choices: Choices, *, 
     return reading
 
 
+def one_of(columns: Iterable[str], role: str) -> dict[str, dict[str, str]]:
+    """The answers for `Reading.ask`, where any one of these columns may have the role."""
+    return {f"it is {column}": {column: role} for column in columns}
+
+
 def unread_entries(reading: Reading, roles: Collection[str]) -> Iterator[str]:
     """Where a path takes one entry of a list that has others, such as further samples or further annotators."""
     sheet = reading.sheet

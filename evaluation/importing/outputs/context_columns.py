@@ -10,7 +10,7 @@ from evaluation.importing.outputs.cells import holds_saved_lists
 from evaluation.importing.outputs.peers import varies
 from evaluation.importing.outputs.roles import CHAT, CONTEXTS, CONVERSATION, HISTORIES, OUTPUTS, RESPONSE
 from evaluation.importing.profiles import Kind
-from evaluation.importing.reading import IGNORE, TAG, Reading
+from evaluation.importing.reading import IGNORE, TAG, Reading, one_of
 from evaluation.importing.tables.literals import structure_in
 from evaluation.importing.words import has_word, is_about, is_like_a_context
 from groundhog_common.errors import InputError
@@ -150,7 +150,7 @@ def find_questions_file(readings: Sequence[Reading]) -> None:
         if texts:
             reading.roles |= dict.fromkeys(texts, TAG) | {texts[0]: "context"}
         if len(texts) > 1:
-            reading.ask("Which column is the context?", texts, {f"it is {one}": {one: "context"} for one in texts})
+            reading.ask("Which column is the context?", texts, one_of(texts, "context"))
 
 
 def find_questions_by_turn(readings: Sequence[Reading]) -> None:

@@ -18,7 +18,7 @@ from evaluation.importing.outputs.roles import (
 )
 from evaluation.importing.outputs.systems import task_of
 from evaluation.importing.profiles import Kind, mostly
-from evaluation.importing.reading import TAG, Reading
+from evaluation.importing.reading import TAG, Reading, one_of
 from evaluation.importing.tables.sheet import ROW_NUMBER
 from evaluation.importing.words import has_word, words_of
 from groundhog_common.files import folded
@@ -60,7 +60,7 @@ def share_one_id(readings: Sequence[Reading]) -> None:
         if folded(columns[0]) in theirs and asking.column("id") not in asking.given:
             take_id(asking, theirs[folded(columns[0])])
         if len(columns) > 1:
-            answers = {f"it is {column}": {column: "id"} for column in columns}
+            answers = one_of(columns, "id")
             reading.ask("Which column joins its answers to their questions?", columns, answers, in_every_file=True)
 
 

@@ -3,7 +3,7 @@
 from evaluation.importing.profiles import TEXTS, Kind, are_names
 from evaluation.importing.ratings.questions import NOT_QUESTIONS, answer_columns
 from evaluation.importing.ratings.roles import NAMES, OF_PAIRS, SCORE, VERDICTS
-from evaluation.importing.reading import TAG, Reading
+from evaluation.importing.reading import TAG, Reading, one_of
 from evaluation.importing.tables.sheet import ROW_NUMBER
 from evaluation.importing.words import has_word, is_about, last_name
 from groundhog_common.files import folded
@@ -21,7 +21,7 @@ def ask_for_missing(reading: Reading) -> None:
     elif reading.having(*OF_PAIRS) and not reading.having(*VERDICTS):
         ask_for_winner(reading)
     elif not reading.having(*OF_PAIRS, "system") and (names := naming_columns(reading)):
-        reading.ask("Which column names the system?", names, {f"it is {one}": {one: "system"} for one in names})
+        reading.ask("Which column names the system?", names, one_of(names, "system"))
     if not reading.having("dialogue") and reading.having(*OF_PAIRS, "system", SCORE):
         ask_for_dialogue(reading)
 
@@ -38,7 +38,7 @@ def ask_for_winner(reading: Reading) -> None:
     named = [column for column in answers_in if is_a_verdict(column)]
     few = [column for column in answers_in if 0 < reading.sheet.distinct_filled(column) <= 5]
     offered = (named or few)[:MOST_OFFERED]
-    answers = {f"it is {column}": {column: "winner"} for column in offered}
+    answers = one_of(offered, "winner")
     if len(by_rater := [column for column in named if has_word(column, NAMES["rater"])]) > 1:
         answers = {f"each of {listed(by_rater, 3)} has one rater's": dict.fromkeys(by_rater, "winner"), **answers}
     if offered:
@@ -51,7 +51,7 @@ def ask_for_dialogue(reading: Reading) -> None:
     names = [one for one in naming_columns(reading) if not is_about(one) and folded(one) not in NOT_QUESTIONS]
     possible = [c for c in (*texts, *ids, *names) if reading.sheet.distinct(c) > 1 or len(reading.sheet.rows) == 1]
     offered = possible[:MOST_OFFERED]
-    answers = {f"it is {column}": {column: "dialogue"} for column in offered}
+    answers = one_of(offered, "dialogue")
     answers["each row is about another dialogue"] = {ROW_NUMBER: "dialogue"}
     reading.ask("Which column says what was rated? Ratings of one dialogue count as one.", offered, answers)
 

@@ -17,7 +17,7 @@ from evaluation.importing.ratings.roles import (
     TEXT_NAMES,
     VERDICTS,
 )
-from evaluation.importing.reading import Reading, check_choices_were_used, start_reading
+from evaluation.importing.reading import Reading, check_choices_were_used, one_of, start_reading
 from evaluation.importing.tables.read import read_sheet
 from evaluation.importing.words import REPLY_WORDS, by_sides, has_word, is_about, last_name
 from groundhog_common.errors import InputError
@@ -110,7 +110,7 @@ def name_winner(reading: Reading) -> None:
     found = found or [column for column in reading.named(NAMES["winner"], nested=True) if column in answers]
     reading.roles |= dict.fromkeys(found[:1], "winner")
     if len(found) > 1:
-        reading.ask("Which column says who won?", found, {f"it is {one}": {one: "winner"} for one in found})
+        reading.ask("Which column says who won?", found, one_of(found, "winner"))
 
 
 def name_dialogue(reading: Reading) -> None:
