@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from evaluation.importing.choices import Setting
 from evaluation.importing.doubts import Answer, Doubt
-from evaluation.importing.outputs.context_columns import QUESTION_FILES
-from evaluation.importing.outputs.roles import CONTEXTS, RESPONSE, Purpose
+from evaluation.importing.outputs.roles import CONTEXTS, QUESTION_FILES, RESPONSE, Purpose
 from evaluation.importing.profiles import samples_of
 from evaluation.importing.reading import Reading
 from evaluation.importing.tables.read import LINE

@@ -1,6 +1,6 @@
 """Whose reply each cell is, row by row."""
 
-from evaluation.importing.outputs.roles import CHAT, CONVERSATION, OF_PAIRS, OUTPUTS, REPLY
+from evaluation.importing.outputs.roles import CHAT, CONVERSATION, OF_PAIRS, OUTPUTS, REPLY, outputs_by_side
 from evaluation.importing.profiles import both_names
 from evaluation.importing.reading import Reading
 from evaluation.importing.words import FILLERS, is_plain_reply
@@ -15,7 +15,7 @@ def authors_of(reading: Reading) -> dict[str, list[str]]:
     by_name = (REPLY, "continuation") if is_of_one else (REPLY, "continuation", CHAT, CONVERSATION)
     authors = {column: [name] * rows for column, name in named_systems(reading, reading.having(*by_name)).items()}
     if reading.having(*OF_PAIRS):
-        first, rest = (reading.having(f"response_{side}", f"conversation_{side}") for side in "ab")
+        first, rest = outputs_by_side(reading)
         authors |= dict(zip(first + rest, sides_of(reading), strict=True))
     if others := [column for column in outputs if column not in authors]:
         parts = [names_in(reading, column) for column in reading.having("system")] or [[reading.system] * rows]

@@ -8,26 +8,20 @@ from evaluation.importing.contexts import read_context
 from evaluation.importing.conversations import mostly_conversations
 from evaluation.importing.outputs.cells import holds_saved_lists
 from evaluation.importing.outputs.peers import varies
-from evaluation.importing.outputs.roles import CHAT, CONTEXTS, CONVERSATION, HISTORIES, OUTPUTS, RESPONSE
+from evaluation.importing.outputs.roles import (
+    CONTEXTS,
+    HISTORIES,
+    OUTPUTS,
+    QUESTION_FILES,
+    RESPONSE,
+    WITH_A_CONTEXT,
+)
 from evaluation.importing.profiles import Kind
 from evaluation.importing.reading import IGNORE, TAG, Reading, one_of
 from evaluation.importing.tables.literals import structure_in
 from evaluation.importing.words import has_word, is_about, is_like_a_context
 from groundhog_common.errors import InputError
 from groundhog_common.files import folded
-
-QUESTION_FILES = (
-    "question",
-    "questions",
-    "prompt",
-    "prompts",
-    "context",
-    "contexts",
-    "source",
-    "src",
-    "input",
-    "inputs",
-)
 
 
 def turn_texts(reading: Reading, column: str) -> list[list[str]]:
@@ -140,7 +134,7 @@ def is_own_text(reading: Reading, column: str, contexts: list[str]) -> bool:
 
 def find_questions_file(readings: Sequence[Reading]) -> None:
     """Where no column's name says "context": the file that is named so, or the only one that names no system."""
-    if len(readings) < 2 or any(reading.having(CHAT, CONVERSATION, "questions", *CONTEXTS) for reading in readings):
+    if len(readings) < 2 or any(reading.having(*WITH_A_CONTEXT) for reading in readings):
         return
     open_ones = [r for r in readings if r.having("id") and not r.having("system", *OUTPUTS)]
     named = [reading for reading in open_ones if has_word(reading.path.stem, QUESTION_FILES)]

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from evaluation.importing.outputs.peers import groups_by_items, item_keys
 from evaluation.importing.outputs.roles import (
-    CHAT,
     CONTEXTS,
-    CONVERSATION,
     ID_NAMES,
     INDEX_NAMES,
+    JOINING,
     OF_PAIRS,
     OUTPUTS,
     REPLY,
@@ -141,8 +140,7 @@ def ask_how_to_join(readings: Sequence[Reading], purpose: Purpose) -> None:
     """A file with only replies can be joined by nothing but its order."""
     if len({len(reading.sheet.rows) for reading in readings}) > 1 or any(reading.doubts for reading in readings):
         return
-    joins = ("id", "dialogue", "questions", "continuation", CHAT, CONVERSATION, *CONTEXTS, *OF_PAIRS)
-    for reading in [one for one in readings if one.having(*OUTPUTS) and not one.having(*joins)][:1]:
+    for reading in [one for one in readings if one.having(*OUTPUTS) and not one.having(*JOINING, *OF_PAIRS)][:1]:
         if len(readings) > 1:
             question = "It has no id and no context. Are the files' rows in the same order?"
             reading.ask(question, [], {"they are": {ROW_NUMBER: "id"}}, in_every_file=True)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from evaluation.importing.outputs.context_columns import QUESTION_FILES
 from evaluation.importing.outputs.replies import OFTEN_GOLD, is_one_systems
-from evaluation.importing.outputs.roles import REPLY, RESPONSE, has_contexts
+from evaluation.importing.outputs.roles import QUESTION_FILES, REPLY, RESPONSE, has_contexts
 from evaluation.importing.outputs.wide import ask_if_system, possible_systems, sort_out
 from evaluation.importing.profiles import TEXTS
 from evaluation.importing.reading import Reading

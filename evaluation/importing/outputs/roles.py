@@ -38,6 +38,8 @@ ROLES = {
 }
 CONTEXTS = ("context", "whole_context")
 OF_PAIRS = ("response_a", "response_b", "conversation_a", "conversation_b")
+WITH_A_CONTEXT = ("questions", CHAT, CONVERSATION, *CONTEXTS)
+JOINING = ("id", "dialogue", "continuation", *WITH_A_CONTEXT)  # by these, a row finds its item
 OUTPUTS = (REPLY, RESPONSE, CHAT, CONVERSATION, "continuation", *OF_PAIRS)
 FOR_SEVERAL_COLUMNS = (
     REPLY,
@@ -87,6 +89,19 @@ ID_NAMES = (*NAMES["id"], *RARER_NAMES["id"])
 TURN_NAMES = ("turn", "turn_id", "turn_idx", "turn_index", "turn_number")
 INDEX_NAMES = ("unnamed:_0", "_index_level_0_")  # pandas'
 WHOLE = ("conversation", "dialogue", "dialog", "transcript")
+# Words in the name of a file of questions.
+QUESTION_FILES = (
+    "question",
+    "questions",
+    "prompt",
+    "prompts",
+    "context",
+    "contexts",
+    "source",
+    "src",
+    "input",
+    "inputs",
+)
 KNOWN = {name for names in NAMES.values() for name in names}
 
 
@@ -100,6 +115,11 @@ class Purpose(NamedTuple):
 
 def has_contexts(reading: Reading) -> bool:
     return bool(reading.having("questions", *CONTEXTS))
+
+
+def outputs_by_side(reading: Reading) -> tuple[list[str], list[str]]:
+    """Of rows that hold pairs. A third side's columns are among the second's."""
+    return reading.having("response_a", "conversation_a"), reading.having("response_b", "conversation_b")
 
 
 def check_roles(reading: Reading) -> None:
@@ -116,13 +136,13 @@ def check_roles(reading: Reading) -> None:
 
 def missing_roles(reading: Reading) -> str:
     if reading.having("system_a", "system_b", "systems", *OF_PAIRS):
-        first, rest = (len(reading.having(f"response_{side}", f"conversation_{side}")) for side in "ab")
+        first, rest = map(len, outputs_by_side(reading))
         # The second system goes without saying where a file has only two.
         names = len(reading.having("system_b")) or 1
         if first == 1 and rest == names and reading.having("system_a", "systems"):
             return ""
         return "one column each as system_a, response_a, system_b and response_b, to hold a pair in a row"
-    if not reading.having("id", "dialogue", "questions", "continuation", CHAT, CONVERSATION, *CONTEXTS):
+    if not reading.having(*JOINING):
         return "a column named `context`, and usually one named `id`; or a file of questions beside it"
     if reading.having("system") and not reading.having(RESPONSE, CHAT, CONVERSATION):
         return "a column of replies for each system, or `system` and `response`"

@@ -20,8 +20,10 @@ from evaluation.importing.outputs.roles import (
     OF_PAIRS,
     OUTPUTS,
     PROMPTS,
+    WITH_A_CONTEXT,
     check_roles,
     has_contexts,
+    outputs_by_side,
 )
 from evaluation.importing.reading import IGNORE, TAG, Reading, unread_entries
 from evaluation.importing.tables.records import is_talk
@@ -69,13 +71,13 @@ class Rows:
         contexts = sorted(reading.having(*CONTEXTS), key=lambda c: order.get(folded(last_name(c)), len(order)))
         self.contexts = [self.cells[column] for column in contexts]
         self.prompts = {place for place, column in enumerate(contexts) if folded(last_name(column)) in PROMPTS}
-        has_context = reading.having("questions", "continuation", CHAT, CONVERSATION, *CONTEXTS, *OF_PAIRS)
+        has_context = reading.having("continuation", *WITH_A_CONTEXT, *OF_PAIRS)
         self.needs_questions = outputs.has_questions_file and not has_context
 
         authors = authors_of(reading)
         self.replies = [(roles[column], names, self.cells[column]) for column, names in authors.items()]
         # Such as length_a and length_b, which belong to the systems and not to the sides.
-        self.sides = [authors[c] for side in "ab" for c in reading.having(f"response_{side}", f"conversation_{side}")]
+        self.sides = [authors[column] for side in outputs_by_side(reading) for column in side]
         self.side_tags = by_sides(reading.having(TAG)) if len(self.sides) == 2 else {}
         self.side_tags.pop("", None)
         sided = {column for both in self.side_tags.values() for column in both}

@@ -13,7 +13,15 @@ from evaluation.importing.outputs.cells import ask_about_lists
 from evaluation.importing.outputs.named import name_columns
 from evaluation.importing.outputs.questions_file import settle_questions_file
 from evaluation.importing.outputs.replies import find_response, is_one_systems
-from evaluation.importing.outputs.roles import CHAT, CONTEXTS, CONVERSATION, KNOWN, OUTPUTS, REPLY, ROLES, Purpose
+from evaluation.importing.outputs.roles import (
+    CONTEXTS,
+    KNOWN,
+    OUTPUTS,
+    REPLY,
+    ROLES,
+    WITH_A_CONTEXT,
+    Purpose,
+)
 from evaluation.importing.outputs.talks import find_talks
 from evaluation.importing.outputs.wide import find_systems
 from evaluation.importing.reading import Reading, check_choices_were_used, start_reading
@@ -72,7 +80,7 @@ def by_names(tables: Sequence[Reading]) -> None:
 
 def find_contexts(tables: Sequence[Reading], readings: Sequence[Reading], purpose: Purpose) -> None:
     context_columns.find_questions_file(tables)
-    has_context = purpose.has_runs or any(one.having(CHAT, CONVERSATION, "questions", *CONTEXTS) for one in readings)
+    has_context = purpose.has_runs or any(one.having(*WITH_A_CONTEXT) for one in readings)
     for reading in tables:
         if not reading.doubts and not reading.layout:
             ask_about_shape(reading, purpose, has_context)
