@@ -81,6 +81,7 @@ def guessed_system(reading: Reading, keys: list[str], context: str | None) -> st
 
 def guessed_ids(reading: Reading, context: str) -> list[str]:
     sheet = reading.sheet
-    before = sheet.columns[: sheet.columns.index(context)]
-    free = [c for c in reading.free() if c in before and c not in texts_of(reading) and folded(c) not in INDEX_NAMES]
-    return [c for c in free if sheet.distinct(c) == sheet.distinct(context) == sheet.distinct(c, context)]
+    before, texts = sheet.columns[: sheet.columns.index(context)], texts_of(reading)
+    free = [c for c in reading.free() if c in before and c not in texts and folded(c) not in INDEX_NAMES]
+    contexts = sheet.distinct(context)
+    return [c for c in free if sheet.distinct(c) == contexts == sheet.distinct(c, context)]
