@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from evaluation.importing.tables.read import FORMATS
+from evaluation.importing.tables.read import FORMATS, JSON_SUFFIXES
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.files import File, check_size, open_zip
@@ -18,7 +18,7 @@ from groundhog_common.text import counted, listed, storable
 
 # By a file's start, since a browser may unpack it and keep its name.
 PACKINGS = {rb"\x1f\x8b": ".gz", rb"\x28\xb5\x2f\xfd": ".zst", rb"BZh\d1AY&SY": ".bz2"}
-TABLES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet"}
+TABLES = {".csv", ".tsv", ".xlsx", ".parquet", *JSON_SUFFIXES}
 NO_DATA = {
     *(".md", ".rst", ".log", ".py", ".ipynb", ".sh", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".html", ".xml"),
     *(".png", ".jpg", ".svg", ".pdf", ".zip", ".tar", ".pt", ".bin", ".safetensors", ".pkl", ".npy", ".metadata"),

@@ -41,9 +41,8 @@ class Outputs:
     left_out: list[str] = field(default_factory=list)  # what the files had that was not read
     files_left_out: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)  # the columns that give no reply and no context
-    questions: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # the user's turns, by an id that has an item for each
+    # The user's turns, by an id that has an item for each.
+    questions: dict[str, list[str]] = field(default_factory=dict)
     pairs: dict[str, dict[Hashable, int]] = field(default_factory=dict)  # the number of each, by the id of their rows
     replaced_references: int = 0
     has_questions_file: bool = False

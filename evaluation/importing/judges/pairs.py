@@ -54,10 +54,10 @@ def verdicts_in_file(file: str, reading: Reading, choices: Choices, design: Desi
 def names_sides(reading: Reading) -> bool:
     """Whether winners are given as the first or the second, and never by name. Then the file has the judge's order."""
     winners, systems = reading.having("winner"), reading.having("system_a", "system_b")
-    names = {str(name).strip().casefold() for column in systems for name in reading.sheet.values(column)}
+    names = {name for column in systems for name in reading.sheet.caseless(column)}
     if len(winners) != 1 or not names or reading.having("left_system", "right_system"):
         return False
-    values = {str(value).strip().casefold() for value in reading.sheet.values(winners[0])}
+    values = set(reading.sheet.caseless(winners[0]))
     # "tie (inconsistent)" is what MT-Bench calls two orders that disagree, so each row is of both.
     return names.isdisjoint(values) and not any("inconsistent" in value for value in values)
 

@@ -27,7 +27,7 @@ def ask_about_shuffling(reading: Reading) -> None:
 def may_name_another_side(reading: Reading, column: str) -> bool:
     """Whether it has one of each row's systems, and does not just repeat a side."""
     names = (column, reading.having("system_a")[0], reading.having("system_b")[0])
-    cells, first, second = (plain_cells(reading, name) for name in names)
+    cells, first, second = (reading.sheet.caseless(name) for name in names)
     if not all(cell in both for cell, *both in zip(cells, first, second, strict=True)):
         return False
     if cells == first:
@@ -40,9 +40,5 @@ def may_name_another_side(reading: Reading, column: str) -> bool:
 def may_mark_a_swap(reading: Reading, column: str) -> bool:
     if not has_word(column, SWAP_WORDS):
         return False
-    marks = set(plain_cells(reading, column))
+    marks = set(reading.sheet.caseless(column))
     return len(marks) == 2 or marks <= {"true", "yes", "1", "ba"}
-
-
-def plain_cells(reading: Reading, column: str) -> list[str]:
-    return [str(cell).strip().casefold() for cell in reading.sheet.values(column)]

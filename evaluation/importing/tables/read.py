@@ -13,6 +13,8 @@ from groundhog_common.files import File, Text
 
 OLD_EXCEL, PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
 PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+JSONL_SUFFIXES = (".jsonl", ".ndjson")
+JSON_SUFFIXES = (".json", *JSONL_SUFFIXES)
 FORMATS = "CSV, TSV, XLSX, JSON, JSONL, Parquet or lines of text"
 LINE = "text"  # the one column of a plain text
 
@@ -49,11 +51,11 @@ def header_line(chosen: str) -> int | None:
 
 def from_text(file: File, text: Text, known: Known, header: int | None, part: str) -> Sheet:
     suffix = file.path.suffix.lower()
-    if suffix in (".csv", ".tsv") or (header is not None and suffix not in (".json", ".jsonl", ".ndjson")):
+    if suffix in (".csv", ".tsv") or (header is not None and suffix not in JSON_SUFFIXES):
         return from_delimited(file.name, text, known, header)
     start = "".join(text.open().read(1000).split())
-    if suffix in (".json", ".jsonl", ".ndjson") or start.startswith(('{"', '[{"')):
-        return from_json(file.name, text, known, part, by_line=suffix in (".jsonl", ".ndjson"))
+    if suffix in JSON_SUFFIXES or start.startswith(('{"', '[{"')):
+        return from_json(file.name, text, known, part, by_line=suffix in JSONL_SUFFIXES)
     return from_delimited(file.name, text, known, None) if is_delimited(text, known) else from_lines(file.name, text)
 
 

@@ -51,6 +51,10 @@ class Sheet:
             return list(map(str, self.numbers or range(1, len(self.rows) + 1)))
         return values_at(self.rows, self.paths[column])
 
+    def caseless(self, column: str) -> list[str]:
+        """Its cells as texts, to compare whatever their case and the spaces around them."""
+        return [str(cell).strip().casefold() for cell in self.values(column)]
+
     def sample(self, column: str) -> list[Any]:
         """The cells of the same rows for every column, from all over the file."""
         return spread(self.values(column)) if column == ROW_NUMBER else values_at(spread(self.rows), self.paths[column])
