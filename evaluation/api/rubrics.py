@@ -11,9 +11,8 @@ from evaluation.models import Study
 from evaluation.questions.base import Question
 from evaluation.questions.files import read_rubric_file, rubric_from
 from evaluation.questions.presets import PRESETS, preset
-from evaluation.questions.rubric import MOST_QUESTIONS, AnyQuestion, Rubric
+from evaluation.questions.rubric import MOST_QUESTIONS, AnyQuestion, Rubric, is_short, scales_of
 from evaluation.questions.scale import MOST_POINTS
-from evaluation.questions.short_form import is_short, scales_of
 from evaluation.studies.rubrics import versions
 from groundhog_common.errors import InputError
 from groundhog_common.files import File

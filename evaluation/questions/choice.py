@@ -15,6 +15,7 @@ Option = Annotated[Words, Field(min_length=1, max_length=200)]
 class WithOptions(MayNotApply):
     """A form has the options' numbers, from 1. An answer has their text."""
 
+    type: Literal["choice", "ticks"]
     options: Annotated[tuple[Option, ...], Field(min_length=1, max_length=MOST_OPTIONS)]
 
     @model_validator(mode="after")
@@ -30,6 +31,9 @@ class WithOptions(MayNotApply):
 
     def number_of(self, option: str) -> str:
         return str(self.options.index(option) + 1)
+
+    def measure(self) -> Measure:
+        return Measure(self.key, self.name, self.type, options=self.options, asked_once=self.about == BOTH)
 
 
 class Choice(WithOptions):
@@ -60,9 +64,6 @@ class Choice(WithOptions):
 
     def example(self, number: int) -> str:
         return self.options[number % len(self.options)]
-
-    def measure(self) -> Measure:
-        return Measure(self.key, self.name, self.type, options=self.options, asked_once=self.about == BOTH)
 
 
 class Ticks(WithOptions):
@@ -103,6 +104,3 @@ class Ticks(WithOptions):
 
     def cell(self, answer: Answer) -> str | None:
         return None if answer is None else BETWEEN_TICKS.join(answer) or NONE
-
-    def measure(self) -> Measure:
-        return Measure(self.key, self.name, self.type, options=self.options, asked_once=self.about == BOTH)

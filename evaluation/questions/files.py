@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from evaluation.questions.presets import PRESETS, preset
-from evaluation.questions.rubric import Rubric, read_rubric
-from evaluation.questions.short_form import is_short, with_short_form
+from evaluation.questions.rubric import Rubric, is_short, read_rubric
+from evaluation.questions.short_form import with_short_form
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.files import File

@@ -105,8 +105,7 @@ class Rubric(BaseModel):
         """Its scales, as the short form lists them."""
         return [
             {"name": q.name, "definition": q.text, "labels": [label for _, label in q.points], "first": q.first}
-            for q in self.questions
-            if isinstance(q, Scale) and q.about == EACH
+            for q in scales_of(self)
         ]
 
     def without_wording(self) -> dict[str, Any]:
@@ -139,12 +138,21 @@ class ShortForm(BaseModel):
         return {"instructions": self.instructions, "questions": [*scales, PAPER_PREFERENCE]}
 
 
+def is_short(fields: dict[str, Any]) -> bool:
+    return "criteria" in fields and "questions" not in fields
+
+
+def scales_of(rubric: Rubric) -> list[Scale]:
+    """The questions that the short form lists."""
+    return [question for question in rubric.questions if isinstance(question, Scale) and question.about == EACH]
+
+
 def read_rubric(fields: object) -> Rubric:
     """From a file, a form or the API."""
     if not isinstance(fields, dict):
         raise InputError("A rubric is a JSON object with `instructions` and `questions`.")
     try:
-        if "criteria" in fields and "questions" not in fields:
+        if is_short(fields):
             fields = ShortForm.model_validate(fields).in_full()
         rubric = Rubric.model_validate({name: value for name, value in fields.items() if name != "criteria"})
     except ValidationError as error:

@@ -4,19 +4,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from evaluation.questions.base import EACH
-from evaluation.questions.rubric import Rubric, ShortForm, explained, read_rubric
-from evaluation.questions.scale import Scale
+from evaluation.questions.rubric import Rubric, ShortForm, explained, read_rubric, scales_of
 from groundhog_common.errors import InputError
-
-
-def is_short(fields: dict[str, Any]) -> bool:
-    return "criteria" in fields and "questions" not in fields
-
-
-def scales_of(rubric: Rubric) -> list[Scale]:
-    """The questions that the short form lists."""
-    return [question for question in rubric.questions if isinstance(question, Scale) and question.about == EACH]
 
 
 def with_short_form(rubric: Rubric, fields: dict[str, Any]) -> Rubric:
