@@ -9,7 +9,7 @@ from evaluation.export import methods_further as further
 from evaluation.export.methods_analysis import analysis_sentences
 from evaluation.export.methods_raters import exclusion_sentences, joining_sentences
 from evaluation.models import Rating, Study, TaskKind
-from evaluation.questions.base import BOTH, MayNotApply, Question
+from evaluation.questions.base import BOTH, Question
 from evaluation.questions.preference import Preference
 from evaluation.questions.rubric import Rubric
 from evaluation.stats.analysis import Results
@@ -22,7 +22,7 @@ from groundhog_common.text import counted, listed
 
 def methods_paragraph(study: Study, results: Results) -> str:
     design = results.design
-    not_applicable = any(isinstance(q, MayNotApply) and q.not_applicable for q in study.rubric.questions)
+    not_applicable = any(question.offers_not_applicable for question in study.rubric.questions)
     sentences = [
         *design_sentences(study, design),
         *question_sentences(study.rubric, design),

@@ -52,6 +52,10 @@ class Question(BaseModel, ABC):
             raise ValueError(f"the key {self.key!r} may have only small letters, digits and single underscores")
         return self
 
+    @property
+    def offers_not_applicable(self) -> bool:
+        return False
+
     def check_is_distinct(self, among: Sequence["Question"]) -> None:
         """`among` has this question too."""
         if sum(self.key == one.key or self.name.casefold() == one.name.casefold() for one in among) > 1:
@@ -112,6 +116,10 @@ class MayNotApply(Question):
     """A question that a rater may be allowed to call not applicable."""
 
     not_applicable: bool = False
+
+    @property
+    def offers_not_applicable(self) -> bool:
+        return self.not_applicable
 
     def in_words(self, answer: Answer) -> str:
         return "Not applicable" if answer is None else self.words_for(answer)

@@ -9,7 +9,7 @@ from evaluation.display.texts import Scene
 from evaluation.importing.content import Content
 from evaluation.models import Study, TaskKind
 from evaluation.questions.answers import Answers
-from evaluation.questions.base import EACH, NOT_APPLICABLE, Answer, MayNotApply, Question
+from evaluation.questions.base import EACH, NOT_APPLICABLE, Answer, Question
 from evaluation.questions.choice import NONE, Ticks, WithOptions
 from evaluation.questions.preference import Preference
 from evaluation.questions.scale import Number
@@ -32,7 +32,7 @@ def possible_answers(question: Question) -> dict[str, tuple[str, Answer]]:
         found = {number: (option, option) for number, option in question.numbered().items()}
     if isinstance(question, Ticks):
         found[NONE] = "None of these", []
-    if isinstance(question, MayNotApply) and question.not_applicable:
+    if question.offers_not_applicable:
         found[NOT_APPLICABLE] = "Not applicable", None
     return found
 

@@ -6,7 +6,7 @@ from evaluation.export.methods import wording_sentences
 from evaluation.export.reporting import people
 from evaluation.export.reporting.sheets import Section, Sheet, authors, entry, paragraph, quoted, still_open
 from evaluation.models import Statement, Study
-from evaluation.questions.base import MayNotApply, Question
+from evaluation.questions.base import Question
 from evaluation.questions.choice import Ticks, WithOptions
 from evaluation.questions.preference import Preference
 from evaluation.questions.scale import Number, Scale
@@ -54,5 +54,4 @@ def values_of(question: Question, design: Design) -> str:
         values = [*question.options, "None of these"] if isinstance(question, Ticks) else list(question.options)
     else:
         return question.summary()
-    offers_none = isinstance(question, MayNotApply) and question.not_applicable
-    return "; ".join([*values, "Not applicable"] if offers_none else values)
+    return "; ".join([*values, "Not applicable"] if question.offers_not_applicable else values)

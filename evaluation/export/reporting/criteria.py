@@ -3,7 +3,7 @@
 from evaluation.export import methods_analysis
 from evaluation.export.reporting.checklist import values_of
 from evaluation.export.reporting.sheets import Part, Section, entry, paragraph, quoted, still_open
-from evaluation.questions.base import BOTH, MayNotApply, Question
+from evaluation.questions.base import BOTH, Question
 from evaluation.questions.choice import WithOptions
 from evaluation.questions.preference import Preference
 from evaluation.questions.scale import Number
@@ -71,9 +71,7 @@ def aggregation(question: Question, measure: Measure) -> str:
         [
             "Each option counted as a scale from 0 to 1." if measure.options else "",
             "A system's ratings were averaged in each dialogue, and its score is the mean over the dialogues.",
-            "“Not applicable” counted as no answer."
-            if isinstance(question, MayNotApply) and question.not_applicable
-            else "",
+            "“Not applicable” counted as no answer." if question.offers_not_applicable else "",
         ]
     )
 
