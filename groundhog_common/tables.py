@@ -110,9 +110,13 @@ LATEX = str.maketrans(
 )
 
 
-def latex_cell(cell: Cell) -> str:
+def latex_text(text: str) -> str:
     # LaTeX joins two hyphens into a dash. NUL marks the place to part them, since braces would be escaped.
-    text = re.sub(r"-(?=-)", "\x00", one_line(cell.text)).translate(LATEX).replace("\x00", "-{}")
+    return re.sub(r"-(?=-)", "\x00", one_line(text)).translate(LATEX).replace("\x00", "-{}")
+
+
+def latex_cell(cell: Cell) -> str:
+    text = latex_text(cell.text)
     return text if cell.value is None else text.replace("-", "$-$")
 
 
@@ -121,7 +125,7 @@ def as_latex(tables: Sequence[Table], lead: Sequence[str] = ()) -> str:
     for table in tables:
         header, *rows = (" & ".join(row) + r" \\" for row in table.texts(latex_cell))
         columns = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
-        caption = latex_cell(Cell(f"{table.title}. {table.note}"))
+        caption = latex_text(f"{table.title}. {table.note}")
         body = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
         ending = [r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table*}"]
         blocks.append("\n".join([r"\begin{table*}", r"\centering\small", *body, *ending]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from groundhog_common.tables import Cell, latex_cell, markdown_text
+from groundhog_common.tables import latex_text, markdown_text
 
 
 class Part(NamedTuple):
@@ -81,28 +81,24 @@ def markdown_part(part: Part) -> str:
     return ("**Open:** " if part.kind == "open" else "") + "\n\n".join(lines)
 
 
-def latex(text: str) -> str:
-    return latex_cell(Cell(text))
-
-
 def as_latex(sheet: Sheet) -> str:
     """To be included in a paper. It needs no package."""
 
     def blocks() -> Iterator[str]:
-        yield rf"\section*{{{latex(sheet.title)}}}"
-        yield latex(sheet.note)
+        yield rf"\section*{{{latex_text(sheet.title)}}}"
+        yield latex_text(sheet.note)
         for section in sheet.sections:
             if section.title:
-                yield rf"\subsection*{{{latex(section.title)}}}"
+                yield rf"\subsection*{{{latex_text(section.title)}}}"
             for one in section.entries:
-                yield rf"\paragraph{{{one.number} {latex(one.heading)}.}}"
+                yield rf"\paragraph{{{one.number} {latex_text(one.heading)}.}}"
                 yield from map(latex_part, one.parts)
 
     return "\n\n".join(blocks()) + "\n"
 
 
 def latex_part(part: Part) -> str:
-    text = "\n\n".join(latex(line) for line in part.lines)
+    text = "\n\n".join(latex_text(line) for line in part.lines)
     if part.kind == "quoted":
         return f"\\begin{{quote}}\n{text}\n\\end{{quote}}"
     return rf"\textbf{{Open:}} {text}" if part.kind == "open" else text
