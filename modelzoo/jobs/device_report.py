@@ -9,8 +9,9 @@ from importlib.util import find_spec
 
 from groundhog_common import installing
 from groundhog_common.lifeline import start_child
-from modelzoo.jobs.placement import VISIBLE, allowed_gpus, workers_device
+from modelzoo.jobs.placement import allowed_gpus, workers_device
 from modelzoo.nn.options import DEVICE_VARIABLE
+from modelzoo.nn.visible import VISIBLE
 
 TRIAL_SECONDS = 120
 

@@ -9,11 +9,10 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 from groundhog_common.errors import InputError
-from groundhog_common.gpus import PYPI_CAPABILITY, Gpu, nvidia_gpus
+from groundhog_common.gpus import PYPI_CAPABILITY, Gpu
 from groundhog_common.text import counted
 from modelzoo.nn.options import DEVICE_VARIABLE, checked_device
-
-VISIBLE = "CUDA_VISIBLE_DEVICES"
+from modelzoo.nn.visible import VISIBLE, visible_gpus
 
 
 def workers_device() -> str:
@@ -29,19 +28,6 @@ def device_for(asked: str) -> str:
     """A job's own choice wins, but `cuda` keeps to the GPU that its worker was given."""
     own = workers_device()
     return own if asked in ("auto", own.partition(":")[0]) else asked
-
-
-def visible_gpus() -> dict[str, Gpu]:
-    """By their names for CUDA. A scheduler's names are passed on as they are, so a job never leaves its allotment."""
-    gpus = nvidia_gpus()
-    if VISIBLE not in os.environ or not gpus:
-        return {gpu.uuid: gpu for gpu in gpus}
-    found = {}
-    for name in filter(None, os.environ[VISIBLE].replace(" ", "").split(",")):
-        named = [gpu for index, gpu in enumerate(gpus) if name == str(index) or gpu.uuid.startswith(name)]
-        if named or name.startswith("MIG-"):
-            found[name] = named[0] if named else Gpu(name, "A slice of a GPU")
-    return found
 
 
 def allowed_gpus(device: str) -> dict[str, Gpu]:

@@ -8,8 +8,17 @@ from functools import cache
 import torch
 
 from groundhog_common.errors import InputError
-from groundhog_common.gpus import PYPI_DRIVER, TORCH_INDEX, nvidia_gpus, torch_build
+from groundhog_common.gpus import (
+    CU126_CAPABILITIES,
+    PYPI_CAPABILITY,
+    PYPI_DRIVER,
+    TORCH_INDEX,
+    Gpu,
+    nvidia_gpus,
+    torch_build,
+)
 from modelzoo.nn.options import DEVICE_VARIABLE
+from modelzoo.nn.visible import VISIBLE, visible_gpus
 
 CPU = torch.device("cpu")
 
@@ -39,7 +48,7 @@ def present_kind() -> str:
     """torch does not see a GPU whose driver is too old for it, so the driver is asked too."""
     if found := torch.accelerator.current_accelerator(check_available=True):
         return found.type
-    return "cuda" if os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1") and nvidia_gpus() else "cpu"
+    return "cuda" if os.environ.get(VISIBLE) not in ("", "-1") and nvidia_gpus() else "cpu"
 
 
 def fault_of(device: torch.device) -> str:
@@ -50,7 +59,7 @@ def fault_of(device: torch.device) -> str:
         cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
         if "out of memory" in cause:
             raise InputError("The GPU's memory is full. End what uses it, or choose another device.") from error
-        advice = what_to_install() if device.type == "cuda" else "Choose another device."
+        advice = what_to_install(device.index or 0) if device.type == "cuda" else "Choose another device."
         return f"torch {torch.__version__} cannot use {device.type} here ({cause}). {advice}"
     return ""
 
@@ -60,17 +69,29 @@ def compute_on(device: torch.device) -> None:
     (square @ square).sum().item()
 
 
-def what_to_install() -> str:
+def what_to_install(index: int) -> str:
+    """For the GPU with this number in CUDA."""
     if not (gpus := nvidia_gpus()):
         return "No NVIDIA driver answers on this machine. Install one, or choose another device."
-    build, (version, _, local) = torch_build(gpus), torch.__version__.partition("+")
+    usual, card = torch_build(gpus), dict(enumerate(visible_gpus().values())).get(index)
+    build = torch_build([card]) if card and leaves_out(usual, card) else usual
+    version, _, local = torch.__version__.partition("+")
     if build == "cpu":
         return f"Install NVIDIA's driver {PYPI_DRIVER} or newer. A card from before 2014 cannot be used at all."
     if local == build or (build == "pypi" and (torch.version.cuda or "").startswith("13.")):
         return "This build suits the card and its driver, so check both with nvidia-smi."
     source = "" if build == "pypi" else f" --index-url {TORCH_INDEX}/{build}"
     pip = f"{shlex.quote(sys.executable)} -m pip"
-    return f"Install the build for it: `{pip} uninstall -y torch && {pip} install torch=={version}{source}`."
+    cost = "" if build == usual else " That build cannot use every GPU here, so you may prefer another device."
+    return f"Install the build for it: `{pip} uninstall -y torch && {pip} install torch=={version}{source}`.{cost}"
+
+
+def leaves_out(build: str, card: Gpu) -> bool:
+    """The build for most of a host's cards may have no code for an older or a newer one."""
+    if not card.capability:  # not known of a slice of a GPU
+        return False
+    oldest, newest = CU126_CAPABILITIES
+    return card.capability < PYPI_CAPABILITY if build == "pypi" else not oldest <= card.capability <= newest
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from modelzoo.nn import devices
 from modelzoo.nn.fast import packed
 from tests.support.nvidia import H100, V100, with_gpus
 
+B200 = H100 | {"name": "NVIDIA B200", "compute_cap": "10.0"}
+
 choose = devices.best_device.__wrapped__
 
 
@@ -40,6 +42,27 @@ def test_a_gpu_that_torch_cannot_use_is_never_passed_over_in_silence(
     assert choose() == devices.CPU
     assert error[:20] in capsys.readouterr().out
     monkeypatch.setenv("GROUNDHOG_DEVICE", "cuda")
+    with pytest.raises(InputError, match=advice):
+        choose()
+
+
+@pytest.mark.parametrize(
+    ("gpus", "visible", "rank", "advice"),
+    [
+        ((B200, V100), "GPU-1", 0, "/cu126`. That build cannot use every GPU here"),
+        ((B200, V100), "0,1", 1, "/cu126`. That build cannot use every GPU here"),
+        ((B200, V100), "GPU-0", 0, "This build suits"),
+        ((V100, V100, B200), "GPU-2", 0, "This build suits"),
+        ((H100, V100), "GPU-0", 0, r"/cu126`\.$"),
+        ((H100, V100 | {"compute_cap": "3.7"}), "GPU-1", 0, "before 2014"),
+        ((H100,), "MIG-7", 0, "This build suits"),
+    ],
+)
+def test_the_advice_is_for_the_card_that_failed(monkeypatch, tmp_path, failing, gpus, visible, rank, advice):
+    with_gpus(monkeypatch, tmp_path, *gpus)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    monkeypatch.setenv("GROUNDHOG_DEVICE", f"cuda:{rank}")
+    failing("CUDA error: no kernel image is available")
     with pytest.raises(InputError, match=advice):
         choose()
 
