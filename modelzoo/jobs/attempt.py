@@ -23,10 +23,14 @@ class Superseded(Exception):
     """The job was cancelled, or another attempt has it."""
 
 
+def attempt_folder(job: Job) -> Path:
+    return job.folder / f"attempt-{job.attempt}"
+
+
 class Attempt(Progress):
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.folder: Path = job.folder / f"attempt-{job.attempt}"
+        self.folder = attempt_folder(job)
         self.pending: dict[str, Any] = {}
         self.reported = self.stage_started = time.monotonic()
         self.first = self.done = self.total = 0

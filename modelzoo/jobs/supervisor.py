@@ -23,6 +23,7 @@ from groundhog_common.free_memory import is_exhausting_memory
 from groundhog_common.lifeline import start_child
 from groundhog_common.text import storable
 from modelzoo.jobs import placement, queue
+from modelzoo.jobs.attempt import attempt_folder
 from modelzoo.jobs.params import TrainParams
 from modelzoo.jobs.requirements import parts_for
 from modelzoo.jobs.terminal import without_terminal_codes
@@ -56,7 +57,7 @@ def supervise(pk: int, stopping: threading.Event) -> None:
 
 
 def run_attempt(job: Job, stopping: threading.Event) -> None:
-    folder = job.folder / f"attempt-{job.attempt}"
+    folder = attempt_folder(job)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         status = install_and_run(job, folder, stopping)
