@@ -41,13 +41,13 @@ class TerminalProgress(Progress):
         self.bar.close()
 
 
-def follow(jobs: Iterable[Job], *, run_here: bool = True) -> None:
+def follow(jobs: Iterable[Job]) -> None:
     """Returns when all are done. With no worker running, this process works. A failure or Ctrl-C cancels the rest."""
     jobs = list(jobs)
     stopping = threading.Event()
     try:
         for job in jobs:
-            follow_one(job, stopping if run_here else None)
+            follow_one(job, stopping)
     except (KeyboardInterrupt, InputError):
         for job in jobs:
             with suppress(InputError):
