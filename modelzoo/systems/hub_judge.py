@@ -23,8 +23,6 @@ class HubJudge:
         device = best_device()
         self.hub = HubModel(source, "", Decoding(max_tokens=LINE_TOKENS), device, resolve_precision("auto", device))
         self.cache_name = cache_argument(self.hub.model)
-        ends = self.hub.model.generation_config.eos_token_id
-        self.ends = set(ends if isinstance(ends, list) else [ends])
 
     def encode(self, text: str) -> list[int]:
         return self.hub.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
@@ -54,7 +52,7 @@ class HubJudge:
             given = {"decoder_input_ids": self.tensor(unread)} if self.hub.seq2seq else self.causal_inputs(unread)
             output = self.hub.model(**given, **state, use_cache=True)
             state[self.cache_name], token = output[self.cache_name], int(output.logits[0, -1].argmax())
-            if token in self.ends or not {"\n", '"'}.isdisjoint(self.hub.tokenizer.decode([token])):
+            if token in self.hub.end_tokens or not {"\n", '"'}.isdisjoint(self.hub.tokenizer.decode([token])):
                 break
             tokens.append(token)
             unread = [token]

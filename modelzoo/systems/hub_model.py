@@ -57,6 +57,11 @@ class HubModel:
         if self.room < 64:
             raise InputError(f"{source} holds {window} tokens, too few for a prompt and {self.max_tokens} more.")
 
+    @property
+    def end_tokens(self) -> set[int]:
+        ends = self.model.generation_config.eos_token_id
+        return set(ends if isinstance(ends, list) else [ends])
+
     def ids(self, text: str) -> list[int]:
         """Only the template's special tokens are special; typed ones are text. A long prompt loses its start."""
         if self.tokenizer.chat_template:
@@ -104,6 +109,5 @@ class HubModel:
         return [self.answer(row, opening) for row in tokens[:, 1 if self.seq2seq else start :].tolist()]
 
     def answer(self, tokens: list[int], opening: str) -> Answer:
-        ends = self.model.generation_config.eos_token_id
-        cut_off = set(tokens).isdisjoint(ends if isinstance(ends, list) else [ends])
+        cut_off = self.end_tokens.isdisjoint(tokens)
         return written(decode_marking_reasoning(self.tokenizer, tokens), cut_off=cut_off, opening=opening)
