@@ -1,19 +1,16 @@
 """Trained models."""
 
-from typing import Any
-
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from groundhog_common.web.downloads import download, zipped_folder
-from modelzoo.models import Corpus, Experiment, Parser, Run, TrainedModel
+from modelzoo.models import Corpus, Experiment, Run, TrainedModel
 from modelzoo.scoring import input_use
 from modelzoo.views.charts import loss_chart
 from modelzoo.views.forms import TrainForm
 from modelzoo.views.jobs import job_form
-from modelzoo.workflows import artifacts, generate, train
+from modelzoo.workflows import generate, train
 
 
 def model_list(request: HttpRequest) -> HttpResponse:
@@ -50,10 +47,3 @@ def measure_inputs(request: HttpRequest, name: str) -> HttpResponse:
 
 def download_model(request: HttpRequest, name: str) -> HttpResponseBase:
     return download(zipped_folder(get_object_or_404(TrainedModel, name=name, ready=True).folder, name), f"{name}.zip")
-
-
-@require_POST
-def delete(request: HttpRequest, name: str, table: Any) -> HttpResponse:
-    artifacts.delete(get_object_or_404(table, name=name))
-    messages.success(request, f"{name} is deleted.")
-    return redirect("corpora" if table in (Corpus, Parser) else "models")
