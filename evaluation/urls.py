@@ -3,6 +3,7 @@ from django.urls import include, path
 from evaluation.views import (
     analysis,
     browse,
+    changes,
     join,
     judges,
     link,
@@ -38,7 +39,6 @@ study_patterns = [
     path("try/", try_out.try_out, name="study-try"),
     path("delete/", setup.delete, name="study-delete"),
     path("results/", results.results_page, name="study-results"),
-    path("results/<str:file>", results.study_file, name="study-file"),
     path("slices/", slices.slices_page, name="study-slices"),
     path("judges/", judges.judges_page, name="study-judges"),
     path("judges/<int:pk>/remove/", judges.remove, name="study-judge-remove"),
@@ -50,6 +50,9 @@ study_patterns = [
     path("pairs/", browse.tasks, name="study-pairs"),
     path("comments/", browse.comments, name="study-comments"),
 ]
+for pattern in study_patterns:
+    pattern.callback = changes.or_progress(pattern.callback)
+
 urlpatterns = [
     path("rate/<slug:handle>/", rate.rate, name="rate"),
     path("rate/<slug:handle>/<int:number>/", rate.rate, name="rate"),
@@ -60,6 +63,8 @@ urlpatterns = [
     path("study-of-runs/", new_study.study_of_runs, name="study-of-runs"),
     path("new-study/<slug:token>/", new_study.preview, name="study-preview"),
     path("studies/<str:name>/", include(study_patterns)),
+    path("studies/<str:name>/results/<str:file>", results.study_file, name="study-file"),
+    path("changes/", changes.progress, name="changes"),
     path("analyze/", analysis.upload_ratings, name="analyze"),
     path("analyze/<slug:token>/", analysis.analysis_page, name="analysis"),
     path("analyze/<slug:token>/<str:file>", analysis.analysis_file, name="analysis-file"),

@@ -1,6 +1,5 @@
 """The web server, with a worker beside it where the queue is embedded."""
 
-import logging
 import secrets
 import signal
 import subprocess
@@ -12,24 +11,20 @@ from typing import Any
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import DatabaseError, InterfaceError, connection
 from filelock import FileLock, Timeout
 from waitress.server import BaseWSGIServer
 
-from evaluation.collecting.assign import expire_holds
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.lifeline import start_child
 from groundhog_common.web.addresses import remember_address
-from groundhog_common.web.throttle.limiting import drop_ended_windows
-from groundhog_web import oversize
+from groundhog_web import oversize, upkeep
 from modelzoo.jobs import queue
 from modelzoo.jobs.placement import check_workers_device
 
 THREADS = 6
 RESTART_SECONDS = 2
 STOP_SECONDS = 15
-EXPIRY_SECONDS = 20
 
 
 def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bool) -> None:
@@ -59,7 +54,7 @@ def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bo
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
     remember_address(f"http://{shown}:{getattr(server, 'effective_port', port)}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with marked_as_running(), holds_expiring(), worker_kept_running() if with_worker else nullcontext():
+    with marked_as_running(), upkeep.running(), worker_kept_running() if with_worker else nullcontext():
         on_ready()
         server.run()
         server.close()  # frees the port at once; the worker may take seconds to stop
@@ -78,28 +73,6 @@ def server_is_running() -> bool:
         except Timeout:
             return True
     return False
-
-
-@contextmanager
-def holds_expiring() -> Iterator[None]:
-    stopping = threading.Event()
-
-    def expire() -> None:
-        while not stopping.is_set():
-            try:
-                expire_holds()
-                drop_ended_windows()
-            except (DatabaseError, InterfaceError) as error:
-                logging.getLogger(__name__).warning("Idle raters' tasks will be given out later: %s", error)
-            finally:
-                connection.close()
-            stopping.wait(EXPIRY_SECONDS)
-
-    threading.Thread(target=expire, daemon=True).start()
-    try:
-        yield
-    finally:
-        stopping.set()
 
 
 @contextmanager

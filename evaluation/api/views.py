@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db import transaction
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -18,6 +17,7 @@ from evaluation.api import serializers as shapes
 from evaluation.api.further import FurtherRoutes
 from evaluation.api.practice import PracticeSerializer, expected_answers
 from evaluation.api.serializers import in_the_apis_words
+from evaluation.collecting import changes
 from evaluation.export import downloads, reports
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import FOR_OUTPUTS, FOR_RATINGS, parse_choices
@@ -27,7 +27,7 @@ from evaluation.models import Rater, Study
 from evaluation.questions.presets import DEFAULT, PRESETS, preset
 from evaluation.raters import erasure, exclusion, invitations, quality, roster
 from evaluation.results.files import file_results, ratings_and_judges
-from evaluation.studies import create, drafts, lifecycle, practice, sources
+from evaluation.studies import create, deleting, drafts, lifecycle, practice, sources
 from evaluation.studies.copy import copy_study
 from evaluation.studies.rubrics import change_rubric
 from groundhog_common.web.api import FILE_RESPONSE, validated
@@ -45,8 +45,11 @@ class Studies(FurtherRoutes):
     serializer_class = shapes.StudySerializer
     parser_classes = [BoundedJSONParser, MultiPartParser]
 
+    def get_object(self) -> Study:
+        return changes.whole(super().get_object())
+
     def shown(self, study: Study, status: int = 200) -> Response:
-        return Response(shapes.StudySerializer(Study.objects.get(pk=study.pk)).data, status)
+        return Response(shapes.StudySerializer(changes.whole(Study.objects.get(pk=study.pk))).data, status)
 
     @extend_schema(
         request=shapes.NewStudySerializer, responses={200: shapes.DryRunSerializer, 201: shapes.StudySerializer}
@@ -77,14 +80,11 @@ class Studies(FurtherRoutes):
     def partial_update(self, request: Request, name: str) -> Response:
         """Changes settings, or pauses, closes or opens the study."""
         study, fields = self.get_object(), validated(shapes.StudyChangeSerializer, request, partial=True)
-        with transaction.atomic():
-            if "state" in fields:
-                lifecycle.change_state(study.pk, fields.pop("state"))
-            return self.shown(lifecycle.change_options(study.pk, **fields))
+        return self.shown(lifecycle.change_options(study.pk, **fields))
 
     @extend_schema(parameters=[OpenApiParameter("confirm", description="The study's name, if it has ratings.")])
     def destroy(self, request: Request, name: str) -> Response:
-        lifecycle.delete_study(self.get_object().pk, request.query_params.get("confirm", ""))
+        deleting.delete_study(self.get_object().pk, request.query_params.get("confirm", ""))
         return Response(status=204)
 
     @extend_schema(responses=rubrics.RubricHistorySerializer)
@@ -142,7 +142,7 @@ class Raters(GenericViewSet):
     lookup_value_regex = r"\d+"
 
     def study(self) -> Study:
-        return get_object_or_404(Study.objects.listed(), name=self.kwargs["name"])
+        return changes.whole(get_object_or_404(Study.objects.listed(), name=self.kwargs["name"]))
 
     def rater(self) -> Rater:
         return get_object_or_404(self.study().raters, pk=self.kwargs["pk"])

@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Value
 from django.http import Http404
 from django.utils import timezone
 
@@ -14,6 +14,7 @@ from evaluation.collecting.places import HOLD
 from evaluation.models import DONE, Assignment, AssignmentState, Rater, Study, StudyState, Task, TaskKind
 from evaluation.stats.records import A, B
 from groundhog_common.web import sql
+from groundhog_common.web.pacing import PORTION, Turns, portions
 
 HOLD_WHILE_OTHERS_WAIT = timedelta(minutes=2)
 LOOK_AHEAD = 100  # tasks of one output, among which a rater gets the system that they are furthest behind on
@@ -37,7 +38,7 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
         if holder == rater.pk and (held := queries.assignment_numbered(rater, number)):
             return hold_again(held, now)
     if urgent:
-        take_back(study, rater, [pk for pk, _, _ in urgent])
+        take_back(study, rater, [pk for pk, _, _ in urgent[:PORTION]])
     task = free_task(study, rater)
     idle_since = now - HOLD_WHILE_OTHERS_WAIT
     if task is None and (idle := takeable(study.assignments.filter(seen_at__lt=idle_since), rater).first()):
@@ -63,14 +64,20 @@ def renew(study: Study, rater: Rater, on_screen: Assignment) -> None:
 def expire_holds() -> None:
     """The server calls it now and then. A late rating may wait for a held place in a study where nobody is at work."""
     for running in Study.objects.filter(state__in=(StudyState.OPEN, StudyState.PAUSED)).only("pk"):
-        long_ago = timezone.now() - HOLD
-        stale = running.assignments.filter(state=AssignmentState.HELD, seen_at__lt=long_ago)
-        away = places.holders(running).filter(outcome="", seen_at__lt=long_ago)
-        if stale.exists() or away.exists():
-            with suppress(Http404), places.locked(pk=running.pk) as study:  # it may just have been deleted
-                places.release_all_of(study, list(away.values_list("pk", flat=True)))
-                places.release(study, stale)
-                stopping.stop_if_decided(study)
+        with suppress(Http404):  # it may just have been deleted
+            expire_holds_of(running)
+
+
+def expire_holds_of(running: Study) -> None:
+    long_ago, turns = timezone.now() - HOLD, Turns()
+    stale = running.assignments.filter(state=AssignmentState.HELD, seen_at__lt=long_ago)
+    away = places.holders(running).filter(outcome="", seen_at__lt=long_ago)
+    sizes = dict(stale.values_list("rater", Value(1))) | dict(away.values_list("pk", "share"))
+    for raters in portions(sizes, lambda rater: sizes[rater] or 1):
+        with turns.take(), places.locked(pk=running.pk) as study:
+            places.release_all_of(study, list(away.filter(pk__in=raters).values_list("pk", flat=True)))
+            places.release(study, stale.filter(rater__in=raters))
+            stopping.stop_if_decided(study)
 
 
 def take_back(study: Study, rater: Rater, holds: list[int]) -> None:

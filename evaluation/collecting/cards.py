@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from evaluation.collecting.question_html import Arrangement, rubric_html
 from evaluation.display.markdown import markdown_html
 from evaluation.display.texts import Scene
-from evaluation.importing.content import Content, Conversation, transcript
+from evaluation.importing.content import Content, Conversation, plain_text
 from evaluation.models.reasons import SkipCategory
 from evaluation.questions.answers import SIDES
 from evaluation.questions.rubric import PAPER_PREFERENCE, Rubric
@@ -96,10 +96,6 @@ def make_card(
         comment=values.get("comment", ""),
         skip=skip_html(rubric.task_noun, noun, values.get("skip_category", ""), values.get("skip_reason", "")),
     )
-
-
-def plain_text(content: Content) -> str:
-    return transcript(content.turns) if isinstance(content, Conversation) else content
 
 
 def as_html(text: str, markdown: bool) -> SafeString:

@@ -4,21 +4,45 @@ The study has a task for all of its budget from the start, so places, shares and
 other. Each is a stand-in until a rater is about to get it, and only then is its pair chosen.
 """
 
-import numpy as np
-from django.db.models import Exists, OuterRef, Q
+import copy
+from functools import lru_cache, partial
 
-from evaluation.collecting import places, queries
+import numpy as np
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q
+
+from evaluation.collecting import changes, places, queries
 from evaluation.models import Item, Matchup, Output, Study, Task
+from evaluation.models.tasks import compared
 from evaluation.stats.best import Contest, Record
+from groundhog_common.web import sql
+from groundhog_common.web.pacing import Walk
+
+
+class Remembered:
+    """A contest as this process last saw it committed. 200 systems have too many matchups to read for each save."""
+
+    def __init__(self, systems: int) -> None:
+        self.latest = 0, Contest(systems)  # with the revision of its newest matchup
+
+
+@lru_cache(maxsize=16)
+def remembered(study: int, created_at: object, systems: int) -> Remembered:
+    return Remembered(systems)
 
 
 def contest_of(study: Study) -> tuple[Contest, list[int]]:
     """With the id of each of its systems."""
     systems = queries.system_ids(study)
-    a, b, chosen, possible, *record = np.array(queries.matchups(study), float).T
-    contest, pairs = Contest(len(systems)), np.searchsorted(systems, np.array([a, b]))
-    contest.plan(pairs[0], pairs[1], chosen, possible)
-    contest.enter(pairs[0], pairs[1], Record(*record))
+    memory = remembered(study.pk, study.created_at, len(systems))
+    since, contest = copy.deepcopy(memory.latest)
+    # Outside the lock, a matchup of a new system may have come since the systems were read.
+    if changed := [row for row in queries.matchups_since(study, since) if max(row[1:3]) <= systems[-1]]:
+        revisions, a, b, chosen, possible, *record = np.array(changed, float).T
+        pairs = np.searchsorted(systems, np.array([a, b]))
+        contest.plan(pairs[0], pairs[1], chosen, possible)
+        contest.enter(pairs[0], pairs[1], Record(*record))
+        transaction.on_commit(partial(setattr, memory, "latest", (int(revisions.max()), copy.deepcopy(contest))))
     return contest, systems
 
 
@@ -31,11 +55,27 @@ def remaining_names(study: Study) -> list[str]:
 def review(study: Study) -> bool:
     """Returns whether it is decided. Stand-ins have places only for as long as there is a pair to choose."""
     contest, _ = contest_of(study)
-    if contest.next_pair():
-        places.restore_stand_ins(study)
-    else:
-        places.withdraw_stand_ins(study)
+    goes_on = contest.next_pair() is not None
+    if queries.has_stand_ins(study, with_places=not goes_on):
+        action = "restore-stand-ins" if goes_on else "withdraw-stand-ins"
+        changes.begin(study, "Updating the contest", [changes.walk(action, study.task_count)])
     return contest.is_decided()
+
+
+def withdraw_some(study: Study, walk: Walk) -> None:
+    """There is no pair left to choose for them."""
+    ids = walk.any(study.tasks.filter(stand_in=True, needed__gt=0))
+    places.resize(study, Task.objects.filter(pk__in=ids), 0, 0)
+
+
+def restore_some(study: Study, walk: Walk) -> None:
+    """A system has come back in, by a correction, an exclusion or a rating that was still out."""
+    tasks = Task.objects.filter(pk__in=walk.any(study.tasks.filter(stand_in=True, needed=0)))
+    rows = []
+    for pk, position in tasks.values_list("pk", "position"):
+        needed = study.ratings_per_pair + (position * 37 % 100 < study.percent_twice)  # spread evenly
+        rows.append((pk, needed, needed))
+    places.set_needed(study, rows)
 
 
 def choose_pair(study: Study, task: Task) -> None:
@@ -47,19 +87,20 @@ def choose_pair(study: Study, task: Task) -> None:
     pair = contest.next_pair() or contest.pair_among(range(len(systems)))
     assert pair is not None  # the budget is never more than all systems can have
     both = [systems[number] for number in pair]
-    matchup = study.matchups.get(a__in=both, b__in=both)
+    matchup = Matchup.objects.get(a__in=both, b__in=both)
     item, steps = next_item(matchup)
     task.item, matchup.chosen, matchup.cursor = item, matchup.chosen + 1, steps + 1
-    matchup.save(update_fields=["chosen", "cursor"])
+    places.save_changes(study)
+    matchup.revision = study.revision
+    sql.update(matchup, "chosen", "cursor", "revision")
 
     outputs = {output.system_id: output for output in item.outputs.filter(system__in=both)}
     task.a, task.b = outputs[matchup.a_id], outputs[matchup.b_id]
-    task.compare_outputs()
+    task.identical, task.longer = compared(*(output.shown_content for output in task.outputs))
     task.stand_in, task.matchup = False, matchup
-    task.save(update_fields=["item", "a", "b", "identical", "longer", "stand_in", "matchup"])
-    contest.plan(*pair, matchup.chosen, matchup.possible)
-    if not contest.next_pair():
-        places.withdraw_stand_ins(study)
+    sql.update(task, "item", "a", "b", "identical", "longer", "stand_in", "matchup")
+    if matchup.chosen >= matchup.possible and not study.changing:  # it may have been the last pair that there is
+        review(study)
 
 
 def next_item(matchup: Matchup) -> tuple[Item, int]:
@@ -67,7 +108,9 @@ def next_item(matchup: Matchup) -> tuple[Item, int]:
     items = Item.objects.filter(study=matchup.study_id, position__isnull=False).order_by("position")
     for system in (matchup.a_id, matchup.b_id):
         items = items.filter(Exists(Output.objects.filter(item=OuterRef("pk"), system=system)))
-    items = items.exclude(Exists(matchup.tasks.filter(item=OuterRef("pk"))))
+    # Adding 0 keeps SQLite on the item's index. The matchup's leads through all of its tasks.
+    met = Task.objects.filter(item=OuterRef("pk")).alias(of=F("matchup") + 0).filter(of=matchup.pk)
+    items = items.exclude(Exists(met))
     start, lap = matchup.start, matchup.lap
     stretches = (  # each with what turns a position into steps
         (Q(position__gte=start, position__lt=lap), -start),

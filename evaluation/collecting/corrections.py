@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from evaluation.collecting import matchups, places
+from evaluation.collecting import evidence, places
 from evaluation.models import OtherAnswer, Rater, Rating, StoredAnswers, Study, Task
 from evaluation.questions.answers import Answers, agree
 
@@ -70,12 +70,12 @@ def correct(study: Study, rating: Rating, judgement: Judgement, corrects: int) -
 def replace_answers(study: Study, rating: Rating, judgement: Judgement, at: datetime) -> None:
     passed = judgement.passes(rating.assignment.task, study)
     Rating.objects.filter(pk=rating.pk).update(rated_at=at, passed=passed, **asdict(judgement))
-    matchups.recount(study, [rating.assignment.task])
+    evidence.recount(study, [rating.assignment.task])
 
 
-def apply_waiting(study: Study) -> None:
+def apply_waiting(study: Study, assignments: list[int]) -> None:
     """Each correction changes places with its rating, so the history stays as long and open forms stay current."""
-    for correction in waiting().filter(rating__assignment__study=study).select_related("rating__assignment__task"):
+    for correction in waiting().filter(rating__assignment__in=assignments).select_related("rating__assignment__task"):
         if is_sealed(rating := correction.rating):
             continue
         replace_answers(study, rating, Judgement.of(correction), correction.rated_at)

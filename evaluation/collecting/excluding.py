@@ -1,11 +1,12 @@
 """Takes a rater's ratings out of the results, by the admin's word or by the study's rule. Call it under the lock."""
 
-from django.db.models import Q
+from django.db.models import F, Value
 
-from evaluation.collecting import checks, places
-from evaluation.models import AssignmentState, ExclusionEvent, Rater, Study, TaskKind
+from evaluation.collecting import changes, checks, places
+from evaluation.models import ExclusionEvent, Rater, Study, Task
 from evaluation.models.reasons import ExclusionCategory
 from groundhog_common.text import counted
+from groundhog_common.web.pacing import PORTION, Walk
 
 BY_RULE = "the study's rule"  # no admin's name has a space
 
@@ -17,8 +18,22 @@ def record(study: Study, rater: Rater, reason: str, by: str, category: str) -> N
     ExclusionEvent.objects.create(rater=rater, reason=reason, category=category, by=by)
     if reason:
         places.release_all_of(study, [rater.pk])
-    places.settle(study, study.tasks.filter(assignments__rater=rater), restored=None if reason else rater)
+    steps = [changes.walk("settle-rater", rater.served, pk=rater.pk), changes.step("decide-again")]
+    changes.begin(study, "Excluding a rater" if reason else "Including a rater again", steps)
     rater.refresh_from_db(fields=["cursor"])
+
+
+def settle_some(study: Study, walk: Walk, pk: int) -> None:
+    if rater := study.raters.filter(pk=pk).first():
+        tasks = Task.objects.filter(assignments__in=some_assignments(rater, walk))
+        places.settle(study, tasks, restored=None if rater.exclusion else rater)
+    else:
+        walk.ended = True
+
+
+def some_assignments(rater: Rater, walk: Walk) -> list[int]:
+    """Few enough that their tasks can be settled in one turn."""
+    return walk.next(rater.assignments.all(), "number", 1 + F("task__needed") / 5)
 
 
 def apply_rule(study: Study, rater: Rater) -> None:
@@ -31,10 +46,8 @@ def apply_rule(study: Study, rater: Rater) -> None:
         record(study, rater, reason, BY_RULE, ExclusionCategory.FAILED_CHECKS)
 
 
-def apply_rule_to_all(study: Study) -> None:
+def apply_rule_to_some(study: Study, walk: Walk) -> None:
     """For answers that came while the study was closed."""
-    if study.exclude_after:
-        not_passed = Q(rating__passed=False) | Q(state=AssignmentState.SKIPPED)
-        failing = study.assignments.filter(not_passed, task__kind=TaskKind.CHECK).values("rater")
-        for rater in study.raters.filter(pk__in=failing) | study.raters.exclude(exclusion=""):
-            apply_rule(study, rater)
+    # Each may be excluded, and give up a share.
+    for rater in Rater.objects.filter(pk__in=walk.next(study.raters.all(), weight=Value(PORTION // 4))):
+        apply_rule(study, rater)

@@ -1,19 +1,16 @@
 """A task's places, each free, reserved, held or filled. Only this module counts them, under the study's lock."""
 
-import math
-import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Sum, When
-from django.db.models.lookups import LessThan
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from evaluation.collecting import matchups
+from evaluation.collecting import evidence
 from evaluation.models import (
     Assignment,
     AssignmentState,
@@ -36,7 +33,7 @@ AT_A_TIME = 200  # tasks in one query
 def locked(*, pk: int) -> Iterator[Study]:
     """PostgreSQL locks the row; SQLite's IMMEDIATE transaction locks the database."""
     with transaction.atomic():
-        yield get_object_or_404(Study.objects.select_for_update(no_key=True), pk=pk)
+        yield get_object_or_404(Study.objects.select_for_update(no_key=True), ~Q(state=StudyState.DELETING), pk=pk)
 
 
 def save_changes(study: Study, *fields: str) -> None:
@@ -44,89 +41,63 @@ def save_changes(study: Study, *fields: str) -> None:
     sql.update(study, "revision", "places_filled", *fields)
 
 
-def rated_twice(study: Study, tasks: int) -> int:
-    return math.ceil(tasks * study.percent_twice / 100)
+def set_needed(study: Study, rows: Sequence[Sequence[int]]) -> None:
+    """Each row has a task's id, its `needed` and its `planned`."""
+    by_size: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for pk, needed, planned in rows:
+        by_size[needed, planned].append(pk)
+    for (needed, planned), ids in by_size.items():
+        resize(study, Task.objects.filter(pk__in=ids), needed, planned)
 
 
-def plan(study: Study, tasks: Sequence[Task]) -> int:
-    """Sets how many ratings each of a round's tasks needs, and returns their sum. It saves nothing."""
-    twice = set(random.Random(study.seed).sample(range(len(tasks)), rated_twice(study, len(tasks))))
-    planned: Counter[tuple[object, ...]] = Counter()
-
-    def dialogue_and_systems(task: Task) -> tuple[object, ...]:
-        if study.find_best:
-            return (task.position,)  # two systems meet once on a dialogue, whatever the stand-ins are
-        return task.item.dialogue, *(output.system and output.system.name for output in task.outputs)
-
-    for place, task in enumerate(tasks):
-        task.needed = task.free = study.ratings_per_pair + (place in twice)
-        planned[dialogue_and_systems(task)] += task.needed
-    for task in tasks:
-        task.planned = planned[dialogue_and_systems(task)]
-    return planned.total()
-
-
-def plan_again(study: Study) -> None:
-    for one in study.rounds.filter(sealed_at=None).only("pk"):
-        tasks = list(one.tasks.select_related("item", "a__system", "b__system").order_by("position"))
-        plan(study, tasks)
-        Task.objects.bulk_update(tasks, ["needed", "free", "planned"], batch_size=200)
-    study.raters.update(cursor=0)
-    count_places(study)
-    reserved = Reservation.objects.filter(rater__study=study)
-    settle(study, study.tasks.filter(Q(pk__in=study.assignments.values("task")) | Q(pk__in=reserved.values("task"))))
-
-
-def count_places(study: Study) -> None:
-    study.places = study.tasks.aggregate(places=Sum("needed", default=0))["places"]
-    save_changes(study, "places")
-
-
-def withdraw_stand_ins(study: Study) -> None:
-    """There is no pair left to choose for them."""
-    if study.tasks.filter(stand_in=True, needed__gt=0).update(needed=0, free=0):
-        Reservation.objects.filter(task__study=study, task__stand_in=True).delete()
-        count_places(study)
-
-
-def restore_stand_ins(study: Study) -> None:
-    """A system has come back in, by a correction, an exclusion or a rating that was still out."""
-    twice = LessThan(F("position") * 37 % 100, study.percent_twice)  # spread evenly
-    wanted = (
-        study.ratings_per_pair + Case(When(twice, then=1), default=0) if study.percent_twice else study.ratings_per_pair
+def resize(study: Study, tasks: QuerySet[Task], needed: int, planned: int) -> None:
+    """`tasks` are chosen by their ids."""
+    before = tasks.aggregate(tasks=Count("pk"), places=Sum("needed", default=0), first=Min("position", default=0))
+    study.places += needed * before["tasks"] - before["places"]
+    tasks.update(needed=needed, free=needed, planned=planned)
+    if needed:
+        offer_from(study, before["first"])
+    else:
+        Reservation.objects.filter(task__in=tasks).delete()
+    taken = Exists(Assignment.objects.filter(task=OuterRef("pk"))) | Exists(
+        Reservation.objects.filter(task=OuterRef("pk"))
     )
-    if study.tasks.filter(stand_in=True, needed=0).update(needed=wanted, free=wanted, planned=wanted):
-        study.raters.update(cursor=0)
-        count_places(study)
+    settle(study, tasks.filter(taken))
 
 
 def seal(study: Study, tasks: QuerySet[Task]) -> None:
-    """No further rating can begin to count. None of the places may be held."""
+    """No further rating can begin to count. `tasks` are chosen by their ids."""
+    # A rater's exclusion by the study's rule may have freed a place since the round was seen to have ended.
+    Assignment.objects.filter(task__in=tasks, state=AssignmentState.HELD).update(state=AssignmentState.LAPSED)
+    Reservation.objects.filter(task__in=tasks).delete()
     uncounted = Rating.objects.filter(assignment__task__in=tasks, counted=False)
     uncounted.update(after_round=True)
     # An excluded rater's rating keeps the place that it left empty, so that the exclusion can still be undone.
     # Of several, the latest had it last.
     empty = dict(tasks.filter(filled__lt=F("needed")).values_list("pk", F("needed") - F("filled")))
+    study.places -= sum(empty.values())
     left_out = uncounted.filter(after_close=False, over_cap=False).exclude(assignment__rater__exclusion="")
-    for pk, task in list(left_out.order_by("-pk").values_list("pk", "assignment__task")):
+    keeping = []
+    for pk, task in left_out.order_by("-pk").values_list("pk", "assignment__task"):
         if empty.get(task):
             empty[task] -= 1
-            Rating.objects.filter(pk=pk).update(after_round=False)
+            keeping.append(pk)
+    Rating.objects.filter(pk__in=keeping).update(after_round=False)
     tasks.update(sealed=True, needed=F("filled"), free=0)
-    count_places(study)
+    save_changes(study, "places")
 
 
-def add_extras(study: Study, tasks: Sequence[Task], extra: int) -> None:
-    """Of sealed tasks. The ratings in these places never count."""
-    for task in tasks:
-        task.extra += extra
-        sql.update(task, "extra")
+def add_extras(study: Study, rows: Sequence[int], extra: int) -> None:
+    """`rows` are the ids of sealed tasks. The ratings in these places never count."""
+    tasks = Task.objects.filter(pk__in=rows)
+    tasks.update(extra=F("extra") + extra)
     settle(study, tasks)
 
 
-def drop_empty_extras(study: Study) -> None:
-    study.tasks.filter(sealed=True).update(extra=F("extra") + F("filled") - F("needed"), needed=F("filled"), free=0)
-    count_places(study)
+def drop_empty_extras(study: Study, sealed: QuerySet[Task]) -> None:
+    study.places -= sealed.aggregate(empty=Sum(F("needed") - F("filled"), default=0))["empty"]
+    sealed.update(extra=F("extra") + F("filled") - F("needed"), needed=F("filled"), free=0)
+    save_changes(study, "places")
 
 
 def reserve(rater: Rater, tasks: Sequence[int]) -> None:
@@ -150,7 +121,7 @@ def fill_held(study: Study, task: Task) -> None:
     task.filled += 1
     sql.update(task, "filled")
     study.places_filled += 1
-    matchups.recount(study, [task])
+    evidence.recount(study, [task])
     save_changes(study)
 
 
@@ -163,9 +134,14 @@ def settle(study: Study, tasks: Iterable[Task], restored: Rater | None = None) -
     for start in range(0, len(main), AT_A_TIME):
         settle_some(study, main[start : start + AT_A_TIME], restored)
     if with_room := [task.position for task in main if task.free]:
-        study.raters.filter(cursor__gt=min(with_room)).update(cursor=min(with_room))
-    matchups.recount(study, main)
+        offer_from(study, min(with_room))
+    evidence.recount(study, main)
     save_changes(study, "places")
+
+
+def offer_from(study: Study, position: int) -> None:
+    """A place has come free there."""
+    study.raters.filter(cursor__gt=position).update(cursor=position)
 
 
 def settle_some(study: Study, tasks: Sequence[Task], restored: Rater | None) -> None:
@@ -195,8 +171,10 @@ def settle_some(study: Study, tasks: Sequence[Task], restored: Rater | None) -> 
         needed, filled = len(sealed_in[task.pk]) + room, len(sealed_in[task.pk]) + len(own)
         study.places += needed - task.needed
         study.places_filled += filled - task.filled
-        task.needed, task.filled, task.free = needed, filled, max(needed - filled - kept[task.pk], 0)
-        sql.update(task, "needed", "filled", "free")
+        now = needed, filled, max(needed - filled - kept[task.pk], 0)
+        if now != (task.needed, task.filled, task.free):
+            task.needed, task.filled, task.free = now
+            sql.update(task, "needed", "filled", "free")
     mark(ratings, "counted", set(counting))
     if sealed:
         mark(ratings, "extra", set(extras))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db import connection
 
-from evaluation.models import Assignment, Item, Output, Rater, Study, Task
+from evaluation.models import Assignment, Item, Output, Rater, Study, StudyState, Task
 from groundhog_common.web import sql
 
 TEXTS = {"i": Item, "a": Output, "b": Output}
@@ -42,7 +42,7 @@ def lock_study_of(handle: str) -> tuple[Study, Rater] | None:
     where = "FROM evaluation_study s WHERE s.id = (SELECT study_id FROM evaluation_rater WHERE handle = %s)"
     study = sql.select({"s": Study}, f"{where} {lock}", handle)
     rater = sql.select({"r": Rater}, "FROM evaluation_rater r WHERE r.handle = %s", handle)
-    return (study[0], rater[0]) if study and rater else None
+    return (study[0], rater[0]) if study and rater and study[0].state != StudyState.DELETING else None
 
 
 def assignment_numbered(rater: Rater, number: int) -> Assignment | None:
@@ -116,7 +116,15 @@ def system_ids(study: Study) -> list[int]:
     return [pk for (pk,) in sql.fetch("SELECT id FROM evaluation_system WHERE study_id = %s ORDER BY id", study.pk)]
 
 
-def matchups(study: Study) -> list[tuple[float, ...]]:
+def matchups_since(study: Study, revision: int) -> list[tuple[float, ...]]:
     """The last four are a stats.best.Record."""
-    columns = "a_id, b_id, chosen, possible, dialogues, lead, for_a, for_b"
-    return sql.fetch(f"SELECT {columns} FROM evaluation_matchup WHERE study_id = %s", study.pk)
+    columns = "revision, a_id, b_id, chosen, possible, dialogues, lead, for_a, for_b"
+    statement = f"SELECT {columns} FROM evaluation_matchup WHERE study_id = %s AND revision >= %s"
+    return sql.fetch(statement, study.pk, revision)
+
+
+def has_stand_ins(study: Study, *, with_places: bool) -> bool:
+    needed = "needed > 0" if with_places else "needed = 0"
+    return bool(
+        sql.fetch(f"SELECT 1 FROM evaluation_task WHERE study_id = %s AND stand_in AND {needed} LIMIT 1", study.pk)
+    )

@@ -18,6 +18,7 @@ from groundhog_common.sampling import draw
 from groundhog_common.web import sql
 
 FEWEST_SKIPS_ALLOWED = 5  # or as many as the share has tasks
+FURTHEST_LOOK = 5000  # tasks
 
 
 def checks_in(study: Study, share: int) -> int:
@@ -31,7 +32,7 @@ def reserve(study: Study, rater: Rater, wanted: int) -> int:
     """Returns how many places it found."""
     # Among this many, those that lack the most ratings can go first. Then the study does not end on a few tasks that
     # each need several more people.
-    ahead = queries.unmet_free_tasks(rater, assign.LOOK_AHEAD + 2 * wanted * study.ratings_per_pair)
+    ahead = queries.unmet_free_tasks(rater, min(assign.LOOK_AHEAD + 2 * wanted * study.ratings_per_pair, FURTHEST_LOOK))
     if study.ratings_per_pair > 1 and not study.find_best:
         random.shuffle(ahead)  # so that people overlap with many others, and not in closed groups
     # A contest learns from a task only when it is complete, so there those that lack the fewest go first.

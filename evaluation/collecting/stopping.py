@@ -1,38 +1,29 @@
 """Closes a study that stops when decided or finds the best, and lets go those who are at work in any that ends."""
 
-import numpy as np
-from django.db.models import Avg, Count, F, Max, QuerySet
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from evaluation.collecting import contest, places
-from evaluation.models import Rater, Rating, Study, StudyState, Way
-from evaluation.stats import anytime
+from evaluation.collecting import changes, contest, evidence, places
+from evaluation.models import Rater, Study, StudyState, Way
+from groundhog_common.web.pacing import Walk
 
 
 def is_decided(study: Study) -> bool:
-    if study.find_best:
-        return contest.contest_of(study)[0].is_decided()
-    completed = (
-        Rating.objects.filter(assignment__study=study, counted=True)
-        .values("assignment__task__item__dialogue")
-        .annotate(mean=Avg("preference"), ratings=Count("pk"), planned=Max("assignment__task__planned"))
-        .filter(ratings__gte=F("planned"))
-    )
-    preference = study.rubric.lead_preference
-    assert preference is not None  # no other study can be set to stop
-    return anytime.decided(np.array(list(completed.values_list("mean", flat=True)), float) / preference.steps)
+    return contest.contest_of(study)[0].is_decided() if study.find_best else evidence.is_decided(study)
 
 
 def stop_if_decided(study: Study) -> None:
+    if study.changing:  # its evidence is in between; the end of the change asks again
+        return
     if study.find_best:
         decided = contest.review(study)
     else:
-        # The rule is the first round's, which has ended by the time that there is a second.
-        decided = study.stop_when_decided and study.round_count == 1 and not study.ended and is_decided(study)
+        decided = evidence.stops_by_tally(study) and not study.ended and is_decided(study)
     if decided and not study.ended:
         study.state = StudyState.DECIDED
         places.save_changes(study, "state")
-        finish_those_at_work(study)
+        let_go(study)
 
 
 def at_work(study: Study) -> QuerySet[Rater]:
@@ -41,8 +32,14 @@ def at_work(study: Study) -> QuerySet[Rater]:
     return unfinished.filter(seen_at__gt=places.active_since(study))
 
 
-def finish_those_at_work(study: Study) -> None:
-    """They get their code, and are on the list to pay at once. Someone who had left still has their share to do."""
-    let_go = list(at_work(study).values_list("pk", flat=True))
-    study.raters.filter(pk__in=let_go).update(outcome=Way.FINISHED, ended_at=timezone.now())
-    places.release_all_of(study, let_go)
+def let_go(study: Study) -> None:
+    """Those at work get their code, and are on the list to pay at once. Someone who had left still has their share."""
+    at_work(study).update(outcome=Way.FINISHED, ended_at=timezone.now())
+    # In a closed study, a late rating may be waiting for any place that is still held.
+    release = changes.walk("release", study.raters.count(), everyone=study.state == StudyState.CLOSED)
+    changes.begin(study, "Ending the study", [release])
+
+
+def release_some(study: Study, walk: Walk, everyone: bool) -> None:
+    raters = Rater.objects.filter(pk__in=walk.next(study.raters.all(), weight=Coalesce("share", 0) + 1))
+    places.release_all_of(study, raters if everyone else raters.exclude(outcome=""))

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 from django.db.models import Count
 
-from evaluation.collecting import places
 from evaluation.export import methods_further as further
 from evaluation.export.methods_analysis import analysis_sentences
 from evaluation.export.methods_raters import exclusion_sentences, joining_sentences
@@ -15,6 +14,7 @@ from evaluation.questions.rubric import Rubric
 from evaluation.stats.analysis import Results
 from evaluation.stats.design import Design
 from evaluation.stats.wording import after_the_end
+from evaluation.studies import planning
 from evaluation.studies.completion import skipped
 from evaluation.studies.rounds import planned_rounds
 from groundhog_common.text import counted, listed
@@ -74,7 +74,7 @@ def design_sentences(study: Study, design: Design) -> list[str]:
 def planned_twice(study: Study) -> int:
     if study.find_best:
         return study.tasks.filter(needed=2, filled__gt=0).count() if study.percent_twice else 0
-    return sum(places.rated_twice(study, one.size) for one in planned_rounds(study))
+    return sum(planning.rated_twice(study, one.size) for one in planned_rounds(study))
 
 
 def question_sentences(rubric: Rubric, design: Design) -> list[str]:

@@ -108,6 +108,10 @@ def transcript(turns: Iterable[Turn]) -> str:
     return "\n".join(f"{turn.speaker}: {turn.text}" if turn.speaker else turn.text for turn in turns)
 
 
+def plain_text(content: Content) -> str:
+    return content if isinstance(content, str) else transcript(content.turns)
+
+
 def own_words(content: Content) -> str:
     """What the system said."""
     if isinstance(content, str):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Q
 from django.urls import reverse
 
-from evaluation.collecting import places
+from evaluation.collecting import changes
 from evaluation.judges import stored, work
 from evaluation.judges.stored import ENDPOINT, HUB, METRIC
 from evaluation.models import Judge, Study
@@ -102,7 +102,11 @@ def read_model(model: str, locate: Callable[[str], str]) -> tuple[str, str]:
 
 
 def start(study: Study, plan: Plan, device: str | None = None) -> Job:
-    with places.locked(pk=study.pk) as study:
+    with changes.locked(pk=study.pk) as study:
+        known = study.judges.filter(name=stored.spelling_of(study, plan.name)).first()
+        if known and (steps := stored.renewing(stored.judge_named(study, plan.name, plan.source), study)):
+            changes.begin(study, f"Clearing the earlier answers of {known.name}", steps)
+    with changes.locked(pk=study.pk) as study:
         judge = stored.judge_named(study, plan.name, plan.source)
         if (job := job_of(judge)) and job.active:  # a second click
             return job
@@ -137,4 +141,6 @@ def standings(study: Study) -> list[Standing]:
 
 def remove(judge: Judge) -> None:
     queue.cancel_all(Job.objects.filter(pk=judge.job or 0))
-    judge.delete()
+    with changes.locked(pk=judge.study_id) as study:
+        steps = [changes.walk("clear-judge", study.task_count, pk=judge.pk), changes.step("delete-judge", pk=judge.pk)]
+        changes.begin(study, f"Removing {judge.name}", steps)

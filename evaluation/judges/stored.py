@@ -12,14 +12,17 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
+from evaluation.collecting import changes
 from evaluation.importing.judges.columns import MOST_JUDGES
-from evaluation.models import Judge, Study, Task
+from evaluation.models import Judge, JudgeAnswer, Step, Study, Task
 from evaluation.models.tasks import main_tasks
 from evaluation.questions.base import NOT_APPLICABLE
 from evaluation.stats.verdicts import Panelist, Unit, Verdict
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
+from groundhog_common.web import sql
+from groundhog_common.web.pacing import Walk, weight_of_columns
 
 FILE, HUB, ENDPOINT, METRIC = "file", "hub", "endpoint", "metric"
 
@@ -35,26 +38,36 @@ def is_outdated(judge: Judge, study: Study) -> bool:
 
 def judge_named(study: Study, name: str, source: dict[str, Any]) -> Judge:
     """Under the study's lock. One name is never for the answers of two different judges."""
-    name = " ".join(storable(name).split())
+    name = spelling_of(study, name)
     if not 0 < len(name) <= limits.NAME_CHARACTERS:
         raise InputError(f"A judge's name has from 1 to {limits.NAME_CHARACTERS} characters.")
-    name = spelling_of(study, name)
     judge, is_new = study.judges.get_or_create(
         name=name, defaults={"source": source, "rubric_version": study.rubric_version}
     )
     if is_new and study.judges.count() > MOST_JUDGES:
         raise InputError(f"A study may have up to {MOST_JUDGES} judges and metrics.")
     check_is_the_same(judge, source)
-    if is_outdated(judge, study):
-        judge.answers.all().delete()
-        judge.rubric_version = study.rubric_version
-        judge.save(update_fields=["rubric_version"])
     return judge
+
+
+def renewing(judge: Judge, study: Study) -> list[Step]:
+    """The steps that clear its answers to earlier questions. The last answer to go brings it up to date."""
+    return [changes.walk("clear-judge", study.task_count, pk=judge.pk)] if is_outdated(judge, study) else []
+
+
+def clear_some(study: Study, walk: Walk, pk: int) -> None:
+    sql.delete(JudgeAnswer, "id", walk.any(JudgeAnswer.objects.filter(judge=pk), weight_of_columns("text")))
+    if walk.ended:
+        study.judges.filter(pk=pk).update(rubric_version=study.rubric_version, revision=F("revision") + 1)
+
+
+def delete_judge(study: Study, pk: int) -> None:
+    study.judges.filter(pk=pk).delete()
 
 
 def spelling_of(study: Study, name: str) -> str:
     """GPT and gpt are one judge, as they are in a file."""
-    names = study.judges.values_list("name", flat=True)
+    name, names = " ".join(storable(name).split()), study.judges.values_list("name", flat=True)
     return next((known for known in names if known.casefold() == name.casefold()), name)
 
 

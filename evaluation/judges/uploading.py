@@ -1,28 +1,40 @@
 """Stores the judges' verdicts and the metrics' scores that a file has."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
+from typing import Any, NamedTuple
 
-from evaluation.collecting import places
+from evaluation.collecting import changes
 from evaluation.importing.choices import Choices
 from evaluation.importing.judges.matching import Units
 from evaluation.importing.judges.read import read_judges
 from evaluation.judges import stored
-from evaluation.models import Judge, JudgeAnswer, Study
+from evaluation.models import Judge, JudgeAnswer, Step, Study
 from evaluation.stats.design import Design
 from evaluation.stats.judges import is_steady
 from evaluation.stats.verdicts import Unit, Verdict
-from evaluation.studies.drafts import insert
+from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from groundhog_common.text import counted
+from groundhog_common.web import sql
+from groundhog_common.web.pacing import portions
 
-AT_A_TIME = 500
+
+class Row(NamedTuple):
+    """Of JudgeAnswer."""
+
+    task: int | None
+    output: int | None
+    left: int
+    answers: dict[str, Any]
 
 
 def upload(study: Study, design: Design, file: File, choices: Choices, name: str = "") -> list[str]:
     """Returns what to tell the admin. A judge that the study has keeps its answers on all that the file leaves out."""
+    read_at = revisions(study)
     tasks, outputs = dict[Unit, int](), dict[Unit, int]()
     fields = ("pk", "a", "b", "item__dialogue", "item__key", "a__system__name", "b__system__name")
     for task, a, b, dialogue, item, system_a, system_b in stored.tasks_to_judge(study).values_list(*fields):
@@ -35,33 +47,57 @@ def upload(study: Study, design: Design, file: File, choices: Choices, name: str
         study.raters.values_list("name", flat=True),
     )
     panel, notes = read_judges(file, choices, design, units, list(raters), name)
-    said = []
-    with places.locked(pk=study.pk) as study:
-        for judge_name, verdicts in panel.items():
-            judge = stored.judge_named(study, judge_name, {"kind": stored.FILE})
-            rows = list(answers_of(judge, verdicts, tasks, outputs))
-            count = sum(len(row.answers) for row in rows)
-            replaced = take_over_earlier(judge, rows)
-            insert(rows)
-            stored.note_change(judge)
-            earlier = f", in place of {replaced:,} earlier" if replaced else ""
-            said.append(f"{judge.name}: stored {counted(count, 'answer')}{earlier}.")
+    said, steps = [], list[Step]()
+    for given_name, verdicts in panel.items():
+        known = study.judges.filter(name=(judge_name := stored.spelling_of(study, given_name))).first()
+        clearing = stored.renewing(known, study) if known else []
+        rows = list(answers_of(verdicts, tasks, outputs))
+        count = sum(len(row.answers) for row in rows)
+        replaced = take_over_earlier(known, rows) if known and not clearing else 0
+        steps += [*clearing, *storing(judge_name, rows)]
+        earlier = f", in place of {replaced:,} earlier" if replaced else ""
+        said.append(f"{judge_name}: stored {counted(count, 'answer')}{earlier}.")
+    with changes.prepared(study, "Storing the judges' answers", steps) as study:
+        if revisions(study) != read_at:
+            raise InputError("Nothing was stored: the study's judges changed just now. Try again.")
+        for judge_name in panel:
+            stored.judge_named(study, judge_name, {"kind": stored.FILE})
     return [*said, *notes]
 
 
-def answers_of(
-    judge: Judge, verdicts: list[Verdict], tasks: dict[Unit, int], outputs: dict[Unit, int]
-) -> Iterator[JudgeAnswer]:
+def revisions(study: Study) -> tuple[int, set[tuple[int, int]]]:
+    return study.questions_since, set(study.judges.filter(source__kind=stored.FILE).values_list("pk", "revision"))
+
+
+def storing(judge: str, rows: list[Row]) -> Iterator[Step]:
+    """All answers about one thing are in one step, which replaces the earlier ones about it."""
+    about: defaultdict[tuple[int | None, int | None], list[Row]] = defaultdict(list)
+    for row in rows:
+        about[row.task, row.output].append(row)
+    for some in portions(about.values(), len):
+        yield changes.step("judge-answers", name=judge, rows=[row for together in some for row in together])
+
+
+def store_answers(study: Study, name: str, rows: list[list[Any]]) -> None:
+    judge, given = study.judges.get(name=name), [Row(*row) for row in rows]
+    judge.answers.filter(task__in={row.task for row in given} - {None}).delete()
+    judge.answers.filter(output__in={row.output for row in given} - {None}).delete()
+    cells = [(judge.pk, row.task, row.output, row.left, json.dumps(row.answers)) for row in given]
+    sql.insert_many(JudgeAnswer, ("judge_id", "task_id", "output_id", "left", "answers"), cells)
+    stored.note_change(judge)
+
+
+def answers_of(verdicts: list[Verdict], tasks: dict[Unit, int], outputs: dict[Unit, int]) -> Iterator[Row]:
     given: defaultdict[tuple[Unit, int], defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for verdict in verdicts:
         given[verdict.unit, verdict.left][verdict.key].append(verdict.value)
     for (unit, left), by_key in given.items():
         if unit.is_pair:
             votes = {key: one_vote(values) for key, values in by_key.items()}
-            yield JudgeAnswer(judge=judge, task_id=tasks[unit], left=left, answers=votes)
+            yield Row(tasks[unit], None, left, votes)
         else:
             scores = {key: [None if math.isnan(one) else one for one in values] for key, values in by_key.items()}
-            yield JudgeAnswer(judge=judge, output_id=outputs[unit], answers=scores)
+            yield Row(None, outputs[unit], 0, scores)
 
 
 def one_vote(values: list[float]) -> float | None:
@@ -70,25 +106,23 @@ def one_vote(values: list[float]) -> float | None:
     return fmean(readable) if is_steady(readable) else 0
 
 
-def take_over_earlier(judge: Judge, rows: list[JudgeAnswer]) -> int:
+def take_over_earlier(judge: Judge, rows: list[Row]) -> int:
     """Moves into `rows` the earlier answers about the same things that they do not replace, and counts those they do.
 
     An answer in one order leaves that in the other. One with no order replaces both, and is replaced by either.
     """
-    new: defaultdict[tuple[int | None, int | None], dict[int, JudgeAnswer]] = defaultdict(dict)
+    new: defaultdict[tuple[int | None, int | None], dict[int, Row]] = defaultdict(dict)
     for row in rows:
-        new[row.task_id, row.output_id][row.left] = row
-    earlier, replaced = [one for one in judge.answers.all() if (one.task_id, one.output_id) in new], 0
-    given = {(row.task_id, row.output_id, row.left): set(row.answers) for row in rows}
-    for old in earlier:
-        about = old.task_id, old.output_id
+        new[row.task, row.output][row.left] = row
+    given, replaced = {(row.task, row.output, row.left): set(row.answers) for row in rows}, 0
+    for old in map(Row._make, judge.answers.values_list(*Row._fields)):
+        if (about := (old.task, old.output)) not in new:
+            continue
         orders = [left for left in (-1, 0, 1) if left == old.left or 0 in (left, old.left)]
         kept = {k: v for k, v in old.answers.items() if not any(k in given.get((*about, one), ()) for one in orders)}
         replaced += len(old.answers) - len(kept)
         if old.left in new[about]:
-            new[about][old.left].answers |= kept
+            new[about][old.left].answers.update(kept)
         elif kept:
-            rows.append(JudgeAnswer(judge=judge, task_id=old.task_id, left=old.left, answers=kept))
-    for start in range(0, len(earlier), AT_A_TIME):
-        JudgeAnswer.objects.filter(pk__in=[one.pk for one in earlier[start : start + AT_A_TIME]]).delete()
+            rows.append(old._replace(answers=kept))
     return replaced

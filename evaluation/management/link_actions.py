@@ -4,9 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from evaluation.collecting import changes
 from evaluation.collecting.platforms import PLATFORMS, platform_of
 from evaluation.export.raters import read_amount
 from evaluation.export.reporting import files, sheets
+from evaluation.management import progress
 from evaluation.models import OpenLink, Study, Way
 from evaluation.questions.files import json_in
 from evaluation.questions.questionnaire import read_questionnaire
@@ -67,7 +69,17 @@ class LinkActions(commands.CommandGroup):
         )
 
     def study(self, name: str) -> Study:
-        return named(Study.objects.listed(), name, "study")
+        study = named(Study.objects.listed(), name, "study")
+        progress.finish(study.pk)
+        self.worked_on.add(study.pk)
+        return changes.whole(study)
+
+    def execute(self, *args: Any, **options: Any) -> None:
+        """There may be no server to complete what the command has begun."""
+        self.worked_on: set[int] = set()
+        super().execute(*args, **options)
+        for study in self.worked_on:
+            progress.finish(study)
 
     def handle_link(self, *, name: str, **options: Any) -> None:
         fields = {field: options[field] for field in (*links.TERMS, *links.WAYS_OUT) if field in options}

@@ -1,5 +1,6 @@
 """A study keeps its own copy of every text, so nothing outside it can change what was rated."""
 
+from evaluation.models.changes import Change, Step
 from evaluation.models.judges import Judge, JudgeAnswer
 from evaluation.models.links import Consent, OpenLink, Way
 from evaluation.models.raters import Erasure, ExclusionEvent, Rater, Reservation, new_handle
@@ -13,6 +14,7 @@ __all__ = [
     "DONE",
     "Assignment",
     "AssignmentState",
+    "Change",
     "Consent",
     "EarlierRubric",
     "Erasure",
@@ -30,6 +32,7 @@ __all__ = [
     "Round",
     "Ruling",
     "Statement",
+    "Step",
     "StoredAnswers",
     "Study",
     "StudyState",

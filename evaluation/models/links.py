@@ -10,6 +10,7 @@ from evaluation.models.studies import Study
 from evaluation.questions.questionnaire import Questionnaire
 
 MOST_CONSENT_CHARACTERS = 50_000
+LARGEST_SHARE = 1000
 
 
 def new_token() -> str:
@@ -50,7 +51,7 @@ class OpenLink(models.Model):
     shut_out = models.ManyToManyField(Study, blank=True, related_name="+")
 
     share = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(1000)]
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(LARGEST_SHARE)]
     )
     pass_mark = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(100)]

@@ -17,11 +17,12 @@ class StudyState(models.TextChoices):
     PAUSED = "paused"
     CLOSED = "closed"
     DECIDED = "decided"
+    DELETING = "deleting"
 
 
 class StudyQuerySet(models.QuerySet["Study"]):
     def listed(self) -> "StudyQuerySet":
-        return self.exclude(state=StudyState.BUILDING)
+        return self.exclude(state__in=(StudyState.BUILDING, StudyState.DELETING))
 
 
 class Study(models.Model):
@@ -87,6 +88,8 @@ class Study(models.Model):
     places = models.PositiveIntegerField(default=0)
     places_filled = models.PositiveIntegerField(default=0)
     revision = models.PositiveBigIntegerField(default=0)  # rises with every change to the results
+    tally = models.JSONField(default=dict, blank=True)  # see collecting/evidence.py
+    changing = models.BooleanField(default=False, db_default=False)  # see collecting/changes.py
 
     objects = StudyQuerySet.as_manager()
 
@@ -174,6 +177,8 @@ class Matchup(models.Model):
     start = models.PositiveIntegerField()
     lap = models.PositiveIntegerField()
     cursor = models.PositiveIntegerField(default=0)  # steps along that way
+    revision = models.PositiveBigIntegerField(default=0)  # the study's, when this last changed
+    tally = models.JSONField(default=dict)  # see collecting/evidence.py
     # The fields of stats.best.Record, kept up to date so that a choice reads no rating.
     dialogues = models.PositiveIntegerField(default=0)
     lead = models.FloatField(default=0)
@@ -182,3 +187,4 @@ class Matchup(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["a", "b"], name="one_matchup_per_two_systems")]
+        indexes = [models.Index(fields=["study", "revision"], name="matchups_by_revision")]

@@ -3,7 +3,7 @@
 from django.db import models
 from django.db.models import Q
 
-from evaluation.importing.content import own_words
+from evaluation.importing.content import Content, own_words, plain_text
 from evaluation.models.studies import Matchup, Round, Study
 from evaluation.models.texts import Item, Output
 from evaluation.stats.bias import longer_of
@@ -36,6 +36,7 @@ class Task(models.Model):
     planned = models.PositiveIntegerField(default=0)  # `needed`, summed over this dialogue and these systems
     sealed = models.BooleanField(default=False, db_default=False)  # with its round; no rating of it begins to count
     extra = models.PositiveSmallIntegerField(default=0, db_default=0)  # of `needed`, since its raters disagreed
+    entered = models.FloatField(null=True)  # see collecting/evidence.py
 
     expected = models.JSONField(null=True)  # the right answers to some questions, for practice and checks
     feedback = models.TextField(blank=True)
@@ -61,11 +62,10 @@ class Task(models.Model):
     def output_noun(self) -> str:
         return "conversation" if self.a.conversation else "reply"
 
-    def compare_outputs(self) -> None:
-        """As raters see them."""
-        if self.b is not None:
-            self.identical = self.a.shown == self.b.shown
-            self.longer = longer_of(own_words(self.a.shown_content), own_words(self.b.shown_content))
+
+def compared(a: Content, b: Content) -> tuple[bool, int]:
+    """A task's `identical` and `longer`, from its outputs as raters see them."""
+    return plain_text(a) == plain_text(b), longer_of(own_words(a), own_words(b))
 
 
 def main_tasks(study: Study) -> models.QuerySet[Task]:

@@ -28,7 +28,8 @@ class Item(models.Model):
             models.UniqueConstraint(fields=["study", "key"], condition=Q(practice=False), name="one_item_per_key")
         ]
         indexes = [
-            models.Index(fields=["study", "position"], condition=Q(position__isnull=False), name="items_to_draw_from")
+            models.Index(fields=["study", "position"], condition=Q(position__isnull=False), name="items_to_draw_from"),
+            models.Index(fields=["study", "dialogue"], name="items_by_dialogue"),
         ]
 
     @property

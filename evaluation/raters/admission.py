@@ -14,6 +14,7 @@ from evaluation.collecting.endings import Reason
 from evaluation.models import OpenLink, Rater, StudyState
 from evaluation.studies import links
 from groundhog_common.text import digest
+from groundhog_common.web.pacing import PORTION
 
 MOST_ID_CHARACTERS = 64
 ID = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.@+-]{{0,{MOST_ID_CHARACTERS - 1}}}")
@@ -117,9 +118,12 @@ def admit(link: OpenLink, person: Person, arrived_at: datetime) -> Rater | Reaso
 
 def make_room(link: OpenLink, share: int) -> None:
     """Frees the shares of people who are away, once other work runs short. Whoever comes back takes what is left."""
-    if link.study.tasks.filter(free__gt=0)[:share].count() < share:
-        places.release_all_of(link.study, list(away(link).values_list("pk", flat=True)))
-        stopping.stop_if_decided(link.study)
+    study = link.study
+    while study.tasks.filter(free__gt=0)[:share].count() < share:
+        if not (gone := list(away(link).values_list("pk", flat=True)[: max(PORTION // share, 1)])):
+            return
+        places.release_all_of(study, gone)
+        stopping.stop_if_decided(study)
 
 
 def count_decline(link: OpenLink) -> None:

@@ -1,10 +1,9 @@
 """Takes a rater's ratings out of the results, or puts them back."""
 
-from evaluation.collecting import excluding, places, stopping
-from evaluation.models import Rater, Study, StudyState
+from evaluation.collecting import changes, excluding
+from evaluation.models import Rater
 from evaluation.models.reasons import ExclusionCategory
 from evaluation.raters.invitations import reload
-from evaluation.studies import lifecycle
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 
@@ -18,15 +17,7 @@ def exclude(rater: Rater, reason: str, by: str, category: str = ExclusionCategor
 
 def set_exclusion(rater: Rater, reason: str, by: str, category: str = ExclusionCategory.OTHER) -> None:
     """An empty reason undoes an exclusion. Ratings are never deleted."""
-    with places.locked(pk=rater.study_id) as study:
+    with changes.locked(pk=rater.study_id) as study:
         reload(rater)
         if rater.exclusion != reason:
             excluding.record(study, rater, reason, by, category)
-            decide_again(study)
-
-
-def decide_again(study: Study) -> None:
-    """After ratings were taken out or put back."""
-    if study.state == StudyState.DECIDED and not stopping.is_decided(study):
-        lifecycle.set_state(study, StudyState.OPEN)
-    stopping.stop_if_decided(study)

@@ -7,6 +7,7 @@ from evaluation.models import DONE, Rater, Study, TaskKind
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
+from groundhog_common.web import sql
 
 MOST_AT_ONCE = 1000
 
@@ -35,7 +36,12 @@ def invite(study: Study, names: Sequence[str]) -> list[Rater]:
         if stranger := study.raters.filter(name__in=names, share__isnull=False).first():
             raise InputError(f"Someone named {stranger.name} has joined by the open link. Choose another name.")
         study.raters.filter(name__in=names).update(revoked=False)
-        return [study.raters.get_or_create(name=name)[0] for name in names]
+        known = set(study.raters.filter(name__in=names).values_list("name", flat=True))
+        for name in names:
+            if name not in known:
+                sql.insert(Rater(study=study, name=name))
+    by_name = {rater.name: rater for rater in study.raters.filter(name__in=names)}
+    return [by_name[name] for name in names if name in by_name]
 
 
 def rename(rater: Rater, name: str) -> None:

@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
-from evaluation.collecting import places
+from evaluation.collecting import changes, places
 from evaluation.models import Round, Ruling, Study, Task
 from evaluation.questions.base import EACH, Answer
 from evaluation.questions.preference import Preference, direction
@@ -16,6 +16,7 @@ from evaluation.stats.design import DISAGREEMENTS
 from evaluation.studies import rounds
 from groundhog_common.errors import InputError
 from groundhog_common.text import counted
+from groundhog_common.web.pacing import portions
 
 MOST_EXTRA = 10  # ratings of a task in one round
 HEARD = Q(rating__counted=True) | Q(rating__extra=True)
@@ -44,22 +45,24 @@ def to_send_again(study: Study) -> QuerySet[Task]:
 def send_again(pk: int, extra: int, seen: int | None = None) -> Round:
     if not 1 <= extra <= MOST_EXTRA:
         raise InputError(f"Ask for 1 to {MOST_EXTRA} more ratings of each.")
-    with places.locked(pk=pk) as study:
-        if study.find_best:
-            raise InputError("A study that finds the best spends all of its ratings on that. You can settle its pairs.")
-        rounds.check_can_begin(study, seen)
-        rounds.seal_those_ended(study)
-        waiting, noun = to_send_again(study), study.rubric.task_noun
-        if not (tasks := list(waiting.filter(sealed=True))):
-            if waiting.exists():
-                raise InputError(f"These {noun}s can be sent again once their round is complete, or is closed.")
-            raise InputError(
-                f"There is no {noun} that raters disagreed on and that has not been sent again or settled."
-            )
-        begun = rounds.begin(study, DISAGREEMENTS, len(tasks), extra=extra)
-        places.add_extras(study, tasks, extra)
-        rounds.open_again(study)
-        return begun
+    sealing = rounds.Sealing(pk)
+    study = sealing.study
+    if study.find_best:
+        raise InputError("A study that finds the best spends all of its ratings on that. You can settle its pairs.")
+    rounds.check_can_begin(study, seen)
+    # An ended study drops the extra places that were left empty, so those tasks can be sent again.
+    never_filled = Q(extra=F("needed") - F("filled")) if study.ended else Q(extra=0)
+    waiting, noun = disputed(study).filter(Q(extra=0) | never_filled, ruling=None), study.rubric.task_noun
+    if not (tasks := list(waiting.filter(Q(sealed=True) | Q(round__in=sealing.ended)).values_list("pk", "needed"))):
+        if waiting.exists():
+            raise InputError(f"These {noun}s can be sent again once their round is complete, or is closed.")
+        raise InputError(f"There is no {noun} that raters disagreed on and that has not been sent again or settled.")
+    in_portions = portions(tasks, lambda task: 1 + task[1] // 5)
+    extras = [changes.step("extras", rows=[pk for pk, _ in some], extra=extra) for some in in_portions]
+    steps = [*sealing.steps(), *extras, changes.step("open-again")]
+    with changes.prepared(study, "Sending the disagreements out again", steps) as study:
+        sealing.begin(study)
+        return rounds.begin(study, DISAGREEMENTS, len(tasks), extra=extra)
 
 
 def sent_sentence(begun: Round, rubric: Rubric) -> str:
@@ -99,8 +102,9 @@ def task_numbered(study: Study, number: int) -> Task:
 def settle(study: Study, number: int, answer: Answer, by: str) -> None:
     if not is_an_answer(answer, study.rubric):
         raise InputError(f"That is no answer to {study.rubric.primary_question.name}.")
-    with places.locked(pk=study.pk) as study:
-        Ruling.objects.update_or_create(task=task_numbered(study, number), defaults={"answer": answer, "by": by})
+    task = task_numbered(study, number)
+    with places.locked(pk=study.pk):
+        Ruling.objects.update_or_create(task=task, defaults={"answer": answer, "by": by})
 
 
 def unsettle(study: Study, number: int) -> bool:

@@ -9,7 +9,10 @@ THRESHOLD = 100.0
 
 def log_evidence(means: np.ndarray, gap: float = 0.0) -> float:
     """log E(gap): how strongly the dialogues' mean preferences speak against that true gap."""
-    values, counts = np.unique(means, return_counts=True)
+    return tally_log_evidence(*np.unique(means, return_counts=True), gap)
+
+
+def tally_log_evidence(values: np.ndarray, counts: np.ndarray, gap: float = 0.0) -> float:
     return float(np.logaddexp.reduce(np.log1p(np.outer(BETS, values - gap)) @ counts) - np.log(len(BETS)))
 
 

@@ -25,9 +25,9 @@ def threshold(systems: int) -> float:
     return (systems - 1) / ERROR_RATE
 
 
-def log_evidence(means: np.ndarray) -> float:
-    """That the first system is the better, from the dialogues' mean preferences."""
-    return float(np.logaddexp.reduce(np.log1p(np.outer(BETS, means)).sum(axis=1)) - math.log(len(BETS)))
+def log_evidence(means: np.ndarray, counts: np.ndarray | float = 1) -> float:
+    """That the first system is the better, from the dialogues' mean preferences, and how often each came."""
+    return float(np.logaddexp.reduce((np.log1p(np.outer(BETS, means)) * counts).sum(axis=1)) - math.log(len(BETS)))
 
 
 class Record(NamedTuple):
@@ -40,7 +40,11 @@ class Record(NamedTuple):
 
     @classmethod
     def of(cls, means: np.ndarray) -> "Record":
-        return cls(len(means), float(means.sum()), log_evidence(means), log_evidence(-means))
+        return cls.of_tally(means, np.ones(len(means)))
+
+    @classmethod
+    def of_tally(cls, means: np.ndarray, counts: np.ndarray) -> "Record":
+        return cls(int(counts.sum()), float(means @ counts), log_evidence(means, counts), log_evidence(-means, counts))
 
 
 class Contest:

@@ -1,22 +1,22 @@
 """Works out what further systems or items add to a study."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from evaluation.display.texts import identical_note
 from evaluation.importing.items import Outputs
 from evaluation.importing.report import report
-from evaluation.models import Item, Output, Study, StudyState, System, Task
+from evaluation.models import Item, Study, StudyState, System
 from evaluation.models.tasks import main_tasks
 from evaluation.stats.design import NEW_SYSTEMS
 from evaluation.studies import contests, growing_contests, round_sampling, rounds, runs, showing_anew, shown_texts
-from evaluation.studies.create import pooled
 from evaluation.studies.growing_contests import Growth
 from evaluation.studies.joining_texts import joined
-from evaluation.studies.pool import ItemRows
+from evaluation.studies.pool import Chosen, Pooled, chosen_from, stored_tasks, systems_of
 from evaluation.studies.round_sampling import Earlier
 from evaluation.studies.sampling import Match
+from evaluation.studies.showing_anew import Anew
+from evaluation.studies.shown_texts import ShownTexts
 from groundhog_common.errors import InputError
 from groundhog_common.memory import collection_paused
 from groundhog_common.text import counted, listed
@@ -29,16 +29,29 @@ class Addition:
 
     study: Study
     new_systems: list[System]
-    rows: dict[str, ItemRows]  # the whole pool, by key
-    tasks: dict[str, list[Task]] = field(default_factory=dict)  # by their round's kind
-    changed: list[Item | Output] = field(default_factory=list)  # stored rows
-    shown_before: list[dict[str, Any]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    stored: dict[str, Item]  # by key
+    pool: dict[str, Pooled]  # those and the new ones
+    tasks: dict[str, list[Chosen]] = field(default_factory=dict)  # by their round's kind
     growth: Growth | None = None  # in place of `tasks`, in a study that finds the best
+    positions: dict[str, int] = field(default_factory=dict)  # of all the items that such a study draws from
+    notes: list[str] = field(default_factory=list)
+    shown: ShownTexts = field(init=False)
+    anew: Anew = field(init=False)
 
     @property
-    def all_tasks(self) -> list[Task]:
+    def all_tasks(self) -> list[Chosen]:
         return [task for tasks in self.tasks.values() for task in tasks]
+
+    def changed_items(self) -> Iterator[str]:
+        blinded_anew = set(self.anew.items)
+        for key, item in self.stored.items():
+            if key in blinded_anew or (item.tags, item.position) != (self.pool[key].tags, self.positions.get(key)):
+                yield key
+
+    def new_outputs(self) -> Iterator[tuple[Pooled, str]]:
+        for key, item in self.pool.items():
+            had = systems_of(self.stored[key]) if key in self.stored else set()
+            yield from ((item, system) for system in item.contents if system not in had)
 
     def summary(self) -> Iterator[str]:
         names = listed([system.name for system in self.new_systems], 8)
@@ -49,7 +62,7 @@ class Addition:
             if kind == NEW_SYSTEMS:
                 yield f"Round {number}: {size} with {names}."
             else:
-                items = counted(len({task.item.key for task in tasks}), "further item")
+                items = counted(len({task.key for task in tasks}), "further item")
                 yield f"Round {number}: {size} on {items}. They get a test of their own."
 
 
@@ -66,9 +79,7 @@ def draft_addition(study: Study, added: Outputs, size: int | None = None) -> Add
     outputs = joined(items, sources, added)
     if runs.flattening(sources.values()) != runs.flattening(outputs.systems.values()):
         raise InputError("That run was stored without its line breaks, which would give it away. Generate it again.")
-    main = main_tasks(study)
-    rows = main.values_list("item__key", "a__system__name", "b__system__name")
-    earlier = [(key, (a, b) if b else (a,)) for key, a, b in rows]
+    earlier = stored_tasks(main_tasks(study))
     if study.find_best:
         addition = to_a_contest(study, outputs, items, earlier, size)
     else:
@@ -87,17 +98,18 @@ def as_rounds(
     used = {name for matches in by_kind.values() for match in matches for name in match.systems}
     addition = with_pool(study, outputs, items, used)
     for kind, matches in by_kind.items():
-        addition.tasks[kind] = [task_for(match.entry.key, match.systems, addition) for match in matches]
+        addition.tasks[kind] = chosen_from(matches)
     show(addition, addition.all_tasks, earlier)
-    addition.notes += identical_note(sum(task.identical for task in addition.all_tasks))
+    addition.notes += identical_note(addition.shown.identical_among(addition.all_tasks))
     return addition
 
 
 def to_a_contest(study: Study, outputs: Outputs, items: list[Item], earlier: Earlier, size: int | None) -> Addition:
     addition = with_pool(study, outputs, items, {name for entry in outputs.usable() for name in entry.replies})
-    addition.growth = growth = growing_contests.grow(study, outputs, addition.rows, addition.new_systems, size)
-    addition.changed += [item for item in growth.drawn if item.pk]
-    show(addition, contests.tasks_for_every_output(list(addition.rows.values())), earlier)
+    addition.growth = growing_contests.grow(study, outputs, addition.pool, addition.stored, addition.new_systems, size)
+    drawn_from = [*growing_contests.drawn_from(items), *addition.growth.drawn]
+    addition.positions = {key: position for position, key in enumerate(drawn_from)}
+    show(addition, list(contests.every_output(addition.pool, drawn_from)), earlier)
     if addition.new_systems:
         addition.notes.append("With more systems it takes more evidence to drop one, so some may come back in.")
     return addition
@@ -113,37 +125,24 @@ def beside_the_stored(added: Outputs, outputs: Outputs) -> Outputs:
 def with_pool(study: Study, outputs: Outputs, items: list[Item], used: set[str]) -> Addition:
     """Of the new systems, only those that are `used` are kept."""
     new = sorted(used - study.sources().keys())
-    addition = Addition(study, [System(study=study, name=name, source=outputs.systems[name]) for name in new], {})
-    systems = {system.name: system for system in (*addition.study.systems.all(), *addition.new_systems)}
-    stored = {item.key: item for item in items}
-    for key, entry in outputs.entries.items():
-        if (item := stored.get(key)) is None:
-            addition.rows[key] = pooled(entry).as_rows(addition.study, systems)
-            continue
-        own = {one.system.name: one for one in item.outputs.all() if one.system}
-        for name in (entry.replies.keys() & systems.keys()) - own.keys():
-            own[name] = Output.of(entry.replies[name], item, systems[name])
-        addition.rows[key] = ItemRows(item, own)
-        if entry.tags != item.tags:
-            item.tags = entry.tags
-            addition.changed.append(item)
-    return addition
+    systems, stored = {*study.sources(), *new}, {item.key: item for item in items}
+    pool = {key: Pooled.of_entry(entry, systems) for key, entry in outputs.entries.items()}
+    for key, item in stored.items():
+        old = Pooled.of_item(item, systems)
+        pool[key] = old._replace(tags=pool[key].tags, contents=pool[key].contents | old.contents)
+    return Addition(study, [System(study=study, name=name, source=outputs.systems[name]) for name in new], stored, pool)
 
 
-def task_for(key: str, systems: Sequence[str], addition: Addition) -> Task:
-    item, outputs = addition.rows[key]
-    b = outputs[systems[1]] if systems[1:] else None
-    return Task(study=addition.study, item=item, a=outputs[systems[0]], b=b)
-
-
-def show(addition: Addition, tasks: list[Task], earlier: Earlier) -> None:
-    study, rows = addition.study, addition.rows
-    old = [task_for(key, systems, addition) for key, systems in earlier]
+def show(addition: Addition, tasks: list[Chosen], earlier: Earlier) -> None:
+    study = addition.study
     sources = study.sources() | {system.name: system.source for system in addition.new_systems}
     display = shown_texts.display_for(sources, study.hide)
-    changed, addition.shown_before = showing_anew.show(tasks, old, rows, display)
-    addition.changed += changed
+    addition.shown = shown = ShownTexts(addition.pool, [*earlier, *tasks], display)
+    addition.anew = showing_anew.differences(tasks, earlier, addition.stored, shown)
+    # An item that is stored again only for its tags goes on being shown as it is.
+    for key in addition.stored.keys() - {task.key for task in tasks}:
+        shown.set_scene(addition.pool[key], addition.stored[key].shown)
     addition.notes += display.notes()
-    if addition.shown_before:
-        texts = counted(len(addition.shown_before), "earlier text is", "earlier texts are")
+    if addition.anew.before:
+        texts = counted(len(addition.anew.before), "earlier text is", "earlier texts are")
         addition.notes.append(f"{texts} blinded anew for this round. The zip has what raters saw before.")

@@ -26,12 +26,19 @@ def make_checks(study: Study, tasks: Sequence[Task]) -> list[Task]:
     return checks
 
 
-def make_checks_again(study: Study) -> None:
-    """For other questions. Call it before the first rating, when nobody can have had a check."""
-    study.tasks.filter(kind=TaskKind.CHECK).delete()
-    Output.objects.filter(item__study=study, item__practice=False, system=None).delete()
+def checks_for(study: Study) -> list[Task]:
+    """From its stored tasks. Nothing is saved."""
     tasks = study.tasks.filter(kind=TaskKind.MAIN).select_related("item", "a__item", "b__item").order_by("position")
-    store_checks(make_checks(study, list(tasks[:ENOUGH_TO_CHOOSE_FROM])))
+    return make_checks(study, list(tasks[:ENOUGH_TO_CHOOSE_FROM]))
+
+
+def replace_checks(study: Study, checks: list[Task]) -> None:
+    """For other questions. Call it before the first rating, when nobody can have had a check."""
+    old = study.tasks.filter(kind=TaskKind.CHECK)
+    written = list(old.filter(a__system=None).values_list("a", flat=True))
+    old.delete()
+    Output.objects.filter(pk__in=written).delete()
+    store_checks(checks)
 
 
 def store_checks(checks: list[Task]) -> None:

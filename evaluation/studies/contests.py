@@ -2,15 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, count
 
 import numpy as np
 
 from evaluation.importing.entry import Entry
-from evaluation.models import Matchup, Study, System, Task
 from evaluation.stats.best import log_evidence, threshold
-from evaluation.studies.pool import ItemRows
+from evaluation.studies.pool import Chosen, Pool
 from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw, spread_over_threads
 
@@ -44,34 +43,16 @@ def check_can_drop_one(entries: Sequence[Entry], systems: int) -> None:
         )
 
 
-def drawn_from(sampled: Sequence[ItemRows]) -> list[ItemRows]:
-    return [rows for rows in sampled if rows.item.position is not None]
+def every_output(pool: Pool, drawn_from: Iterable[str]) -> Iterator[Chosen]:
+    """These tasks get every text of a contest ready for raters, so that none is worked on while one waits."""
+    for key in drawn_from:
+        names = list(pool[key].contents)
+        yield from (Chosen(key, (names[0], other)) for other in names[1:])
 
 
-def tasks_for_every_output(sampled: Sequence[ItemRows]) -> list[Task]:
-    """They are never stored. They get every text ready for raters, so that none is worked on while one waits."""
-    return [
-        Task(item=item, a=first, b=other)
-        for item, outputs in drawn_from(sampled)
-        for first, *others in [list(outputs.values())]
-        for other in others
-    ]
-
-
-def meetings_on(items: Sequence[ItemRows]) -> Counter[tuple[str, str]]:
+def meetings_on(pool: Pool, drawn_from: Iterable[str]) -> Counter[tuple[str, str]]:
     """How many each two systems can have."""
     possible: Counter[tuple[str, str]] = Counter()
-    for names, times in Counter(tuple(sorted(rows.outputs)) for rows in items).items():
+    for names, times in Counter(tuple(sorted(pool[key].contents)) for key in drawn_from).items():
         possible.update(dict.fromkeys(combinations(names, 2), times))
     return possible
-
-
-def matchups_for(
-    study: Study, systems: Sequence[System], possible: Counter[tuple[str, str]], items: int
-) -> list[Matchup]:
-    """Each starts somewhere else. Otherwise the leader's reply would come again and again, and give it away."""
-    named = {system.name: system for system in systems}
-    return [
-        Matchup(study=study, a=named[a], b=named[b], possible=times, lap=items, start=draw(study.seed, a, b) % items)
-        for (a, b), times in possible.items()
-    ]

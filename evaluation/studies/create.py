@@ -2,22 +2,18 @@
 
 from typing import Any
 
-from evaluation.importing.content import Context
-from evaluation.importing.entry import Entry
 from evaluation.importing.items import Outputs
 from evaluation.importing.report import report
-from evaluation.models import Study, System, Task
+from evaluation.models import Study, System
 from evaluation.questions.presets import DEFAULT, preset
 from evaluation.questions.rubric import Rubric
 from evaluation.studies import contests, drafts, sampling, shown_texts
 from evaluation.studies.drafts import Draft
-from evaluation.studies.pool import ItemRows, Pooled
+from evaluation.studies.pool import PoolOfEntries, chosen_from
 from evaluation.studies.rubrics import missing_part
 from groundhog_common.errors import InputError
 from groundhog_common.memory import collection_paused
 from groundhog_common.text import listed
-
-NO_CONTEXT = Context((), 0)
 
 
 def create_study(
@@ -41,29 +37,13 @@ def draft_study(
     matches = sampling.choose_tasks(drawn_from or entries, outputs.per_task, planned, study.seed)
     check_some_differ(outputs)
     names = sorted({name for match in matches for name in match.systems}.union(*(one.replies for one in drawn_from)))
-    systems = {name: System(study=study, name=name, source=outputs.systems[name]) for name in names}
-
-    sampled: dict[str, ItemRows] = {}
-    for position, entry in enumerate(drawn_from):
-        sampled[entry.key] = pooled(entry).as_rows(study, systems)
-        sampled[entry.key].item.position = position
-    tasks = []
-    for position, match in enumerate(matches):
-        if match.entry.key not in sampled:
-            sampled[match.entry.key] = pooled(match.entry).as_rows(study, systems)
-        item, by_system = sampled[match.entry.key]
-        b = None if match.system_b is None else by_system[match.system_b]
-        tasks.append(Task(study=study, position=position, item=item, a=by_system[match.system_a], b=b))
-    items = [rows.item for rows in sampled.values()]
-    study.report += [missing_part(part) for part in rubric.show if not any(getattr(item, part) for item in items)]
-
-    whole = drafts.dialogues_needed_whole(tasks)
-    for key, entry in outputs.entries.items():
-        if entry.thread in whole and key not in sampled:
-            sampled[key] = pooled(entry).as_rows(study, systems)
-    rest = (pooled(entry) for key, entry in outputs.entries.items() if key not in sampled)
-    display = shown_texts.display_for(outputs.systems, study.hide)
-    draft = Draft(study, list(systems.values()), tasks, list(sampled.values()), rest, display, size)
+    systems = [System(study=study, name=name, source=outputs.systems[name]) for name in names]
+    used = [*drawn_from, *(match.entry for match in matches)]
+    study.report += [missing_part(part) for part in rubric.show if not any(getattr(entry, part) for entry in used)]
+    tasks, display = chosen_from(matches), shown_texts.display_for(outputs.systems, study.hide)
+    del matches, used
+    pool, keys = PoolOfEntries(outputs.entries, names), [entry.key for entry in drawn_from]
+    draft = Draft(study, systems, pool, tasks, keys, display, size)
     if study.find_best:
         contests.check_can_drop_one(entries, len(systems))
     return draft
@@ -79,10 +59,3 @@ def check_some_differ(outputs: Outputs) -> None:
                 "replies, give it the role response, in the preview or with --column NAME=response."
             )
         raise InputError(problem)
-
-
-def pooled(entry: Entry) -> Pooled:
-    context = entry.shared_context or NO_CONTEXT
-    documents = (entry.title, entry.grounding, entry.reference)
-    thread = (context.answers, context.speaker, context.turns)
-    return Pooled(entry.key, entry.thread, *documents, *thread, entry.tags, entry.replies)

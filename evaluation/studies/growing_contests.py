@@ -1,24 +1,24 @@
 """Gives a study that finds the best further systems, items or budget. Its evidence holds at any time, so it goes on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import cycle, islice
 from typing import NamedTuple
 
 from evaluation.collecting import contest
 from evaluation.importing.items import Outputs
-from evaluation.models import Item, Matchup, Study, System, Task
-from evaluation.studies import contests, drafts
-from evaluation.studies.pool import ItemRows
+from evaluation.models import Item, Study, System
+from evaluation.studies import contests
+from evaluation.studies.pool import Chosen, Pool, Pooled, systems_of
 from evaluation.studies.sampling import BUDGET_FOR_EACH_SYSTEM, MOST_TASKS
 from groundhog_common.errors import InputError
 from groundhog_common.text import counted
 
 
 class Growth(NamedTuple):
-    drawn: list[Item]  # that the study now draws from too
-    matchups: list[Matchup]  # the further meetings of each two systems, as if they were new
-    stand_ins: list[Task]
+    drawn: list[str]  # the keys of the items that the study now draws from too
+    meetings: Counter[tuple[str, str]]  # how many more each two systems can have
+    stand_ins: list[Chosen]
 
     def sentence(self, budget: int) -> str:
         items = f"{counted(len(self.drawn), 'further dialogue')} to draw from, and " if self.drawn else ""
@@ -26,23 +26,21 @@ class Growth(NamedTuple):
 
 
 def grow(
-    study: Study, outputs: Outputs, pool: Mapping[str, ItemRows], new_systems: Collection[System], size: int | None
+    study: Study, outputs: Outputs, pool: Pool, stored: Mapping[str, Item], new_systems: list[System], size: int | None
 ) -> Growth:
-    """`pool` has the new outputs too, unsaved. Nothing is saved here."""
-    old = sorted(contests.drawn_from(list(pool.values())), key=lambda rows: rows.item.position or 0)
+    """`pool` has the new outputs too. Nothing is saved here."""
+    old = drawn_from(stored.values())
     systems = [*study.systems.all(), *new_systems]
     usual = BUDGET_FOR_EACH_SYSTEM * len(systems) - study.task_count
     more = max(usual, BUDGET_FOR_EACH_SYSTEM * len(new_systems)) if size is None else size
     if not (size is None or 1 <= size <= MOST_TASKS - study.task_count):
         raise InputError(f"Add at least 1 pair to the budget, which may be up to {MOST_TASKS:,} in all.")
-    had = {rows.item.dialogue for rows in old}
+    had = {pool[key].dialogue for key in old}
     unused = [entry for entry in outputs.usable() if entry.thread not in had]
-    drawn = [pool[entry.key] for entry in contests.entries_to_draw_from(unused, study.task_count + more, study.seed)]
-    for position, rows in enumerate(drawn, len(old)):
-        rows.item.position = position
+    drawn = [entry.key for entry in contests.entries_to_draw_from(unused, study.task_count + more, study.seed)]
 
-    keep_one_item_a_dialogue(old)
-    in_all = contests.meetings_on([*old, *drawn])
+    keep_one_item_a_dialogue([pool[key] for key in old], stored)
+    in_all = contests.meetings_on(pool, [*old, *drawn])
     before = Counter({(a, b): count for a, b, count in study.matchups.values_list("a__name", "b__name", "possible")})
     possible, room = in_all - before, in_all.total() - study.task_count
     count = min(more, room, MOST_TASKS - study.task_count)
@@ -52,10 +50,13 @@ def grow(
         check_can_go_on(study, in_all)
     if count <= 0 and not possible:
         raise InputError("There is nothing to add to the study: its budget already covers all of its dialogues.")
-    likenesses = islice(cycle(contests.tasks_for_every_output([*old, *drawn])), max(count, 0))
-    stand_ins = [Task(study=study, item=one.item, a=one.a, b=one.b, stand_in=True) for one in likenesses]
-    matchups = contests.matchups_for(study, systems, possible, len(old) + len(drawn))
-    return Growth([rows.item for rows in drawn], matchups, stand_ins)
+    stand_ins = islice(cycle(contests.every_output(pool, [*old, *drawn])), max(count, 0))
+    return Growth(drawn, possible, list(stand_ins))
+
+
+def drawn_from(items: Iterable[Item]) -> list[str]:
+    """Their keys, in the contest's order."""
+    return [key for _, key in sorted((item.position, item.key) for item in items if item.position is not None)]
 
 
 def check_can_be_dropped(study: Study, meetings: Counter[tuple[str, str]], new_systems: Collection[System]) -> None:
@@ -80,27 +81,14 @@ def check_can_go_on(study: Study, meetings: Counter[tuple[str, str]]) -> None:
         )
 
 
-def keep_one_item_a_dialogue(old: list[ItemRows]) -> None:
+def keep_one_item_a_dialogue(old: list[Pooled], stored: Mapping[str, Item]) -> None:
     """With new outputs on two items of one dialogue, two systems could meet twice on it."""
     by_dialogue = defaultdict(list)
-    for item, by_system in old:
-        by_dialogue[item.dialogue].append(by_system)
+    for item in old:
+        by_dialogue[item.dialogue].append(item)
     for items in by_dialogue.values():
-        for outputs in reversed(items):
-            for name in [name for name, output in outputs.items() if output.pk is None]:
-                if any(
-                    name in other and len(other.keys() & outputs.keys()) > 1 for other in items if other is not outputs
-                ):
-                    del outputs[name]
-
-
-def store(study: Study, growth: Growth) -> None:
-    """Under the study's lock, once the texts are stored."""
-    known = {(one.a_id, one.b_id): one for one in study.matchups.all()}
-    for more in growth.matchups:
-        if old := known.get((more.a.pk, more.b.pk)):
-            old.possible += more.possible
-    Matchup.objects.bulk_update(known.values(), ["possible"], batch_size=200)
-    drafts.insert([one for one in growth.matchups if (one.a.pk, one.b.pk) not in known])
-    first_round = study.rounds.get(number=1)  # any stand-in may become any pair, so all are of one round
-    drafts.append_tasks(study, growth.stand_ins, first_round)
+        for item in reversed(items):
+            own, others = item.contents, [other.contents for other in items if other is not item]
+            for name in sorted(own.keys() - systems_of(stored[item.key])):
+                if any(name in other and len(other.keys() & own.keys()) > 1 for other in others):
+                    del own[name]

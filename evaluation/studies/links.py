@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from evaluation.collecting import gate, places, platforms, shares
 from evaluation.models import OpenLink, Study, Way
-from evaluation.models.links import MOST_CONSENT_CHARACTERS, Completion, new_token
+from evaluation.models.links import LARGEST_SHARE, MOST_CONSENT_CHARACTERS, Completion, new_token
 from evaluation.questions.questionnaire import Questionnaire
 from evaluation.studies import rubrics
 from groundhog_common.errors import InputError
@@ -47,7 +47,8 @@ def address_to_paste(link: OpenLink) -> str:
 
 def share_size(link: OpenLink) -> int:
     study = link.study
-    return min(link.share or study.rater_cap or USUAL_SHARE, study.rater_cap or study.task_count, study.task_count)
+    most = min(study.rater_cap or LARGEST_SHARE, LARGEST_SHARE, study.task_count)
+    return min(link.share or study.rater_cap or USUAL_SHARE, most)
 
 
 def share_with_checks(link: OpenLink) -> int:

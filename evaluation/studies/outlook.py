@@ -3,7 +3,7 @@
 import hashlib
 import math
 import threading
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +13,10 @@ from django.core.cache import cache
 
 from evaluation.display.texts import Passage, Scene
 from evaluation.importing.choices import Choices
-from evaluation.importing.content import Content
+from evaluation.importing.content import Content, Conversation, plain_text
 from evaluation.importing.doubts import Unsure
 from evaluation.importing.items import Outputs
 from evaluation.importing.overview import Overview
-from evaluation.models import Task
 from evaluation.questions.preference import Preference
 from evaluation.questions.presets import DEFAULT, preset
 from evaluation.questions.rubric import Rubric
@@ -53,33 +52,34 @@ class Outlook:
 
     @classmethod
     def of(cls, draft: Draft, possible: int) -> "Outlook":
-        tasks = draft.tasks
-        met = {(task.item.dialogue, *systems_in(task)) for task in tasks}
-        dialogues = defaultdict(set)
-        for dialogue, *systems in met:
-            for system in systems:
-                dialogues[system].add(dialogue)
+        tasks, pool, shown = draft.tasks, draft.pool, draft.shown
+        met, has_conversations, has_markdown, has_references = set(), False, False, False
+        for key, systems in tasks:
+            item = pool[key]
+            met.add((item.dialogue, systems))
+            texts = "\n".join(plain_text(shown.content(item, system)) for system in systems)
+            has_markdown |= "**" in texts or "```" in texts
+            has_conversations |= isinstance(item.contents[systems[0]], Conversation)
+            has_references |= bool(item.scene.reference)
+        dialogues = Counter(system for _, system in {(dialogue, one) for dialogue, systems in met for one in systems})
+        first = pool[tasks[0].key]
         return cls(
-            scene=tasks[0].item.shown,
-            contents=[output.shown_content for output in tasks[0].outputs],
+            scene=shown.scene(first),
+            contents=[shown.content(first, system) for system in tasks[0].systems],
             systems={system.name: system.source for system in draft.systems},
             tasks=len(tasks),
             possible=possible,
-            dialogues=len({rows.item.dialogue for rows in draft.sampled}),
-            shared_dialogues=max(len(met) // len({meeting[1:] for meeting in met}), 1),
-            fewest_dialogues=sorted(map(len, dialogues.values()))[:2],
-            has_checks=bool(draft.checks),
-            has_conversations=any(task.a.conversation for task in tasks),
-            has_markdown=any(sign in o.shown for task in tasks for o in task.outputs for sign in ("**", "```")),
-            has_references=any(task.item.reference for task in tasks),
+            dialogues=len({dialogue for dialogue, _ in met}.union(pool[key].dialogue for key in draft.drawn_from)),
+            shared_dialogues=max(len(met) // len({systems for _, systems in met}), 1),
+            fewest_dialogues=sorted(dialogues.values())[:2],
+            has_checks=draft.has_checks,
+            has_conversations=has_conversations,
+            has_markdown=has_markdown,
+            has_references=has_references,
             report=draft.study.report,
             passages=draft.display.passages[:MOST_PASSAGES],
             hidden=len(draft.display.passages),
         )
-
-
-def systems_in(task: Task) -> list[str]:
-    return [output.system.name for output in task.outputs if output.system]
 
 
 class Power(NamedTuple):

@@ -1,81 +1,75 @@
-"""A study's items. Those without a task may be a million, so they are stored by plain SQL, and never as objects."""
+"""A study's items and tasks before they are stored. They may be a million, so none is made a model's instance."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from django.db import connection, transaction
-from django.db.models import Model
+from django.db.models import QuerySet
 
-from evaluation.importing.content import Content, Conversation, transcript
-from evaluation.importing.entry import Tags
-from evaluation.models import Item, Output, Study, System
-from groundhog_common.turns import Turn
+from evaluation.display.texts import Scene
+from evaluation.importing.content import Content, Context
+from evaluation.importing.entry import Entry, Tags
+from evaluation.models import Item, Task
+from evaluation.studies.sampling import Match
 
-BATCH = 1000  # each in its own transaction, so that other studies' raters never wait long
-MOST_PARAMETERS = 999  # in a statement, for older SQLite
-ITEM_COLUMNS = ("key", "dialogue", "title", "grounding", "reference", "answers", "speaker", "turns", "tags")
-OUTPUT_COLUMNS = ("item_id", "system_id", "text", "conversation", "shown")
-
-
-class ItemRows(NamedTuple):
-    item: Item
-    outputs: dict[str, Output]  # by system
+NO_CONTEXT = Context((), 0)
 
 
 class Pooled(NamedTuple):
-    """The fields of ITEM_COLUMNS, in their order, and each system's output."""
-
     key: str
     dialogue: str
-    title: str
-    grounding: str
-    reference: str
-    answers: int
-    speaker: str
-    turns: tuple[Turn, ...]
+    scene: Scene
     tags: Tags
-    contents: Mapping[str, Content]
+    contents: dict[str, Content]  # by system
 
-    def as_rows(self, study: Study, systems: Mapping[str, System]) -> ItemRows:
-        item = Item(study=study, **dict(zip(ITEM_COLUMNS, self, strict=False)))
-        own = {name: content for name, content in self.contents.items() if name in systems}
-        return ItemRows(item, {name: Output.of(content, item, systems[name]) for name, content in own.items()})
+    @classmethod
+    def of_entry(cls, entry: Entry, systems: Collection[str]) -> "Pooled":
+        context = entry.shared_context or NO_CONTEXT
+        scene = Scene(entry.title, entry.grounding, context.turns, context.answers, context.speaker, entry.reference)
+        contents = {name: content for name, content in entry.replies.items() if name in systems}
+        return cls(entry.key, entry.thread, scene, entry.tags, contents)
 
-
-def store_pool(study: Study, systems: Sequence[System], pool: Iterable[Pooled]) -> None:
-    system_ids, remaining = {system.name: system.pk for system in systems}, iter(pool)
-    while batch := list(islice(remaining, BATCH)):
-        items = [(*one[:-3], json.dumps(one.turns), json.dumps(one.tags), study.pk, False) for one in batch]
-        with transaction.atomic():
-            item_ids = dict(insert(Item, (*ITEM_COLUMNS, "study_id", "practice"), items, 'RETURNING "key", id'))
-            outputs = [
-                (item_ids[one.key], system_ids[name], *stored_form(content), "")
-                for one in batch
-                for name, content in one.contents.items()
-                if name in system_ids
-            ]
-            insert(Output, OUTPUT_COLUMNS, outputs)
+    @classmethod
+    def of_item(cls, item: Item, systems: Collection[str]) -> "Pooled":
+        outputs = (output for output in item.outputs.all() if output.system and output.system.name in systems)
+        contents = {output.system.name: output.content for output in outputs if output.system}
+        return cls(item.key, item.dialogue, item.exact, item.tags, contents)
 
 
-def stored_form(content: Content) -> tuple[str, str | None]:
-    """As `Output.of` gives it."""
-    if isinstance(content, Conversation):
-        return transcript(content.turns), json.dumps(vars(content))
-    return content, None
+def systems_of(item: Item) -> set[str]:
+    return {output.system.name for output in item.outputs.all() if output.system}
 
 
-def insert(model: type[Model], columns: Sequence[str], rows: list[Any], returning: str = "") -> list[Any]:
-    names, blanks = ", ".join(map(connection.ops.quote_name, columns)), f"({', '.join(['%s'] * len(columns))})"
-    size = MOST_PARAMETERS // len(columns)
-    returned: list[Any] = []
-    with connection.cursor() as cursor:
-        for start in range(0, len(rows), size):
-            some = rows[start : start + size]
-            statement = (
-                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {', '.join([blanks] * len(some))} {returning}"
-            )
-            cursor.execute(statement, [value for row in some for value in row])
-            returned += cursor.fetchall() if returning else []
-    return returned
+Pool = Mapping[str, Pooled]  # by key
+
+
+class PoolOfEntries(Pool):
+    """Each is made when it is asked for, so that the pool takes no memory of its own."""
+
+    def __init__(self, entries: Mapping[str, Entry], systems: Collection[str]) -> None:
+        self.entries, self.systems = entries, set(systems)
+
+    def __getitem__(self, key: str) -> Pooled:
+        return Pooled.of_entry(self.entries[key], self.systems)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+
+class Chosen(NamedTuple):
+    """A task."""
+
+    key: str  # its item's
+    systems: tuple[str, ...]
+
+
+def chosen_from(matches: Iterable[Match]) -> list[Chosen]:
+    shared: dict[tuple[str, ...], tuple[str, ...]] = {}  # one tuple for all tasks of the same systems
+    return [Chosen(match.entry.key, shared.setdefault(match.systems, match.systems)) for match in matches]
+
+
+def stored_tasks(tasks: QuerySet[Task]) -> list[Chosen]:
+    rows = tasks.values_list("item__key", "a__system__name", "b__system__name")
+    return [Chosen(key, (a, b) if b else (a,)) for key, a, b in rows]

@@ -60,7 +60,7 @@ def draft_practice(
     outputs = [Output.of(content, item) for content in contents]
     task = Task(study=study, kind=TaskKind.PRACTICE, item=item, a=outputs[0], expected=expected, feedback=feedback)
     task.b = outputs[1] if len(outputs) == 2 else None
-    shown_texts.show_tasks([task], outputs, shown_texts.display_for(study.sources(), study.hide))
+    shown_texts.show_practice(task, shown_texts.display_for(study.sources(), study.hide))
     return task
 
 

@@ -7,12 +7,13 @@ from itertools import chain, combinations, islice, zip_longest
 from evaluation.importing.entry import Entry
 from evaluation.importing.items import Outputs
 from evaluation.stats.design import MORE_DIALOGUES, NEW_SYSTEMS
+from evaluation.studies.pool import Chosen
 from evaluation.studies.sampling import MOST_TASKS, Match, usual_size
 from groundhog_common.errors import InputError
 from groundhog_common.sampling import draw, spread_over_threads
 
 Comparison = tuple[str, ...]  # two systems; or one, where outputs are rated one at a time
-Earlier = Sequence[tuple[str, Comparison]]  # the study's tasks, each by its item's key
+Earlier = Sequence[Chosen]  # the study's tasks
 
 
 def choose(

@@ -1,15 +1,18 @@
 """How each round stands, and what it takes to begin another."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import F
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from evaluation.collecting import places
-from evaluation.models import Rater, Rating, Round, Study, StudyState
+from evaluation.collecting import changes, places
+from evaluation.models import ExclusionEvent, Rater, Rating, Round, Step, Study, StudyState, Task, TaskKind
 from evaluation.stats.design import CLOSED_EARLY, COMPLETE, DISAGREEMENTS, MOST_ROUNDS, RUNNING, RoundPlan
 from evaluation.studies import completion, lifecycle
 from groundhog_common.errors import InputError
+from groundhog_common.web.pacing import Walk
 
 
 def planned_rounds(study: Study) -> list[Round]:
@@ -46,10 +49,15 @@ def taken_out_after_the_end(study: Study, one: Round) -> int:
     return len(excluded) + one.erased_after_end
 
 
-def note_erasure(study: Study, rater: Rater) -> None:
-    """Before their ratings go, so that each sealed round that loses some goes on saying so."""
-    theirs = Rating.objects.filter(assignment__rater=rater, after_round=False).values("assignment__task__round")
-    for one in study.rounds.filter(pk__in=theirs).exclude(sealed_at=None):
+def rated_in(rater: Rater) -> list[int]:
+    """The ids of the rounds whose results have, or had, some of their ratings."""
+    theirs = Rating.objects.filter(assignment__rater=rater, after_round=False)
+    return list(theirs.values_list("assignment__task__round", flat=True).distinct())
+
+
+def note_erasure(study: Study, rater: Rater, rounds: list[int]) -> None:
+    """Each sealed round that loses some ratings goes on saying so."""
+    for one in study.rounds.filter(pk__in=rounds).exclude(sealed_at=None).defer("shown_before"):
         one.erased_after_end += rater.pk not in one.excluded_before_end
         one.save(update_fields=["erased_after_end"])
 
@@ -82,22 +90,62 @@ def check_can_begin(study: Study, seen: int | None = None) -> None:
             raise InputError("This study stops when it is decided. Add to it once it has stopped, or close it first.")
 
 
-def seal_those_ended(study: Study) -> None:
-    """Under the study's lock. From now on their results change only if a rater is excluded or erased."""
-    if not lifecycle.has_ratings(study):
-        return
-    standings = [(one, *standing_of(study, one)) for one in planned_rounds(study) if not one.sealed_at]
-    if study.ended:
-        places.release_all_of(study, study.raters.all())
-        places.drop_empty_extras(study)
-    excluded = set(study.raters.exclude(exclusion="").values_list("pk", flat=True))
-    lately, erased = set(completion.excluded_since_last_rating(study)), len(completion.erased_since_last_rating(study))
-    for one, status, taken_out in standings:
-        if status != RUNNING:
-            places.seal(study, one.tasks.all())
-            one.sealed_at, one.status, one.erased_after_end = timezone.now(), status, erased if taken_out else 0
-            one.excluded_before_end = sorted(excluded - lately if taken_out else excluded)
+class Sealing:
+    """Of the rounds that have ended. From then on their results change only if a rater is excluded or erased.
+
+    How they stand is read first, without the study's lock.
+    """
+
+    def __init__(self, pk: int, *, wanted: bool = True) -> None:
+        self.study = study = changes.whole(get_object_or_404(Study, pk=pk))
+        self.read_at, self.ended = history_of(study), list[Round]()
+        self.wanted = wanted and lifecycle.has_ratings(study)
+        if not self.wanted:
+            return
+        excluded = set(study.raters.exclude(exclusion="").values_list("pk", flat=True))
+        lately, erased = set(completion.excluded_since_last_rating(study)), completion.erased_since_last_rating(study)
+        for one in planned_rounds(study):
+            status, taken_out = (RUNNING, 0) if one.sealed_at else standing_of(study, one)
+            if status != RUNNING:
+                one.status, one.erased_after_end = status, len(erased) if taken_out else 0
+                one.excluded_before_end = sorted(excluded - lately if taken_out else excluded)
+                self.ended.append(one)
+
+    def steps(self) -> Iterator[Step]:
+        study = self.study
+        if self.wanted and study.ended:
+            yield changes.walk("release", study.raters.count(), everyone=True)
+        if self.wanted and (self.ended or study.ended):
+            yield changes.walk("seal", study.task_count, rounds=[one.pk for one in self.ended])
+
+    def begin(self, study: Study) -> None:
+        """Under the study's lock, with a change that has its steps."""
+        if history_of(study) != self.read_at:
+            raise InputError("Nothing was added: the study's state or its exclusions changed just now. Try again.")
+        for one in self.ended:
+            one.sealed_at = timezone.now()
             one.save(update_fields=["sealed_at", "status", "excluded_before_end", "erased_after_end"])
+
+
+def history_of(study: Study) -> tuple[object, ...]:
+    """All that can undo a round's end, or change its plan."""
+    exclusions = ExclusionEvent.objects.filter(rater__study=study).count()
+    return (
+        study.state,
+        study.round_count,
+        study.ratings_per_pair,
+        study.percent_twice,
+        exclusions,
+        study.erasures.count(),
+    )
+
+
+def seal_some(study: Study, walk: Walk, rounds: list[int]) -> None:
+    ids = walk.next(study.tasks.filter(kind=TaskKind.MAIN), "position", 1 + F("needed") / 5)
+    if study.ended:
+        places.drop_empty_extras(study, Task.objects.filter(pk__in=ids, sealed=True))
+    of_ended = [pk for pk, in_round in Task.objects.filter(pk__in=ids).values_list("pk", "round") if in_round in rounds]
+    places.seal(study, Task.objects.filter(pk__in=of_ended))
 
 
 def begin(study: Study, kind: str, size: int, **facts: Any) -> Round:

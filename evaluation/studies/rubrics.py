@@ -6,18 +6,21 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Count
+from django.shortcuts import get_object_or_404
 
-from evaluation.collecting import places
+from evaluation.collecting import changes, places
 from evaluation.display.names import is_plain
 from evaluation.models import Rating, Study, TaskKind
 from evaluation.questions.answers import lead_margin, unchanged
 from evaluation.questions.base import Question
-from evaluation.questions.rubric import Rubric
+from evaluation.questions.rubric import Rubric, stored_rubric
 from evaluation.studies import attention, shown_texts
-from evaluation.studies.lifecycle import has_ratings
+from evaluation.studies.lifecycle import assignments_in, has_ratings
 from evaluation.studies.options import check_options
 from groundhog_common.errors import InputError
 from groundhog_common.text import listed
+from groundhog_common.web import sql
+from groundhog_common.web.pacing import Walk
 
 LOCKED = (
     "Nothing was saved: the rubric cannot change once there is a rating, except in the wording of its instructions "
@@ -88,7 +91,11 @@ def warnings(study: Study, rubric: Rubric) -> list[str]:
 
 def change_rubric(pk: int, rubric: Rubric, seen_version: int | None = None) -> Study:
     """`seen_version` is the one that the admin's page showed, which keeps a stale tab from undoing a change."""
-    with places.locked(pk=pk) as study:
+    wanted = get_object_or_404(Study, pk=pk)
+    makes_checks = rubric.outputs == wanted.rubric.outputs and rubric != wanted.rubric and not has_ratings(wanted)
+    wanted.rubric_fields = rubric.as_dict()
+    checks = attention.checks_for(wanted) if makes_checks else None
+    with changes.locked(pk=pk) as study:
         old = study.rubric
         if rubric == old:
             return study
@@ -109,7 +116,7 @@ def change_rubric(pk: int, rubric: Rubric, seen_version: int | None = None) -> S
             study.questions_since = study.rubric_version
             drop_outdated_practice_answers(study, old)
         if not has_ratings(study):
-            attention.make_checks_again(study)
+            attention.replace_checks(study, attention.checks_for(study) if checks is None else checks)
         check_options(study, study.systems.count(), has_checks=study.tasks.filter(kind=TaskKind.CHECK).exists())
         places.save_changes(study, "rubric_fields", "rubric_version", "questions_since")
         return study
@@ -121,7 +128,14 @@ def drop_outdated_practice_answers(study: Study, old: Rubric) -> None:
     for task in study.tasks.filter(kind=TaskKind.PRACTICE):
         task.expected = unchanged(task.expected or {}, old, new)
         task.save(update_fields=["expected"])
-    for rating in Rating.objects.filter(assignment__study=study):
+    outdated = changes.walk("outdated-practice", assignments_in(study), old_rubric=old.as_dict())
+    changes.begin(study, "Changing the questions", [outdated])
+
+
+def drop_some_outdated_answers(study: Study, walk: Walk, old_rubric: dict[str, Any]) -> None:
+    old, new = stored_rubric(old_rubric), study.rubric
+    given = Rating.objects.filter(assignment__in=walk.next(study.assignments.all()))
+    for rating in given.filter(rubric_version__lt=study.questions_since):
         rating.answers = unchanged(rating.answers, old, new)
         rating.preference = lead_margin(rating.answers, new)
-        rating.save(update_fields=["answers", "preference"])
+        sql.update(rating, "answers", "preference")

@@ -1,7 +1,8 @@
 """Which tasks a study has, and in which order."""
 
 import random
-from collections import Counter, OrderedDict, defaultdict
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import comb
@@ -24,8 +25,8 @@ class Match(NamedTuple):
     system_b: str | None = None
 
     @property
-    def systems(self) -> list[str]:
-        return [self.system_a] if self.system_b is None else [self.system_a, self.system_b]
+    def systems(self) -> tuple[str, ...]:
+        return (self.system_a,) if self.system_b is None else (self.system_a, self.system_b)
 
 
 def checked_size(outputs: Outputs, size: int | None, *, find_best: bool = False) -> int:
@@ -96,23 +97,48 @@ def choose_pairs(entries: Sequence[Entry], size: int, seed: int) -> list[Match]:
 
 def balanced(entries: Sequence[Entry], systems: list[str]) -> Iterator[Match]:
     """Every possible pair, in an order whose every start is balanced over pairs of systems, systems and items."""
-    answered = {system: {entry.key for entry in entries if system in entry.replies} for system in systems}
-    unused = {(a, b): len(answered[a] & answered[b]) for a, b in round_robin(systems)}
-    least_recent = OrderedDict((entry.key, entry) for entry in entries)
-    used: set[tuple[str, str, str]] = set()
-    uses: Counter[str] = Counter()
-    while unused := {pair: count for pair, count in unused.items() if count}:
-        for a, b in unused:
-            entry = next(
-                e for e in least_recent.values() if a in e.replies and b in e.replies and (e.key, a, b) not in used
-            )
-            used.add((entry.key, a, b))
-            unused[a, b] -= 1
-            uses[entry.key] += 1
-            least_recent.move_to_end(entry.key)
-            if uses[entry.key] == comb(len(entry.replies), 2):
-                del least_recent[entry.key]
-            yield Match(entry, a, b)
+    items, pairs = WaitingItems(entries), list(round_robin(systems))
+    while pairs:
+        met = []
+        for a, b in pairs:
+            if entry := items.take(a, b):
+                met.append((a, b))
+                yield Match(entry, a, b)
+        pairs = met
+
+
+class WaitingItems:
+    """A queue, which an item joins again whenever it is used. No two systems pass the same place in it twice."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.queue: list[Entry | None] = []  # None where an item has left its place
+        self.places_of: defaultdict[str, list[int]] = defaultdict(list)  # of each system's items
+        self.passed: dict[tuple[str, str], int] = {}  # the last place at which the two took an item
+        self.pairs_on: dict[str, set[tuple[str, str]]] = {}  # by the key of an item that has more to give
+        for entry in entries:
+            self.join(entry)
+
+    def join(self, entry: Entry) -> None:
+        place = len(self.queue)
+        self.queue.append(entry)
+        for system in entry.replies:
+            self.places_of[system].append(place)
+
+    def take(self, a: str, b: str) -> Entry | None:
+        """The first that the two can still meet on."""
+        places = min(self.places_of[a], self.places_of[b], key=len)
+        del places[: next((n for n, place in enumerate(places) if self.queue[place]), len(places))]
+        for n in range(bisect(places, self.passed.get((a, b), -1)), len(places)):
+            entry = self.queue[places[n]]
+            if entry and a in entry.replies and b in entry.replies and (a, b) not in self.pairs_on.get(entry.key, ()):
+                self.passed[a, b], self.queue[places[n]] = places[n], None
+                used = self.pairs_on.pop(entry.key, set())
+                used.add((a, b))
+                if len(used) < comb(len(entry.replies), 2):
+                    self.pairs_on[entry.key] = used
+                    self.join(entry)
+                return entry
+        return None
 
 
 def round_robin(systems: list[str]) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Gets a new round's texts ready for raters.
+"""What a new round changes in the texts that a study has stored.
 
 The old texts in it are blinded again, with the new systems in mind: a difference in that would tell old from new.
 """
@@ -6,37 +6,32 @@ The old texts in it are blinded again, with the new systems in mind: a differenc
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evaluation.display.texts import Display
-from evaluation.models import Item, Output, Task
-from evaluation.studies import drafts, shown_texts
-from evaluation.studies.pool import ItemRows
-
-Text = Item | Output
+from evaluation.models import Item
+from evaluation.studies.pool import Chosen
+from evaluation.studies.shown_texts import ShownTexts
 
 
-class Shown(NamedTuple):
-    changed: list[Text]  # stored rows, to be saved
+class Anew(NamedTuple):
+    items: list[str]  # by key
+    outputs: list[tuple[str, str]]  # by their item's key and their system
     before: list[dict[str, Any]]  # what raters had seen of those
 
 
-def texts_of(tasks: Sequence[Task]) -> dict[int, Text]:
-    """By identity, since unsaved rows have no id."""
-    texts: list[Text] = [*(task.item for task in tasks), *(output for task in tasks for output in task.outputs)]
-    return {id(text): text for text in texts}
+def outputs_in(tasks: Sequence[Chosen]) -> dict[tuple[str, str], None]:
+    return dict.fromkeys((key, system) for key, systems in tasks for system in systems)
 
 
-def as_shown(text: Text) -> dict[str, Any]:
-    if isinstance(text, Item):
-        return {"id": text.key, "shown": vars(text.shown)}
-    return {"id": text.item.key, "system": text.system.name if text.system else "", "shown": text.shown}
-
-
-def show(new: Sequence[Task], old: Sequence[Task], pool: Mapping[str, ItemRows], display: Display) -> Shown:
-    """`old` are unsaved likenesses of the study's tasks, over the same rows as `new`."""
-    every, needed, seen = [*old, *new], texts_of(new), texts_of(old)
-    before = {key: as_shown(text) for key, text in needed.items() if text.pk}
-    keys, whole = {task.item.key for task in every}, drafts.dialogues_needed_whole(every)
-    involved = [rows for key, rows in pool.items() if key in keys or rows.item.dialogue in whole]
-    shown_texts.show_tasks(every, list(drafts.outputs_of(involved)), display)
-    changed = [key for key in before if as_shown(needed[key]) != before[key]]
-    return Shown([needed[key] for key in changed], [before[key] for key in changed if key in seen])
+def differences(new: Sequence[Chosen], old: Sequence[Chosen], stored: Mapping[str, Item], shown: ShownTexts) -> Anew:
+    found, seen_items, seen_outputs = Anew([], [], []), {task.key for task in old}, outputs_in(old)
+    keys = [key for key in dict.fromkeys(task.key for task in new) if key in stored]
+    for key in keys:
+        if (before := stored[key].shown) != shown.scene(shown.pool[key]):
+            found.items.append(key)
+            found.before.extend([{"id": key, "shown": vars(before)}] if key in seen_items else [])
+    rows = {(key, one.system.name): one for key in keys for one in stored[key].outputs.all() if one.system}
+    for key, system in outputs_in(new):
+        if (row := rows.get((key, system))) and row.shown_content != shown.content(shown.pool[key], system):
+            found.outputs.append((key, system))
+            if (key, system) in seen_outputs:
+                found.before.append({"id": key, "system": system, "shown": row.shown})
+    return found

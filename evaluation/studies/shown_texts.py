@@ -1,7 +1,6 @@
 """A study's texts as its raters will see them."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from evaluation.display.conversations import (
@@ -11,20 +10,22 @@ from evaluation.display.conversations import (
     shown_conversation,
     with_neutral_labels,
 )
-from evaluation.display.prompts import Prompts
+from evaluation.display.prompts import Prompts, Talk
 from evaluation.display.texts import Display, Scene
 from evaluation.importing.content import Content, Conversation
-from evaluation.models import Output, Task
+from evaluation.models import Task
+from evaluation.models.tasks import compared
 from evaluation.studies import runs
 from evaluation.studies.own_turns import (
     given_turns,
     items_with_own_contexts,
     labels_tell_systems_apart,
-    without_own_prompts,
 )
+from evaluation.studies.pool import Chosen, Pool, Pooled
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
+from groundhog_common.turns import Turn
 
 MOST_WORDS = 200
 
@@ -42,38 +43,96 @@ def display_for(sources: Mapping[str, Mapping[str, Any]], words: Sequence[str]) 
     return Display([*sources, *models], words, runs.flattening(sources.values()))
 
 
-def show_tasks(tasks: Sequence[Task], outputs: Sequence[Output], display: Display) -> None:
-    """Fills in what raters see of unsaved tasks. `outputs` include all that their items have, in a task or not."""
-    contents: defaultdict[str, list[Content]] = defaultdict(list)
-    for output in outputs:
-        contents[output.item.key].append(output.content)
-    prompts = Prompts(list(given_turns(outputs, with_contexts=tasks[0].b is None)))
-    relabel = labels_tell_systems_apart(tasks, prompts)
-    own = items_with_own_contexts(outputs) if tasks[0].b is None and len(display.systems) > 1 else set()
-    done: set[int] = set()  # by identity, since unsaved rows have no id
-    for task in tasks:
-        item, scene = task.item, task.item.exact
-        shared = item.key not in own
-        if id(item) not in done:
-            context = without_own_prompts(scene, task.a, prompts, display) if task.b is None else scene
-            system = task.a.system.name if task.a.system else ""
-            shown = display.scene(context, item.key) if shared else own_context(display, context, item.key, system)
-            item.show_as(with_neutral_labels(shown) if relabel else shown)
-        for output in task.outputs:
-            if id(output) not in done:
-                known = scene if shared else shared_part(scene)
-                output.show_as(shown_content(output, known, contents[item.key], prompts, display))
-        done.update(map(id, [item, *task.outputs]))
-        task.compare_outputs()
+class ShownTexts:
+    """What raters see of some tasks' texts. It keeps only what differs from the exact text."""
+
+    def __init__(self, pool: Pool, tasks: Sequence[Chosen], display: Display) -> None:
+        self.pool, self.display = pool, display
+        self.scenes: dict[str, Scene] = {}
+        self.contents: dict[tuple[str, str], Content] = {}
+        self.in_tasks: dict[str, tuple[str, ...]] = {}  # by item: the systems whose output is in a task
+        self.single = len(tasks[0].systems) == 1
+        involved = self.involved(tasks)
+        self.prompts = Prompts(list(given_turns(map(pool.__getitem__, involved), with_contexts=self.single)))
+        self.relabel = self.single and labels_tell_systems_apart(pool, tasks, self.prompts)
+        has_own = self.single and len(display.systems) > 1
+        self.with_own_context = items_with_own_contexts(map(pool.__getitem__, involved)) if has_own else set()
+        for key, systems in tasks:
+            self.show(pool[key], systems)
+
+    def involved(self, tasks: Sequence[Chosen]) -> list[str]:
+        """Where one output is rated at a time, a dialogue's other items tell what the other systems were given."""
+        keys = list(dict.fromkeys(task.key for task in tasks))
+        if not self.single:
+            return keys
+        dialogues = {self.pool[key].dialogue for key in keys}
+        return [item.key for item in self.pool.values() if item.dialogue in dialogues]
+
+    def show(self, item: Pooled, systems: tuple[str, ...]) -> None:
+        done, own = self.in_tasks.get(item.key, ()), item.key in self.with_own_context
+        if not done:
+            context = self.without_own_prompts(item.scene, item) if self.single else item.scene
+            scene = shown_scene(self.display, context, item.key, systems[0], own=own)
+            self.set_scene(item, with_neutral_labels(scene) if self.relabel else scene)
+        new = tuple(system for system in systems if system not in done) if done else systems
+        self.in_tasks[item.key] = done + new
+        known = shared_part(item.scene) if own else item.scene
+        common = common_turns([one for one in item.contents.values() if isinstance(one, Conversation)]) if new else ()
+        for system in new:
+            exact = item.contents[system]
+            content = self.without_own_prompts(exact, item) if isinstance(exact, Conversation) else exact
+            if (shown := shown_content(self.display, content, known, common, item.key, system)) != exact:
+                self.contents[item.key, system] = shown
+
+    def set_scene(self, item: Pooled, scene: Scene) -> None:
+        self.scenes.pop(item.key, None)
+        if scene != item.scene:
+            self.scenes[item.key] = scene
+
+    def without_own_prompts(self, talk: Talk, item: Pooled) -> Talk:
+        shown = self.prompts.only_shared(talk, item.dialogue)
+        self.display.hidden_prompts += len(shown.turns) < len(talk.turns)
+        return shown
+
+    def has(self, key: str, system: str) -> bool:
+        return system in self.in_tasks.get(key, ())
+
+    def scene(self, item: Pooled) -> Scene:
+        return self.scenes.get(item.key, item.scene)
+
+    def content(self, item: Pooled, system: str) -> Content:
+        return self.contents.get((item.key, system), item.contents[system])
+
+    def compared(self, task: Chosen) -> tuple[bool, int]:
+        if self.single:
+            return False, 0
+        item = self.pool[task.key]
+        return compared(self.content(item, task.systems[0]), self.content(item, task.systems[1]))
+
+    def identical_among(self, tasks: Iterable[Chosen]) -> int:
+        return sum(self.compared(task)[0] for task in tasks)
+
+
+def shown_scene(display: Display, scene: Scene, key: str, system: str, *, own: bool) -> Scene:
+    return own_context(display, scene, key, system) if own else display.scene(scene, key)
 
 
 def shown_content(
-    output: Output, scene: Scene, all_of_item: Sequence[Content], prompts: Prompts, display: Display
+    display: Display, content: Content, known: Scene, common: tuple[Turn, ...], key: str, system: str
 ) -> Content:
-    system = output.system.name if output.system else ""
-    where = f"{system} on {output.item.key}" if system else output.item.key
-    if isinstance(content := output.content, Conversation):
-        common = common_turns([each for each in all_of_item if isinstance(each, Conversation)])
-        content = without_own_prompts(content, output, prompts, display)
-        return shown_conversation(display, content, scene, common, where, system)
-    return display.reply(content, scene, where, system)
+    where = f"{system} on {key}" if system else key
+    if isinstance(content, Conversation):
+        return shown_conversation(display, content, known, common, where, system)
+    return display.reply(content, known, where, system)
+
+
+def show_practice(task: Task, display: Display) -> None:
+    """Its outputs are the admin's, and no system's."""
+    item, own = task.item, task.b is None and len(display.systems) > 1
+    item.show_as(shown_scene(display, item.exact, item.key, "", own=own))
+    known = shared_part(item.exact) if own else item.exact
+    common = common_turns([one.content for one in task.outputs if isinstance(one.content, Conversation)])
+    for output in task.outputs:
+        output.show_as(shown_content(display, output.content, known, common, item.key, ""))
+    if task.b:
+        task.identical, task.longer = compared(task.a.shown_content, task.b.shown_content)

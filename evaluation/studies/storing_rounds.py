@@ -1,51 +1,54 @@
 """Stores what adding.py has worked out."""
 
+import json
 from collections import Counter
+from collections.abc import Iterator
 
 from django.db.models import F
 
-from evaluation.collecting import places, stopping
-from evaluation.models import Item, Output, Study
+from evaluation.collecting import changes, places
+from evaluation.models import Step, System
 from evaluation.stats.design import MORE_DIALOGUES, NEW_SYSTEMS
-from evaluation.studies import drafts, growing_contests, rounds
+from evaluation.studies import rounds, writing
 from evaluation.studies.adding import Addition
 
 
 def store(addition: Addition, seen: int | None = None) -> None:
     """All or nothing. `seen` is the number of rounds that the admin's page showed."""
-    with places.locked(pk=addition.study.pk) as study:
-        rounds.check_can_begin(study, seen)
+    rounds.check_can_begin(addition.study, seen)
+    sealing = rounds.Sealing(addition.study.pk, wanted=not addition.growth)
+    counts = Counter(system for task in addition.all_tasks for system in task.systems)
+    with changes.prepared(addition.study, "Adding a round", steps(addition, sealing)) as study:
         rounds.check_can_begin(study, addition.study.round_count)
+        sealing.begin(study)
         number = study.round_count + 1
-        store_texts(addition)
+        System.objects.bulk_create(addition.new_systems)
         if addition.growth:
-            kind = NEW_SYSTEMS if addition.new_systems else MORE_DIALOGUES
-            rounds.begin(study, kind, len(addition.growth.stand_ins))
-            growing_contests.store(study, addition.growth)
-        else:
-            rounds.seal_those_ended(study)
-            store_tasks(study, addition)
-        names = [system.name for system in addition.new_systems]
-        study.rounds.filter(number=number).update(systems=names, shown_before=addition.shown_before)
+            rounds.begin(study, NEW_SYSTEMS if addition.new_systems else MORE_DIALOGUES, len(addition.growth.stand_ins))
+        for kind, tasks in addition.tasks.items():
+            rounds.begin(study, kind, len(tasks))
+        for name, count in counts.items():
+            study.systems.filter(name=name).update(task_count=F("task_count") + count)
+        study.rounds.filter(number=number).update(systems=[system.name for system in addition.new_systems])
         study.report += [f"Round {number}: {note}" for note in addition.notes]
-        places.save_changes(study, "task_count", "places", "report")
-        rounds.open_again(study)
-        stopping.stop_if_decided(study)
+        places.save_changes(study, "report")
 
 
-def store_tasks(study: Study, addition: Addition) -> None:
-    for kind, tasks in addition.tasks.items():
-        drafts.append_tasks(study, tasks, rounds.begin(study, kind, len(tasks)))
-    counts = Counter(output.system.pk for task in addition.all_tasks for output in task.outputs if output.system)
-    for system, count in counts.items():
-        study.systems.filter(pk=system).update(task_count=F("task_count") + count)
-
-
-def store_texts(addition: Addition) -> None:
-    drafts.insert(addition.new_systems)
-    drafts.insert([rows.item for rows in addition.rows.values() if rows.item.pk is None])
-    drafts.insert([output for output in drafts.outputs_of(addition.rows.values()) if output.pk is None])
-    items = {row for row in addition.changed if isinstance(row, Item)}
-    Item.objects.bulk_update(items, ["tags", "blinded", "position"], batch_size=200)
-    outputs = [row for row in addition.changed if isinstance(row, Output)]
-    Output.objects.bulk_update(outputs, ["shown", "shown_conversation"], batch_size=200)
+def steps(addition: Addition, sealing: rounds.Sealing) -> Iterator[Step]:
+    """Raters go on meanwhile, so every text is ready before anything can lead to it."""
+    study, pool, shown, anew = addition.study, addition.pool, addition.shown, addition.anew
+    number, positions, growth = study.round_count + 1, addition.positions, addition.growth
+    yield from sealing.steps()
+    yield from writing.changed_output_steps(((pool[key], system) for key, system in anew.outputs), shown)
+    yield from writing.changed_item_steps((pool[key] for key in addition.changed_items()), shown, positions)
+    yield from writing.item_steps((pool[key] for key in pool if key not in addition.stored), shown, positions)
+    yield from writing.output_steps(addition.new_outputs(), shown)
+    if anew.before:
+        yield changes.step("shown-before", in_round=number, texts=json.dumps(anew.before))
+    if growth:
+        yield from writing.matchup_steps(growth.meetings, len(positions))
+        # Any stand-in may become any pair, so all are of one round.
+        yield from writing.task_steps(study, growth.stand_ins, shown, in_round=1)
+    for in_round, tasks in enumerate(addition.tasks.values(), number):
+        yield from writing.task_steps(study, tasks, shown, in_round)
+    yield changes.step("open-again")

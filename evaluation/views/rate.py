@@ -43,7 +43,7 @@ def too_many_requests(request: HttpRequest) -> HttpResponse:
 def invite(request: HttpRequest, token: str) -> HttpResponse:
     """A GET changes nothing, because mail scanners open links."""
     holder = credentials.holder_of(token, "invite") or credentials.Holder("", 0)
-    rater = Rater.objects.filter(handle=holder.handle).select_related("study").first()
+    rater = Rater.objects.filter(handle=holder.handle, study__in=Study.objects.listed()).select_related("study").first()
     if rater is None or not holder.is_of(rater):
         response = dead_link(request)
     elif request.method == "POST":

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation.studies import lifecycle
+from evaluation.studies import deleting, lifecycle
 from evaluation.studies.copy import copy_study
 from evaluation.studies.options import fixed_by_ratings
 from evaluation.views.forms import CopyForm, OptionsForm
@@ -36,6 +36,6 @@ def options(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, name: str) -> HttpResponse:
-    lifecycle.delete_study(study_named(name).pk, request.POST.get("name", "").strip())
+    deleting.delete_study(study_named(name).pk, request.POST.get("name", "").strip())
     messages.success(request, f"{name} is deleted.")
     return redirect("home")

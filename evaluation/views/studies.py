@@ -4,19 +4,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation.collecting import stopping
+from evaluation.collecting import changes, stopping
 from evaluation.models import Study, StudyState
 from evaluation.studies import completion, lifecycle
+from evaluation.views.changes import at_work
 from groundhog_common.web.forms import page_of
 
 
 def study_named(name: str) -> Study:
-    return get_object_or_404(Study.objects.listed(), name=name)
+    return changes.whole(get_object_or_404(Study.objects.listed(), name=name))
 
 
 def study_list(request: HttpRequest) -> HttpResponse:
     studies = Study.objects.listed().order_by("-pk").prefetch_related("systems")
-    return render(request, "studies/list.html", {"page": page_of(request, studies)})
+    return render(request, "studies/list.html", {"page": page_of(request, studies), "changes": at_work()})
 
 
 @require_POST

@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -65,6 +66,10 @@ def empty_sqlite_log() -> None:
     """SQLite overwrites deleted rows (see sqlite_pragmas), but its log keeps earlier copies of their pages."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return
-    # It holds up every writer while it waits for readers, so it gives way to a long one, such as a backup.
-    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=1)) as database:
-        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    # It holds up every writer while it waits for readers, so it waits little, and gives way to a long one at last.
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0.05)) as database:
+        for _ in range(10):
+            database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            if not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                return
+            time.sleep(0.1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from django.db import connections
@@ -40,6 +41,29 @@ def fetch(statement: str, *values: Any) -> list[tuple[Any, ...]]:
     with connections["default"].cursor() as cursor:
         cursor.execute(statement, values)
         return cursor.fetchall()
+
+
+def execute(statement: str, *values: Any) -> None:
+    with connections["default"].cursor() as cursor:
+        cursor.execute(statement, values)
+
+
+def blanks(count: int) -> str:
+    return f"({', '.join(['%s'] * count)})"
+
+
+def delete(model: Any, column: str, values: Sequence[int]) -> None:
+    """Without looking for the rows that depend on these, which must be gone."""
+    if values:
+        execute(f"DELETE FROM {model._meta.db_table} WHERE {column} IN {blanks(len(values))}", *values)
+
+
+def insert_many(model: Any, names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """The rows have values as the database takes them, JSON as text. Up to 32,000 in all."""
+    if rows:
+        into = ", ".join(f'"{name}"' for name in names)
+        statement = f"INSERT INTO {model._meta.db_table} ({into}) VALUES {', '.join([blanks(len(names))] * len(rows))}"
+        execute(statement, *chain.from_iterable(rows))
 
 
 def insert(row: Model) -> None:

@@ -57,6 +57,22 @@ document.addEventListener("submit", (event) => {
   if (event.submitter?.value === "download" || form.querySelector("option[data-download]:checked")) return;
   form.dataset.sent = "yes";
   setTimeout(() => delete form.dataset.sent, 2000);
+  if (!event.defaultPrevented && form.method === "post") stillWaiting = setTimeout(showProgress, 1500);
+});
+
+// Making or copying a large study takes many seconds before the next page comes.
+const working = document.getElementById("working");
+let stillWaiting;
+async function showProgress() {
+  working.hidden = false;
+  const answer = await fetch(working.dataset.progress).catch(() => null);
+  const bars = answer?.ok && !answer.redirected ? await answer.text() : "";
+  if (bars.includes("<progress")) working.innerHTML = bars;
+  if (!working.hidden) stillWaiting = setTimeout(showProgress, 1000);
+}
+addEventListener("pagehide", () => {
+  clearTimeout(stillWaiting);
+  working.hidden = true;
 });
 
 document.addEventListener("click", async ({ target }) => {

@@ -29,9 +29,12 @@ def run(attempt: Attempt) -> None:
     targets = {(pks[example.dialogue.id], example.position): example for example in sample}
     mine = {target: example for target, example in targets.items() if target[0] % params.shards == params.shard}
     answer_all(attempt, row, mine)
+    # Read before the lock is taken. Of several jobs, the last to store its replies sees them all.
+    outcomes = outcomes_of(row)
     with attempt.finishing():
-        if targets.keys() <= outcomes_of(row).keys():
-            publish(row, targets)
+        if targets.keys() <= outcomes.keys():
+            # Beyond a lowered limit, nothing would ask for a missing reply again.
+            publish(row, [target for target in outcomes.keys() - targets.keys() if outcomes[target] in MISSING])
 
 
 def outcomes_of(row: Run) -> dict[Target, str]:
@@ -106,12 +109,12 @@ def reply_row(row: Run, dialogue_id: int, example: Example, answer: Answer) -> R
     )
 
 
-def publish(row: Run, targets: dict[Target, Example]) -> None:
+def publish(row: Run, given_up: list[Target]) -> None:
     row = Run.objects.select_for_update(no_key=True).get(pk=row.pk)
     if not (replies := row.answered.count()):
         prompts = counted(row.replies.count(), "prompt")
         raise InputError(f"No reply came for {prompts}. The last: {row.replies.latest('pk').reason}")
-    drop_missing(row, outcomes_of(row).keys() - targets.keys())  # beyond a lowered limit, nothing would ask them again
+    drop_missing(row, given_up)
     row.ready = True
     row.facts["replies"] = replies
     row.save(update_fields=["ready", "facts"])

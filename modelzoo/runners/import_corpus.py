@@ -2,6 +2,7 @@ from pathlib import Path
 
 from modelzoo.jobs.attempt import Attempt, still_there
 from modelzoo.jobs.params import ImportParams
+from modelzoo.workflows.artifacts import clear_dialogues
 from modelzoo.workflows.import_corpus import read, store
 
 
@@ -12,8 +13,7 @@ def run(attempt: Attempt) -> None:
     if params.public:
         paths.append(Path(params.public))
     dialogues, report = read(paths, attempt, params.filters)
-    with attempt.writing():
-        corpus.dialogues.only("pk").delete()
+    clear_dialogues(corpus, attempt.writing)
     store(corpus, dialogues, report, attempt, attempt.writing)
     for line in corpus.report:
         attempt.log(line)

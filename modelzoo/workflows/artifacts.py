@@ -1,6 +1,7 @@
 """Reserving the name of something that a job makes, and deleting it."""
 
 import os
+import secrets
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,16 +10,20 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from groundhog_common.errors import InputError
 from groundhog_common.text import check_name
+from groundhog_common.web import sql
+from groundhog_common.web.pacing import PORTION, Turns, Walk, Writing, weight_of_columns
 from modelzoo.jobs import queue
 from modelzoo.jobs.params import AnnotateParams, PlaygroundParams
-from modelzoo.models import ACTIVE, Corpus, Experiment, Job, Parser, Run, TrainedModel
+from modelzoo.models import ACTIVE, Corpus, Experiment, Job, Parser, Reply, Run, TrainedModel
 
 A = TypeVar("A", Corpus, TrainedModel, Run, Parser, Experiment)
 AnyArtifact = Corpus | TrainedModel | Run | Parser | Experiment
 KINDS = {Corpus: "corpus", TrainedModel: "model", Run: "run", Parser: "parser", Experiment: "experiment"}
+DISCARDED = "discarded "  # no real name has a space
 
 
 def check_free(table: type[A], name: str) -> None:
@@ -57,9 +62,52 @@ def delete(row: AnyArtifact) -> None:
     folders = [job.folder for job in row.jobs.all()]
     if isinstance(row, TrainedModel | Parser):
         folders.append(row.folder)
-    row.delete()
+    if isinstance(row, Corpus | Run) and is_large(row):
+        discard(row)
+    else:
+        row.delete()
     for folder in folders:
         transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
+
+
+def is_large(row: Corpus | Run) -> bool:
+    rows = [row.replies.all()] if isinstance(row, Run) else [row.dialogues.all(), Reply.objects.filter(run__corpus=row)]
+    return any(some[PORTION:].exists() for some in rows)
+
+
+def discard(row: Corpus | Run) -> None:
+    """It is gone for everyone, and `clear_discarded` deletes its rows without holding up the raters."""
+    if isinstance(row, Corpus):
+        for run in row.runs.all():
+            discard(run)
+        row.trained_models.update(corpus=None)
+        row.experiments.update(corpus=None)
+    row.jobs.clear()
+    row.name, row.ready = f"{DISCARDED}{secrets.token_hex(8)}", False
+    row.save(update_fields=["name", "ready"])
+
+
+def clear_discarded() -> None:
+    """The server calls it now and then."""
+    corpora = list(Corpus.objects.filter(name__startswith=DISCARDED))  # first, so that all of their runs are seen below
+    for run in Run.objects.filter(name__startswith=DISCARDED):
+        clear(run.replies.all(), weight_of_columns("text"))
+        run.delete()
+    for corpus in corpora:
+        clear_dialogues(corpus)
+        corpus.delete()
+
+
+def clear_dialogues(corpus: Corpus, writing: Writing = transaction.atomic) -> None:
+    """Of one that has no replies."""
+    clear(corpus.dialogues.all(), 2 * weight_of_columns("search_text", "grounding"), writing)
+
+
+def clear(rows: QuerySet[Any], weight: Any, writing: Writing = transaction.atomic) -> None:
+    turns, walk = Turns(), Walk()
+    while ids := walk.any(rows, weight):
+        with turns.take(writing):
+            sql.delete(rows.model, "id", ids)
 
 
 def jobs_that_use(row: AnyArtifact) -> Iterator[Job]:
@@ -103,7 +151,7 @@ def flush_to_disk(folder: Path) -> None:
 def move_into_place(draft: Path, folder: Path) -> None:
     """Call it inside the transaction that publishes the folder's row."""
     shutil.rmtree(folder, ignore_errors=True)
-    folder.parent.mkdir(exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
     draft.rename(folder)
 
 

@@ -231,4 +231,5 @@ def asks_the_same(begun: Run, corpus: Corpus, model: TrainedModel | None, spec: 
 def stopped_runs() -> QuerySet[Run]:
     """Those that hold replies, and that no job is working on."""
     begun = Run.objects.filter(ready=False, pk__in=Reply.objects.values("run"))
+    begun = begun.exclude(name__startswith=artifacts.DISCARDED)
     return begun.exclude(jobs__status__in=ACTIVE).select_related("corpus").order_by("-pk")

@@ -1,11 +1,10 @@
 """Puts a corpus into the database."""
 
 import shutil
+import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path, PurePath
 from typing import Annotated
 
@@ -16,6 +15,7 @@ from django.db import transaction
 from groundhog_common.errors import InputError
 from groundhog_common.text import storable
 from groundhog_common.web.folders import FolderFile
+from groundhog_common.web.pacing import Turns, Writing, portions, weight_of_cells
 from modelzoo.annotation.layers import tally
 from modelzoo.corpora.detect import read_corpus
 from modelzoo.corpora.public import PUBLIC, local_path
@@ -37,8 +37,6 @@ from modelzoo.workflows.options import (
     Text,
     unlabelled,
 )
-
-BATCH = 250  # small, so that raters never wait long for SQLite's write lock
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,22 +80,29 @@ def import_corpus(name: str, paths: Sequence[Path], progress: Progress, filters:
         store(corpus, dialogues, report, progress, transaction.atomic)
         corpus.save()
     except BaseException:
+        artifacts.clear_dialogues(corpus)
         corpus.delete()
         raise
     return corpus
 
 
-@transaction.atomic
 def start(options: Options) -> Job:
     if options.public not in ("", *PUBLIC) or not (options.files or options.folder or options.public):
         raise InputError(f"Give files, a folder, or one of the public corpora {', '.join(PUBLIC)}.")
-    corpus = artifacts.reserve(Corpus, options.name)
-    params = ImportParams(options.public, options.filters)
-    job = queue.enqueue("import_corpus", f"Import {corpus.name}", corpus=corpus, params=asdict(params))
-    for number, upload in enumerate(options.files):
-        save(upload, job.folder / "files" / f"{number:04}" / PurePath(storable(upload.name or "upload")).name[-60:])
-    for path, upload in options.folder:
-        save(upload, job.folder / "files" / "folder" / path)
+    artifacts.check_free(Corpus, options.name)
+    # The files are copied before the database is locked, and then moved.
+    (jobs := settings.HOME / "jobs").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=jobs) as draft:
+        (files := Path(draft) / "files").mkdir()
+        for number, upload in enumerate(options.files):
+            save(upload, files / f"{number:04}" / PurePath(storable(upload.name or "upload")).name[-60:])
+        for path, upload in options.folder:
+            save(upload, files / "folder" / path)
+        with transaction.atomic():
+            corpus = artifacts.reserve(Corpus, options.name)
+            params = ImportParams(options.public, options.filters)
+            job = queue.enqueue("import_corpus", f"Import {corpus.name}", corpus=corpus, params=asdict(params))
+            artifacts.move_into_place(files, job.folder / "files")
     return job
 
 
@@ -115,7 +120,7 @@ def store(
     dialogues: Iterable[Dialogue],
     report: ImportReport,
     progress: Progress,
-    writing: Callable[[], AbstractContextManager],
+    writing: Writing,
 ) -> None:
     """Writes the dialogues and fills in `corpus`, which the caller saves."""
     progress.stage("Storing", report.kept)
@@ -124,10 +129,10 @@ def store(
     summary: Counter[str] = Counter()
 
     def saved() -> Iterator[Dialogue]:
-        remaining = iter(dialogues)
-        while batch := list(islice(remaining, BATCH)):
+        turns = Turns()
+        for batch in portions(dialogues, weight):
             rows = [row_for(corpus, dialogue) for dialogue in batch]
-            with writing():
+            with turns.take(writing):
                 StoredDialogue.objects.bulk_create(rows)
             counts.update(dialogue.split for dialogue in batch)
             threads.update((dialogue.thread, dialogue.split) for dialogue in batch)
@@ -141,6 +146,10 @@ def store(
     corpus.counts = {s: {"dialogues": counts[s], "threads": thread_counts[s], "targets": targets[s]} for s in SPLITS}
     corpus.report = [f"Kept {report.kept:,} dialogues", *report.lines()]
     corpus.summary, corpus.ready = summary, True
+
+
+def weight(dialogue: Dialogue) -> int:
+    return 2 * weight_of_cells([dialogue.grounding, *(turn.text for turn in dialogue.turns)])
 
 
 def row_for(corpus: Corpus, dialogue: Dialogue) -> StoredDialogue:

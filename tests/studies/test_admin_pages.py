@@ -156,7 +156,7 @@ def test_a_build_that_was_killed_does_not_hold_its_name(monkeypatch):
         raise SystemExit
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(drafts, "insert", killed)
+        patch.setattr(drafts, "store_rows", killed)
         patch.setattr(Study, "delete", killed)  # a killed process cleans nothing up
         make_study()
     assert Study.objects.get().state == "building"

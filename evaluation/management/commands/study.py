@@ -10,6 +10,7 @@ from evaluation.export.publication import publication_zip
 from evaluation.importing.batch import Batch
 from evaluation.importing.choices import FOR_OUTPUTS
 from evaluation.importing.overview import Overview, unrated_columns
+from evaluation.management import progress
 from evaluation.management.further_actions import FurtherActions
 from evaluation.management.reading import add_result_options, add_sources, given_options
 from evaluation.models import Study, StudyState
@@ -113,7 +114,8 @@ class Command(FurtherActions):
             ):
                 self.say(line)
             return
-        drafts.store(draft)
+        with progress.bar() as report:
+            drafts.store(draft, report)
         self.say(f"Opened {name}: {size}.")
         if not study.find_best and study.task_count < (possible := sampling.possible_tasks(outputs)):
             self.note(f"These are a sample of the {possible:,} possible {rubric.task_noun}s; --size sets how many.")
