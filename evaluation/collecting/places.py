@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -24,6 +23,7 @@ from evaluation.models import (
     TaskKind,
 )
 from groundhog_common.web import sql
+from groundhog_common.web.urgent import urgent_transaction
 
 HOLD = timedelta(minutes=15)  # of idleness, after which places are given out again
 AT_A_TIME = 200  # tasks in one query
@@ -32,7 +32,7 @@ AT_A_TIME = 200  # tasks in one query
 @contextmanager
 def locked(*, pk: int) -> Iterator[Study]:
     """PostgreSQL locks the row; SQLite's IMMEDIATE transaction locks the database."""
-    with transaction.atomic():
+    with urgent_transaction():
         yield get_object_or_404(Study.objects.select_for_update(no_key=True), ~Q(state=StudyState.DELETING), pk=pk)
 
 

@@ -95,14 +95,17 @@ class Blinder:
     def __init__(self, systems: Iterable[str], words: Iterable[str] = ()) -> None:
         """`words` are the admin's own, which are hidden even where the dialogue has them."""
         self.names = [Name.of(name, rule) for name, rule in names_to_hide(systems).items()]
+        self.any_start = re.compile("|".join({re.escape(name.start) for name in self.names}))
         self.words = [Name.of(word, Hidden.ANYWHERE) for word in words]
 
     def names_in(self, text: str, dialogue: str) -> list[Span]:
         """Where `text` has a name that `dialogue` does not mention."""
         text, dialogue = plain(text), plain(dialogue)
         lowered = text.lower()
-        places = [span for name in self.names if name.start in lowered for span in name.to_hide(text, dialogue)]
-        return merged([*places, *self.words_in(text)], text)
+        # Most texts have none, and one search tells that sooner than one for each name.
+        names = self.names if self.any_start.search(lowered) else []
+        places = [span for name in names if name.start in lowered for span in name.to_hide(text, dialogue)]
+        return merged([*places, *self.words_in(text)], text) if places or self.words else []
 
     def words_in(self, text: str) -> list[Span]:
         return merged([found.span() for word in self.words for found in word.pattern.finditer(plain(text))], text)

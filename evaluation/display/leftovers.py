@@ -25,6 +25,8 @@ SENTENCE_ENDS = (*".!?。！？\n", ". ", "! ", "? ")
 
 def trimmed(text: str) -> str:
     """Without outer spacing; the indent of code is kept."""
+    if text == text.strip():
+        return text
     lines = text.rstrip().split("\n")
     first, *rest = lines[next((place for place, line in enumerate(lines) if line.strip()), 0) :]
     code = first.startswith(("\t", "    ")) or (rest and rest[0].startswith((" ", "\t")))
@@ -32,7 +34,9 @@ def trimmed(text: str) -> str:
 
 
 def without_leftovers(text: str, speaker: str = "") -> str:
-    return without_label(trimmed(without_tokens(without_thoughts(text))), (*LABELS, speaker))
+    if "<" in text or "[" in text:  # every tag and token has one
+        text = without_tokens(without_thoughts(text))
+    return without_label(trimmed(text), (*LABELS, speaker))
 
 
 def without_thoughts(text: str) -> str:

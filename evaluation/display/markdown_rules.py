@@ -86,16 +86,29 @@ def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A table drops the cells beyond its header's, so one that has such cells is shown as it was written."""
-    earlier = len(state.tokens)
-    if not rules_block.table(state, start, end, silent):
-        return False
-    if not silent:
-        widths = [width(getLine(state, line)) for line in range(start, state.line)]
-        if max(widths) > widths[0]:
-            del state.tokens[earlier:]
-            state.push("code_block", "code", 0).content = state.getLines(start, state.line, state.blkIndent, True)
+    """A table drops the cells beyond its header's, and fills up short rows, which can multiply a text's size.
+
+    So one with a row that is too wide, or with more cells than characters, is shown as it was written.
+    """
+    if not (is_table := rules_block.table(state, start, end, True)) or silent:
+        return is_table
+    rows = [getLine(state, line) for line in range(start, table_end(state, start, end))]
+    widths = list(map(width, rows))
+    if max(widths) == widths[0] and widths[0] * len(rows) <= sum(map(len, rows)):
+        return rules_block.table(state, start, end, False)
+    state.line = start + len(rows)
+    state.push("code_block", "code", 0).content = state.getLines(start, state.line, state.blkIndent, True)
     return True
+
+
+def table_end(state: StateBlock, start: int, end: int) -> int:
+    """The first line after its rows, as the parser finds it."""
+    other_blocks = state.md.block.ruler.getRules("blockquote")
+    for line in range(start + 2, end):
+        outside = state.isEmpty(line) or state.sCount[line] < state.blkIndent or state.is_code_block(line)
+        if outside or any(starts(state, line, end, True) for starts in other_blocks):
+            return line
+    return end
 
 
 def width(row: str) -> int:

@@ -64,6 +64,8 @@ class Display:
     def scene(self, scene: Scene, key: str) -> Scene:
         where = f"the context of {key}"
         labels = self.neutral_labels([*(turn.speaker for turn in scene.turns), scene.speaker])
+        if not (labels or self.blinder.words or scene.reference):
+            return scene
         mentions = self.mentions(scene) if labels else ""
         self.passages += [Passage(f"a speaker of {key}", "", speaker, "") for speaker in labels]
 

@@ -35,6 +35,8 @@ class Entry:
     @property
     def shared_context(self) -> Context | None:
         """None where each output has it already."""
+        if not self.own_histories and Conversation not in map(type, self.replies.values()):
+            return self.context
         context, talks = self.context, [one for one in self.replies.values() if isinstance(one, Conversation)]
         if context and (self.own_histories or (talks and all(talk.opens_with(context) for talk in talks))):
             return None
@@ -73,12 +75,12 @@ class Entry:
 
     def take_documents(self, other: "Entry") -> None:
         """What one system retrieved must not be shown as another's."""
-        self.disputed += tuple(self.differing_documents(other))
+        self.disputed += tuple(part for part in self.differing_documents(other) if part not in self.disputed)
         for part in DOCUMENTS:
             one_lacks_it = bool(getattr(self, part)) != bool(getattr(other, part))
-            if self.replies and other.context and one_lacks_it and part not in self.for_all:
+            if self.replies and other.context and one_lacks_it and part not in (*self.for_all, *self.lent):
                 self.lent += (part,)
-            if getattr(other, part) and not other.replies:
+            if getattr(other, part) and not other.replies and part not in self.for_all:
                 self.for_all += (part,)
             setattr(self, part, "" if part in self.disputed else getattr(self, part) or getattr(other, part))
 

@@ -1,6 +1,7 @@
 """Which `Name:` at the start of a line is a speaker, and which is part of the text."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -95,6 +96,6 @@ def cut_at(text: str, labels: Sequence[re.Match[str]]) -> list[Turn]:
     """A line that starts with any other label is part of a turn."""
     ends = [*(label.start() for label in labels[1:]), len(text)]
     return [
-        Turn(label[1].replace("\xa0", " "), text[label.end() : end].strip("\n"))
+        Turn(sys.intern(label[1].replace("\xa0", " ")), text[label.end() : end].strip("\n"))
         for label, end in zip(labels, ends, strict=True)
     ]

@@ -1,7 +1,6 @@
 """A test and an interval that hold however often one looks."""
 
 import numpy as np
-from scipy.optimize import brentq
 
 BETS = np.array([-0.4, -0.3, -0.2, -0.1, 0.1, 0.2, 0.3, 0.4])
 THRESHOLD = 100.0
@@ -22,6 +21,7 @@ def decided(means: np.ndarray, threshold: float = THRESHOLD) -> bool:
 
 def interval(means: np.ndarray, threshold: float = THRESHOLD) -> tuple[float, float]:
     """The gaps with E below the threshold. E is convex and at most 1 at the mean, so each side has one crossing."""
+    from scipy.optimize import brentq  # it takes longer to import than most commands take
 
     def excess(gap: float) -> float:
         return log_evidence(means, gap) - np.log(threshold)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 
 from evaluation.display.texts import identical_note
 from evaluation.importing.items import Outputs
@@ -16,7 +17,7 @@ from evaluation.studies.pool import Chosen, Pooled, chosen_from, stored_tasks, s
 from evaluation.studies.round_sampling import Earlier
 from evaluation.studies.sampling import Match
 from evaluation.studies.showing_anew import Anew
-from evaluation.studies.shown_texts import ShownTexts
+from evaluation.studies.shown_texts import Facts, ShownTexts
 from groundhog_common.errors import InputError
 from groundhog_common.memory import collection_paused
 from groundhog_common.text import counted, listed
@@ -37,6 +38,7 @@ class Addition:
     notes: list[str] = field(default_factory=list)
     shown: ShownTexts = field(init=False)
     anew: Anew = field(init=False)
+    facts: list[Facts] = field(init=False)  # of each new task
 
     @property
     def all_tasks(self) -> list[Chosen]:
@@ -100,7 +102,7 @@ def as_rounds(
     for kind, matches in by_kind.items():
         addition.tasks[kind] = chosen_from(matches)
     show(addition, addition.all_tasks, earlier)
-    addition.notes += identical_note(addition.shown.identical_among(addition.all_tasks))
+    addition.notes += identical_note(sum(known.identical for known in addition.facts))
     return addition
 
 
@@ -110,6 +112,7 @@ def to_a_contest(study: Study, outputs: Outputs, items: list[Item], earlier: Ear
     drawn_from = [*growing_contests.drawn_from(items), *addition.growth.drawn]
     addition.positions = {key: position for position, key in enumerate(drawn_from)}
     show(addition, list(contests.every_output(addition.pool, drawn_from)), earlier)
+    addition.facts = list(islice(cycle(addition.facts), len(addition.growth.stand_ins)))  # as the stand-ins go round
     if addition.new_systems:
         addition.notes.append("With more systems it takes more evidence to drop one, so some may come back in.")
     return addition
@@ -138,6 +141,7 @@ def show(addition: Addition, tasks: list[Chosen], earlier: Earlier) -> None:
     sources = study.sources() | {system.name: system.source for system in addition.new_systems}
     display = shown_texts.display_for(sources, study.hide)
     addition.shown = shown = ShownTexts(addition.pool, [*earlier, *tasks], display)
+    addition.facts = shown.facts[len(earlier) :]
     addition.anew = showing_anew.differences(tasks, earlier, addition.stored, shown)
     # An item that is stored again only for its tags goes on being shown as it is.
     for key in addition.stored.keys() - {task.key for task in tasks}:

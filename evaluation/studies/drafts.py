@@ -4,6 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -32,6 +33,7 @@ class Draft:
     drawn_from: list[str]  # the keys of a contest's items, in their order
     display: Display
     asked: int | None  # the size that the admin gave
+    order: list[int] = field(init=False)
     shown: ShownTexts = field(init=False)
     has_checks: bool = field(init=False)
 
@@ -39,7 +41,9 @@ class Draft:
         """Works out all that follows from the choice of tasks, or refuses the study's options."""
         study, tasks = self.study, self.tasks
         check_options(study, len(self.systems), has_checks=True)
-        self.shown = ShownTexts(self.pool, [*tasks, *contests.every_output(self.pool, self.drawn_from)], self.display)
+        self.order = in_pool_order(tasks, self.pool)
+        ordered = [tasks[n] for n in self.order]
+        self.shown = ShownTexts(self.pool, [*ordered, *contests.every_output(self.pool, self.drawn_from)], self.display)
         first = [self.as_row(task) for task in tasks[: attention.ENOUGH_TO_CHOOSE_FROM]]
         self.has_checks = bool(attention.make_checks(study, first))
         check_options(study, len(self.systems), has_checks=self.has_checks)
@@ -62,7 +66,7 @@ class Draft:
         if self.study.find_best:
             yield f"Pairs are chosen as ratings come in, up to {size:,}. Two systems meet once on a dialogue."
         else:
-            yield from identical_note(self.shown.identical_among(self.tasks))
+            yield from identical_note(sum(known.identical for known in self.shown.facts))
         yield from self.display.notes()
         if self.asked and self.asked > size:
             yield f"{self.asked:,} {rubric.task_noun}s were asked for, but there are only {size:,}."
@@ -85,8 +89,15 @@ class Draft:
         pool, shown = self.pool, self.shown
         yield from writing.item_steps(pool.values(), shown, {key: n for n, key in enumerate(self.drawn_from)})
         yield from writing.output_steps(((item, system) for item in pool.values() for system in item.contents), shown)
-        yield from writing.task_steps(self.study, self.tasks, shown, in_round=1)
+        ordered, facts = [self.tasks[n] for n in self.order], shown.facts[: len(self.tasks)]
+        yield from writing.task_steps(self.study, ordered, facts, self.order, in_round=1, start=0)
         yield from writing.matchup_steps(contests.meetings_on(pool, self.drawn_from), len(self.drawn_from))
+
+
+def in_pool_order(tasks: list[Chosen], pool: Pool) -> list[int]:
+    """Their indexes. Stored in their shuffled order, each task would write to another page of most of its indexes."""
+    places = {key: place for place, key in enumerate(pool)}
+    return sorted(range(len(tasks)), key=lambda n: places[tasks[n].key])
 
 
 def check_name_is_free(name: str) -> None:
@@ -125,7 +136,8 @@ def store(draft: Draft, report: Callable[[Change], None] | None = None) -> Study
 
 def store_rows(draft: Draft, title: str, report: Callable[[Change], None] | None) -> None:
     study, turns = draft.study, Turns()
-    rows = sum(1 + len(item.contents) for item in draft.pool.values()) + len(draft.tasks)
+    some = [len(item.contents) for item in islice(draft.pool.values(), 1000)]
+    rows = len(draft.pool) * (len(some) + sum(some)) // len(some) + len(draft.tasks)
     # It never begins, since nobody else can complete it. It only shows how far the study is.
     progress = study.changes.create(title=title, worked_at=timezone.now(), total=rows)
     System.objects.bulk_create(draft.systems)

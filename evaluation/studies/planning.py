@@ -3,7 +3,7 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from evaluation.models import Study
 
@@ -16,13 +16,13 @@ def places_in(study: Study, tasks: int) -> int:
     return tasks * study.ratings_per_pair + rated_twice(study, tasks)
 
 
-def places_for(study: Study, meetings: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
-    """Each task's `needed` and `planned`. `meetings` has its dialogue together with its systems."""
-    twice = set(random.Random(study.seed).sample(range(len(meetings)), rated_twice(study, len(meetings))))
-    needed = [study.ratings_per_pair + (place in twice) for place in range(len(meetings))]
+def places_for(study: Study, positions: Sequence[int], meetings: Iterable[Hashable]) -> Iterator[tuple[int, int]]:
+    """Each task's `needed` and `planned`, from its position in the round, and its dialogue with its systems."""
+    twice = set(random.Random(study.seed).sample(range(len(positions)), rated_twice(study, len(positions))))
+    needed = [study.ratings_per_pair + (position in twice) for position in positions]
     if study.find_best:  # two systems meet once on a dialogue, whatever the stand-ins are
         return zip(needed, needed, strict=True)
-    planned: Counter[Hashable] = Counter()
+    meetings, planned = list(meetings), Counter[Hashable]()
     for meeting, places in zip(meetings, needed, strict=True):
         planned[meeting] += places
     return zip(needed, [planned[meeting] for meeting in meetings], strict=True)

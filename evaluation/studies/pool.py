@@ -22,10 +22,12 @@ class Pooled(NamedTuple):
     contents: dict[str, Content]  # by system
 
     @classmethod
-    def of_entry(cls, entry: Entry, systems: Collection[str]) -> "Pooled":
+    def of_entry(cls, entry: Entry, systems: set[str]) -> "Pooled":
         context = entry.shared_context or NO_CONTEXT
         scene = Scene(entry.title, entry.grounding, context.turns, context.answers, context.speaker, entry.reference)
-        contents = {name: content for name, content in entry.replies.items() if name in systems}
+        contents = entry.replies
+        if not contents.keys() <= systems:
+            contents = {name: content for name, content in contents.items() if name in systems}
         return cls(entry.key, entry.thread, scene, entry.tags, contents)
 
     @classmethod

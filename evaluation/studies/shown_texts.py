@@ -1,7 +1,7 @@
 """A study's texts as its raters will see them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from evaluation.display.conversations import (
     common_turns,
@@ -43,6 +43,14 @@ def display_for(sources: Mapping[str, Mapping[str, Any]], words: Sequence[str]) 
     return Display([*sources, *models], words, runs.flattening(sources.values()))
 
 
+class Facts(NamedTuple):
+    """Of a task."""
+
+    dialogue: str
+    identical: bool
+    longer: int
+
+
 class ShownTexts:
     """What raters see of some tasks' texts. It keeps only what differs from the exact text."""
 
@@ -57,8 +65,7 @@ class ShownTexts:
         self.relabel = self.single and labels_tell_systems_apart(pool, tasks, self.prompts)
         has_own = self.single and len(display.systems) > 1
         self.with_own_context = items_with_own_contexts(map(pool.__getitem__, involved)) if has_own else set()
-        for key, systems in tasks:
-            self.show(pool[key], systems)
+        self.facts = [self.show(pool[key], systems) for key, systems in tasks]
 
     def involved(self, tasks: Sequence[Chosen]) -> list[str]:
         """Where one output is rated at a time, a dialogue's other items tell what the other systems were given."""
@@ -68,7 +75,7 @@ class ShownTexts:
         dialogues = {self.pool[key].dialogue for key in keys}
         return [item.key for item in self.pool.values() if item.dialogue in dialogues]
 
-    def show(self, item: Pooled, systems: tuple[str, ...]) -> None:
+    def show(self, item: Pooled, systems: tuple[str, ...]) -> Facts:
         done, own = self.in_tasks.get(item.key, ()), item.key in self.with_own_context
         if not done:
             context = self.without_own_prompts(item.scene, item) if self.single else item.scene
@@ -77,12 +84,16 @@ class ShownTexts:
         new = tuple(system for system in systems if system not in done) if done else systems
         self.in_tasks[item.key] = done + new
         known = shared_part(item.scene) if own else item.scene
-        common = common_turns([one for one in item.contents.values() if isinstance(one, Conversation)]) if new else ()
+        talks = new and isinstance(item.contents[new[0]], Conversation)
+        common = common_turns([one for one in item.contents.values() if isinstance(one, Conversation)]) if talks else ()
         for system in new:
             exact = item.contents[system]
             content = self.without_own_prompts(exact, item) if isinstance(exact, Conversation) else exact
             if (shown := shown_content(self.display, content, known, common, item.key, system)) != exact:
                 self.contents[item.key, system] = shown
+        if self.single:
+            return Facts(item.dialogue, False, 0)
+        return Facts(item.dialogue, *compared(self.content(item, systems[0]), self.content(item, systems[1])))
 
     def set_scene(self, item: Pooled, scene: Scene) -> None:
         self.scenes.pop(item.key, None)
@@ -102,15 +113,6 @@ class ShownTexts:
 
     def content(self, item: Pooled, system: str) -> Content:
         return self.contents.get((item.key, system), item.contents[system])
-
-    def compared(self, task: Chosen) -> tuple[bool, int]:
-        if self.single:
-            return False, 0
-        item = self.pool[task.key]
-        return compared(self.content(item, task.systems[0]), self.content(item, task.systems[1]))
-
-    def identical_among(self, tasks: Iterable[Chosen]) -> int:
-        return sum(self.compared(task)[0] for task in tasks)
 
 
 def shown_scene(display: Display, scene: Scene, key: str, system: str, *, own: bool) -> Scene:

@@ -47,8 +47,11 @@ def steps(addition: Addition, sealing: rounds.Sealing) -> Iterator[Step]:
         yield changes.step("shown-before", in_round=number, texts=json.dumps(anew.before))
     if growth:
         yield from writing.matchup_steps(growth.meetings, len(positions))
-        # Any stand-in may become any pair, so all are of one round.
-        yield from writing.task_steps(study, growth.stand_ins, shown, in_round=1)
-    for in_round, tasks in enumerate(addition.tasks.values(), number):
-        yield from writing.task_steps(study, tasks, shown, in_round)
+    # Any stand-in may become any pair, so all are of one round.
+    by_round = {1: growth.stand_ins} if growth else dict(enumerate(addition.tasks.values(), number))
+    start = 0
+    for in_round, tasks in by_round.items():
+        facts = addition.facts[start : start + len(tasks)]
+        yield from writing.task_steps(study, tasks, facts, range(len(tasks)), in_round, study.task_count + start)
+        start += len(tasks)
     yield changes.step("open-again")

@@ -9,17 +9,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from evaluation.collecting import changes, places
-from evaluation.importing.content import Content, Conversation, plain_text
+from evaluation.importing.content import Content, plain_text
 from evaluation.models import Item, Matchup, Output, Step, Study, Task, TaskKind
 from evaluation.studies import planning
 from evaluation.studies.pool import Chosen, Pooled
-from evaluation.studies.shown_texts import ShownTexts
+from evaluation.studies.shown_texts import Facts, ShownTexts
 from groundhog_common.sampling import draw
 from groundhog_common.web import sql
 from groundhog_common.web.pacing import PORTION, portions, weight_of_cells
 
 Rows = Sequence[Sequence[Any]]
-INSERTED_AT_A_TIME = 1000
+INSERTED_AT_A_TIME = 1500
 SCENE = ("title", "grounding", "reference", "answers", "speaker", "turns")
 CHANGING_IN_ITEM = ("tags", "blinded", "position")
 
@@ -43,12 +43,15 @@ def changed_item_steps(items: Iterable[Pooled], shown: ShownTexts, positions: Ma
 
 def changing_cells(item: Pooled, shown: ShownTexts, positions: Mapping[str, int]) -> tuple[Any, ...]:
     blinded = shown.scenes.get(item.key)
-    return json.dumps(item.tags), json.dumps(vars(blinded)) if blinded else None, positions.get(item.key)
+    return (
+        json.dumps(item.tags) if item.tags else "{}",
+        json.dumps(vars(blinded)) if blinded else None,
+        positions.get(item.key),
+    )
 
 
 def add_items(study: Study, rows: Rows) -> None:
-    columns = ("key", "dialogue", *SCENE, *CHANGING_IN_ITEM, "study_id", "practice")
-    sql.insert_many(Item, columns, [(*row, study.pk, False) for row in rows])
+    sql.insert_many(Item, ("key", "dialogue", *SCENE, *CHANGING_IN_ITEM), rows, study_id=study.pk, practice=False)
 
 
 def change_items(study: Study, rows: Rows) -> None:
@@ -74,7 +77,7 @@ def changed_output_steps(outputs: Iterable[tuple[Pooled, str]], shown: ShownText
 
 def cells_of(content: Content) -> tuple[str, str | None]:
     """As `Output.of` gives them."""
-    return plain_text(content), json.dumps(vars(content)) if isinstance(content, Conversation) else None
+    return (content, None) if isinstance(content, str) else (plain_text(content), json.dumps(vars(content)))
 
 
 def add_outputs(study: Study, rows: Rows) -> None:
@@ -108,10 +111,22 @@ def add_matchups(study: Study, rows: Rows, items: int) -> None:
             sql.insert(Matchup(study=study, possible=times, revision=study.revision, **pair, **way))
 
 
-def task_steps(study: Study, tasks: Sequence[Chosen], shown: ShownTexts, in_round: int) -> Iterator[Step]:
-    sizes = planning.places_for(study, [(shown.pool[key].dialogue, systems) for key, systems in tasks])
-    rows = ((*task, *shown.compared(task), *size) for task, size in zip(tasks, sizes, strict=True))
-    return in_steps("tasks", rows, in_round=in_round)
+def task_steps(
+    study: Study,
+    tasks: Sequence[Chosen],
+    facts: Sequence[Facts],
+    places_in_round: Sequence[int],
+    in_round: int,
+    start: int,
+) -> Iterator[Step]:
+    """The first three have an entry for each task. The round's first position is `start`."""
+    meetings = ((known.dialogue, task.systems) for task, known in zip(tasks, facts, strict=True))
+    sizes = planning.places_for(study, places_in_round, meetings)
+    rows = (
+        (*task, start + place, known.identical, known.longer, *size)
+        for task, known, place, size in zip(tasks, facts, places_in_round, sizes, strict=True)
+    )
+    return (changes.step("tasks", rows=some, in_round=in_round) for some in portions(rows, most=INSERTED_AT_A_TIME))
 
 
 def add_tasks(study: Study, rows: Rows, in_round: int) -> None:
@@ -122,12 +137,13 @@ def add_tasks(study: Study, rows: Rows, in_round: int) -> None:
         **{"kind": TaskKind.MAIN.value, "stand_in": study.find_best, "filled": 0, "feedback": ""},
     }
     tasks = []
-    for position, (key, names, identical, longer, needed, planned) in enumerate(rows, study.task_count):
-        a, b = [*(outputs[items[key], systems[name]] for name in names), None][:2]
-        tasks.append((position, items[key], a, b, identical, longer, needed, needed, planned, *same.values()))
+    for key, names, position, identical, longer, needed, planned in rows:
+        item = items[key]
+        a, b = outputs[item, systems[names[0]]], outputs[item, systems[names[1]]] if names[1:] else None
+        tasks.append((position, item, a, b, identical, longer, needed, needed, planned))
         study.places += needed
     own = ("position", "item_id", "a_id", "b_id", "identical", "longer", "needed", "free", "planned")
-    sql.insert_many(Task, (*own, *same), tasks)
+    sql.insert_many(Task, own, tasks, **same)
     study.task_count += len(tasks)
     places.save_changes(study, "task_count", "places")
 

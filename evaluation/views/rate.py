@@ -1,7 +1,6 @@
 """The pages that a rater can reach. They are drawn from cards, and never given the study or a task."""
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -15,6 +14,7 @@ from evaluation.models import DONE, Assignment, AssignmentState, Rater, Study
 from evaluation.views.cookies import COOKIE, signed_in
 from groundhog_common.web import error_pages, sql
 from groundhog_common.web.throttle.limiting import too_fast
+from groundhog_common.web.urgent import urgent_transaction
 
 # What rating changes in a Rater.
 PROGRESS = ("served", "rated", "answered", "checks_served", "cursor", "balance", "seen_at", "revision")
@@ -72,7 +72,7 @@ def rate(request: HttpRequest, handle: str, number: int | None = None) -> HttpRe
     if too_fast(f"rater {handle}"):
         return too_many_requests(request)
 
-    with transaction.atomic():
+    with urgent_transaction():
         found = queries.lock_study_of(handle)
         if not found or not holder.is_of(found[1]):
             return dead_link(request)

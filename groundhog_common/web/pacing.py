@@ -14,13 +14,12 @@ T = TypeVar("T")
 Writing = Callable[[], AbstractContextManager[Any]]  # opens a transaction
 PORTION = 400  # rows of an ordinary size
 CHARACTERS_IN_A_ROW = 2000  # a longer text counts as several rows
-# A writer that waits for SQLite asks again every 25 ms or sooner, for its first 100 ms.
-LONGEST_REST = 0.025
+REST_SECONDS = 0.01  # long enough for an urgent_transaction to get its turn
 ONE = Value(1)
 
 
 class Turns:
-    """After each transaction, it leaves the lock to others for as long as it had it, or for LONGEST_REST."""
+    """After each transaction, it leaves the lock to others for a moment."""
 
     def __init__(self) -> None:
         self.rests_until = 0.0
@@ -29,14 +28,12 @@ class Turns:
     def take(self, writing: Writing = transaction.atomic) -> Iterator[None]:
         time.sleep(max(self.rests_until - time.monotonic(), 0))
         with writing():
-            started = time.monotonic()
             yield
         if connection.vendor == "sqlite":  # PostgreSQL hands a lock to whoever has waited longest
-            now = time.monotonic()
-            self.rests_until = now + min(now - started, LONGEST_REST)
+            self.rests_until = time.monotonic() + REST_SECONDS
 
 
-def portions(rows: Iterable[T], weight: Callable[[T], int], most: int = PORTION) -> Iterator[list[T]]:
+def portions(rows: Iterable[T], weight: Callable[[T], int] = lambda row: 1, most: int = PORTION) -> Iterator[list[T]]:
     portion: list[T] = []
     total = 0
     for row in rows:
@@ -50,7 +47,7 @@ def portions(rows: Iterable[T], weight: Callable[[T], int], most: int = PORTION)
 
 
 def weight_of_cells(row: Iterable[object]) -> int:
-    return 1 + sum(len(cell) for cell in row if isinstance(cell, str)) // CHARACTERS_IN_A_ROW
+    return 1 + sum([len(cell) for cell in row if type(cell) is str]) // CHARACTERS_IN_A_ROW
 
 
 def weight_of_columns(*columns: str | Expression) -> Any:

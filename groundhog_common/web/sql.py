@@ -58,12 +58,18 @@ def delete(model: Any, column: str, values: Sequence[int]) -> None:
         execute(f"DELETE FROM {model._meta.db_table} WHERE {column} IN {blanks(len(values))}", *values)
 
 
-def insert_many(model: Any, names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """The rows have values as the database takes them, JSON as text. Up to 32,000 in all."""
-    if rows:
-        into = ", ".join(f'"{name}"' for name in names)
-        statement = f"INSERT INTO {model._meta.db_table} ({into}) VALUES {', '.join([blanks(len(names))] * len(rows))}"
-        execute(statement, *chain.from_iterable(rows))
+def insert_many(model: Any, names: Sequence[str], rows: Sequence[Sequence[Any]], **in_all: Any) -> None:
+    """The rows have values as the database takes them, JSON as text. `in_all` are the columns that they share."""
+    into = "INSERT INTO {} ({}) VALUES".format(
+        model._meta.db_table, ", ".join(f'"{name}"' for name in (*names, *in_all))
+    )
+    one, shared = blanks(len(names) + len(in_all)), tuple(in_all.values())
+    whole = [(*row, *shared) for row in rows]
+    with connections["default"].cursor() as cursor:
+        if cursor.db.vendor == "sqlite":
+            cursor.executemany(f"{into} {one}", whole)
+        elif whole:  # psycopg2 would send each row by itself
+            cursor.execute(f"{into} {', '.join([one] * len(whole))}", list(chain.from_iterable(whole)))
 
 
 def insert(row: Model) -> None:

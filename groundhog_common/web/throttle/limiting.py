@@ -12,6 +12,7 @@ from groundhog_common import limits
 from groundhog_common.text import digest
 from groundhog_common.web import sql
 from groundhog_common.web.throttle.models import Window
+from groundhog_common.web.urgent import urgent_transaction
 
 # One statement, so two processes cannot both take the last use. It returns no row where the limit is reached.
 TAKE = """
@@ -59,7 +60,8 @@ def allow(key: str, limit: Limit) -> bool:
 
 def take_batch(key: str, limit: Limit) -> bool:
     now = time.time()
-    return bool(sql.fetch(TAKE, digest(key), limit.batch, now + limit.seconds, now, now, now, limit.uses))
+    with urgent_transaction():
+        return bool(sql.fetch(TAKE, digest(key), limit.batch, now + limit.seconds, now, now, now, limit.uses))
 
 
 def forget(key: str) -> None:
