@@ -12,7 +12,13 @@ class Interval:
 
 
 def t_interval(estimate: float, variance: float, df: float, level: float, bound: float = np.inf) -> Interval:
-    error = np.sqrt(variance)
-    half = stdtrit(df, (1 + level) / 2) * error
-    p = 2 * stdtr(df, -abs(estimate) / error)
-    return Interval(float(max(estimate - half, -bound)), float(min(estimate + half, bound)), float(p))
+    return t_intervals(np.array([estimate]), np.array([variance]), df, level, bound)[0]
+
+
+def t_intervals(
+    estimates: np.ndarray, variances: np.ndarray, df: np.ndarray | float, level: float, bound: float = np.inf
+) -> list[Interval]:
+    errors = np.sqrt(variances)
+    halves = stdtrit(df, (1 + level) / 2) * errors
+    lows, highs = np.maximum(estimates - halves, -bound), np.minimum(estimates + halves, bound)
+    return list(map(Interval, lows.tolist(), highs.tolist(), (2 * stdtr(df, -np.abs(estimates) / errors)).tolist()))

@@ -23,3 +23,5 @@ def starting_process() -> Iterator[None]:
     with collection_paused():
         yield
         gc.freeze()
+    # A full collection stops every thread. By default, a large study's results set off dozens.
+    gc.set_threshold(20_000, 20, 100)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from groundhog_common.spreadsheet import BOM, csv_line, inert
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     text: str
     value: float | None = None  # the exact number, which CSV gets
     query: dict[str, str] | None = None  # filters that lead to the pairs behind a count
@@ -43,7 +43,8 @@ def p_value(p: float | None) -> Cell:
 
 
 def one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    printable = text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    return " ".join(printable.split())
 
 
 def as_text(tables: Sequence[Table], lead: Sequence[str] = ()) -> str:
@@ -67,10 +68,15 @@ def markdown_text(text: str) -> str:
     return re.sub(r"^(\d*)([-+.)])(?= )", r"\1\\\2", escaped)
 
 
+def markdown_cell(cell: Cell) -> str:
+    is_plain_number = cell.value is not None and "<" not in cell.text
+    return cell.text if is_plain_number else markdown_text(cell.text)
+
+
 def as_markdown(tables: Sequence[Table], lead: Sequence[str] = ()) -> str:
     blocks = [markdown_text(line) for line in lead]
     for table in tables:
-        header, *rows = table.texts(lambda cell: markdown_text(cell.text))
+        header, *rows = table.texts(markdown_cell)
         rule = ["---" if place < table.text_columns else "---:" for place in range(len(header))]
         lines = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
         blocks += [f"## {markdown_text(table.title)}", lines, markdown_text(table.note)]
@@ -93,6 +99,7 @@ def as_csv(tables: Sequence[Table], lead: Sequence[str] = ()) -> str:
     return BOM + "".join(map(csv_line, lines))
 
 
+DOUBLED_HYPHEN = re.compile(r"-(?=-)")
 LATEX = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -112,7 +119,7 @@ LATEX = str.maketrans(
 
 def latex_text(text: str) -> str:
     # LaTeX joins two hyphens into a dash. NUL marks the place to part them, since braces would be escaped.
-    return re.sub(r"-(?=-)", "\x00", one_line(text)).translate(LATEX).replace("\x00", "-{}")
+    return DOUBLED_HYPHEN.sub("\x00", one_line(text)).translate(LATEX).replace("\x00", "-{}")
 
 
 def latex_cell(cell: Cell) -> str:

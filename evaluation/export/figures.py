@@ -3,6 +3,7 @@
 import io
 import threading
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 from evaluation.export import forest, plots
@@ -55,6 +56,10 @@ def available(results: Results) -> list[str]:
 
 
 def render(results: Results, name: str, form: str) -> bytes:
+    return in_forms(results, name, [form])[form]
+
+
+def in_forms(results: Results, name: str, forms: Sequence[str]) -> dict[str, bytes]:
     # Imported here because it takes longer than the rest of the web server's start.
     import matplotlib
     from matplotlib.figure import Figure
@@ -63,10 +68,16 @@ def render(results: Results, name: str, form: str) -> bytes:
         labels = [scale.label for scale in results.design.tested]
         lettering = Lettering.of([*plots.system_names(results), *labels, *forest.words_in(results)])
         with matplotlib.rc_context({**STYLE, "font.family": lettering.fonts}):
-            figure, file = Figure(layout="constrained"), io.BytesIO()
+            figure, files = Figure(layout="constrained"), {form: io.BytesIO() for form in forms}
             DRAW[name](figure, results, lettering)
             if footnote := lettering.footnote():
                 figure.set_figheight(figure.get_figheight() + 0.2)
                 figure.supxlabel(footnote, size=7)
-            figure.savefig(file, format=form, metadata={"Date" if form == "svg" else "CreationDate": None})
-    return file.getvalue()
+            # Saving would otherwise draw it once more for each form, to lay it out.
+            engine = figure.get_layout_engine()
+            assert engine is not None
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+            for form, file in files.items():
+                figure.savefig(file, format=form, metadata={"Date" if form == "svg" else "CreationDate": None})
+    return {form: file.getvalue() for form, file in files.items()}

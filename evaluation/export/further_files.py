@@ -30,11 +30,10 @@ def as_file(content: Any) -> list[str]:
 
 
 def with_slices(study: Study, results: Results, ratings: Sequence[Rating]) -> Results:
-    """`ratings` have their details."""
     if not results.ratings or len(results.comparisons) > MOST_SLICED_COMPARISONS:
         return results
     tags = [tag for tag in details.tags_of(study) if tag not in LENGTHS and not may_name_a_person(tag)]
-    main = rounds.main_part(ratings, results.design)
+    main = rounds.main_part(list(details.with_details(study, ratings)), results.design)
     found = [part for by in (*tags[:MOST_SLICED_TAGS], *LENGTHS) for part in slices_of(main, results.design, by)]
     return replace(results, slices=found)
 

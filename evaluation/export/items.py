@@ -1,25 +1,28 @@
 """The texts that were rated, in the layout of an outputs file, so that the study can be run again."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
-
-from django.db.models import Prefetch
 
 from evaluation.importing.content import Conversation
 from evaluation.models import Item, Output, Study
 from evaluation.models.tasks import main_tasks
 from evaluation.stats.design import Noun
 from groundhog_common.turns import Turn
+from groundhog_common.web.pacing import portions
 from groundhog_common.web.paging import in_chunks
 
 
 def rated_outputs(study: Study) -> Iterator[tuple[Item, dict[str, Output]]]:
-    main = Prefetch("tasks", main_tasks(study))
-    for item in in_chunks(study.items.prefetch_related("outputs__system", main)):
-        rated = {pk for task in item.tasks.all() for pk in (task.a_id, task.b_id)}
-        if rated:
-            yield item, {one.system.name: one for one in item.outputs.all() if one.system and one.pk in rated}
+    rated = {pk for both in main_tasks(study).values_list("a", "b") for pk in both}
+    names = dict(study.systems.values_list("pk", "name"))
+    for items in portions(in_chunks(study.items.all()), most=100):
+        by_item: defaultdict[int, dict[str, Output]] = defaultdict(dict)
+        for output in Output.objects.filter(item__in=items).order_by("pk"):
+            if output.system_id and output.pk in rated:
+                by_item[output.item_id][names[output.system_id]] = output
+        yield from ((item, by_item[item.pk]) for item in items if item.pk in by_item)
 
 
 def as_line(record: dict[str, Any]) -> str:

@@ -22,8 +22,8 @@ def system_names(results: Results) -> list[str]:
     return [summary.system for summary in results.in_order()]
 
 
-def set_rows(axes: "Axes", labels: Collection[str]) -> None:
-    axes.set_yticks(range(len(labels)), list(labels))
+def set_rows(axes: "Axes", labels: Collection[str], *, named: bool = True) -> None:
+    axes.set_yticks(range(len(labels)) if named else [], list(labels) if named else [])
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
 
@@ -43,9 +43,8 @@ def panels(
     grid = list(figure.subplots(down, across, squeeze=False).flat)
     names = labels_of(systems, lettering, 44 if across == 1 else 20)
     for place, title in enumerate(labels_of(titles, lettering, 60 // across + 2)):
-        set_rows(grid[place], names)
+        set_rows(grid[place], names, named=place % across == 0)
         grid[place].set_title(title, loc="left", size=8.5, weight="bold")
-        grid[place].tick_params(labelleft=place % across == 0)
     figure.set_layout_engine("constrained", wspace=0.06)
     for unused in grid[len(titles) :]:
         unused.remove()
@@ -53,15 +52,22 @@ def panels(
 
 
 def stacked(axes: "Axes", counts: list[list[int]], parts: Sequence[tuple[str, str, str]], least: int = 9) -> None:
-    """A bar of shares for each row of counts. `parts` are (label, fill, hatch). A share under `least` has no count."""
+    """A bar of shares for each row of counts. `parts` are (label, fill, hatch).
+
+    A share under `least` has no count, and nor has any among very many rows.
+    """
+    from matplotlib.collections import PolyCollection
+
     for part, (name, fill, hatch) in enumerate(parts):
-        shares = [100 * row[part] / (sum(row) or 1) for row in counts]
-        starts = [100 * sum(row[:part]) / (sum(row) or 1) for row in counts]
-        axes.barh(range(len(counts)), shares, 0.7, starts, label=name, color=fill, hatch=hatch, edgecolor=INK, lw=0.6)
-        for place, (row, share, start) in enumerate(zip(counts, shares, starts, strict=True)):
-            if share >= least:
+        bars = []
+        for place, row in enumerate(counts):
+            start, end = (100 * sum(row[:before]) / (sum(row) or 1) for before in (part, part + 1))
+            bars.append([(start, place - 0.35), (end, place - 0.35), (end, place + 0.35), (start, place + 0.35)])
+            if end - start >= least and len(counts) <= MOST_ROWS:
                 box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-                axes.text(start + share / 2, place, f"{row[part]:,}", ha="center", va="center", size=7.5, bbox=box)
+                axes.text((start + end) / 2, place, f"{row[part]:,}", ha="center", va="center", size=7.5, bbox=box)
+        style = {"facecolor": fill, "hatch": hatch, "edgecolor": INK, "linewidth": 0.6}
+        axes.add_collection(PolyCollection(bars, label=name, **style), autolim=False)  # type: ignore[arg-type]
     axes.set_xlim(0, 100)
     axes.xaxis.set_major_formatter("{x:.0f}%")
 
@@ -83,11 +89,11 @@ def draw_preference(figure: "Figure", results: Results, lettering: Lettering) ->
 
 def dots(axes: "Axes", rows: Sequence[Sequence[float | None]]) -> None:
     """Each row is an estimate and the ends of its interval."""
-    for place, (estimate, low, high) in enumerate(rows):
-        if low is not None and high is not None:
-            axes.plot([low, high], [place, place], color=INK, marker="|")
-        if estimate is not None:
-            axes.plot(estimate, place, "o", color=INK, ms=5, clip_on=False)
+    ranges = [(place, low, high) for place, (_, low, high) in enumerate(rows) if low is not None and high is not None]
+    across = [value for _, low, high in ranges for value in (low, high, math.nan)]  # NaN parts the lines
+    axes.plot(across, [place for place, *_ in ranges for _ in range(3)], color=INK, marker="|")
+    estimates = [math.nan if row[0] is None else row[0] for row in rows]
+    axes.plot(estimates, range(len(rows)), "o", color=INK, ms=5, clip_on=False)
 
 
 def around_zero(figure: "Figure", labels: Collection[str], rows: Sequence[Sequence[float | None]], what: str) -> None:
@@ -163,7 +169,7 @@ def distributed_scales(results: Results) -> list[Scale]:
 
 def draw_scores(figure: "Figure", results: Results, lettering: Lettering) -> None:
     scales, summaries = distributed_scales(results), results.in_order()
-    across = 2 if len(scales) > 4 else 1
+    across = 3 if len(summaries) > MOST_ROWS else 2 if len(scales) > 4 else 1
     grid = panels(figure, lettering, [scale.label for scale in scales], system_names(results), across, 0.75)
     for axes, scale in zip(grid, scales, strict=True):
         points = sorted({point for s in summaries for point in s.distributions[scale.key]}, key=float)

@@ -73,16 +73,18 @@ def publication_zip(study: Study) -> IO[bytes]:
             yield row
 
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the caller reads and closes it)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         tags = ratings.tags_of(study, to_publish=True)
         rows = ratings.rows_from(anonymous(), study, design, tags)
         write(archive, "ratings.csv", ratings.lines(ratings.columns_of(study, tags), rows, "csv"))
         write(archive, "items.jsonl", item_lines(study, design.noun))
         if design.noun != "reply":
             write(archive, "shown.jsonl", shown_lines(study))
-        detailed = list(with_details(study, counting))
-        results = analyze(detailed, design, (), panel_of(study), epsilon_for(study))
-        sliced = further_files.with_slices(study, results, detailed)
+        panel = panel_of(study)
+        results = analyze(
+            list(with_details(study, counting)) if panel else counting, design, (), panel, epsilon_for(study)
+        )
+        sliced = further_files.with_slices(study, results, counting)
         contents = CONTENTS
         for member in further_files.members(study, sliced):
             write(archive, member.name, member.lines)
@@ -95,11 +97,11 @@ def publication_zip(study: Study) -> IO[bytes]:
             ("skips", skips(study, aliases)),
         ):
             write(archive, f"{name}.json", further_files.as_file(content))
-        for form in reports.FORMATS:
-            archive.writestr(reports.filename("results", form), reports.render(results, form))
+        for form, text in reports.in_forms(results, reports.FORMATS).items():
+            archive.writestr(reports.filename("results", form), text)
         for name in figures.available(results):
-            for form in figures.FORMATS:
-                archive.writestr(f"figures/{name}.{form}", figures.render(results, name, form))
+            for form, figure in figures.in_forms(results, name, figures.FORMATS).items():
+                archive.writestr(f"figures/{name}.{form}", figure)
         if "slices" in figures.available(sliced):
             archive.writestr("figures/slices.pdf", figures.render(sliced, "slices", "pdf"))
         for name, text in files_of(study, results).items():

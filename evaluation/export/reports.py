@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from evaluation.stats.design import Design, RoundPlan
 from evaluation.stats.headline import headline
 from evaluation.stats.judge_sentences import judge_sentence, leading_sentences
 from evaluation.stats.notes import notes
+from evaluation.stats.paired import Difference
 from evaluation.stats.summaries import SystemSummary
 from groundhog_common import tables
 
@@ -67,8 +68,16 @@ def system_json(summary: SystemSummary) -> dict[str, Any]:
     return {"system": summary.system, **{key: lead.get(key) for key in ("better", "equal", "worse")}, **fields}
 
 
+def difference_json(found: Difference) -> dict[str, Any]:
+    """As `asdict` gives it, which takes seconds for those of many systems."""
+    return vars(found) | {"new_raters": found.new_raters and dict(vars(found.new_raters))}
+
+
 def comparison_json(comparison: Comparison, design: Design) -> dict[str, Any]:
-    fields = asdict(comparison)
+    fields = vars(comparison) | {
+        "preferences": {key: difference_json(found) for key, found in comparison.preferences.items()},
+        "criteria": {key: difference_json(found) for key, found in comparison.criteria.items()},
+    }
     for votes in fields["preferences"].values():
         del votes["mean_a"], votes["mean_b"]
     lead: dict[str, Any] = next(iter(fields["preferences"].values()), {})
@@ -83,12 +92,20 @@ def comparison_json(comparison: Comparison, design: Design) -> dict[str, Any]:
 
 
 def render(results: Results, form: str) -> str:
-    if form == "json":
-        return json.dumps(as_json(results), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
-    found = result_tables(results)
-    if form == "tex":
-        found = [part for table in found for part in in_pages(table)]
-    return tables.FORMATS[form](found, [headline(results), *notes(results), *further_sentences(results)])
+    return in_forms(results, [form])[form]
+
+
+def in_forms(results: Results, forms: Sequence[str]) -> dict[str, str]:
+    """The tables are made once for all of them."""
+    texts = {}
+    if "json" in forms:
+        texts["json"] = json.dumps(as_json(results), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    if others := [form for form in forms if form != "json"]:
+        found, lead = result_tables(results), [headline(results), *notes(results), *further_sentences(results)]
+        for form in others:
+            parts = [part for table in found for part in in_pages(table)] if form == "tex" else found
+            texts[form] = tables.FORMATS[form](parts, lead)
+    return texts
 
 
 def further_sentences(results: Results) -> list[str]:

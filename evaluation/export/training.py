@@ -1,8 +1,8 @@
 """The preferences as training data, in TRL's layout."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from django.core.cache import cache
 from django.db.models import Count, Max, Q
@@ -10,9 +10,9 @@ from django.db.models import Count, Max, Q
 from evaluation.display.leftovers import without_leftovers
 from evaluation.display.texts import Scene
 from evaluation.export.items import as_line
-from evaluation.importing.content import Conversation, transcript
+from evaluation.importing.content import Content, Conversation, plain_text, transcript
 from evaluation.importing.speakers import MACHINES, PEOPLE, PROMPT, machines_among, may_be_prompt
-from evaluation.models import Ruling, Study, Task
+from evaluation.models import Item, Ruling, Study, Task
 from evaluation.questions.preference import Preference, direction
 from evaluation.results.disagreements import HEARD, commonest
 from evaluation.stats.records import A
@@ -20,7 +20,7 @@ from groundhog_common.errors import InputError
 from groundhog_common.sampling import drawn_id
 from groundhog_common.text import counted
 from groundhog_common.turns import Turn
-from groundhog_common.web.paging import in_chunks
+from groundhog_common.web.pacing import portions
 
 FILE = "dpo.jsonl"
 AT_A_TIME = 500
@@ -32,6 +32,12 @@ def summary_of(study: Study) -> str:
     rulings = Ruling.objects.filter(task__study=study).aggregate(Count("pk"), Max("at"))
     key = f"training:{study.pk}:{drawn_id(study.created_at, study.revision, rulings)}"
     return str(cache.get_or_set(key, lambda: Preferences(study).summary()))
+
+
+class Pair(NamedTuple):
+    task: int
+    scene: Scene
+    contents: list[Content]
 
 
 class Preferences:
@@ -52,8 +58,8 @@ class Preferences:
         self.ties, self.split = left_out[True], left_out[False]
         # A context of one turn may be a system prompt alone.
         may_lack_it = Q(a__conversation__isnull=False) | Q(item__answers=0, item__turns__0__0=PROMPT)
-        talks = study.tasks.filter(may_lack_it).select_related("item", "a", "b")
-        apart = [task.pk for task in in_chunks(talks) if task.pk in self.winners and not has_a_prompt(task)]
+        doubtful = [pk for pk in study.tasks.filter(may_lack_it).values_list("pk", flat=True) if pk in self.winners]
+        apart = [pair.task for pair in pairs_of(doubtful) if not has_a_prompt(pair)]
         for task in apart:
             del self.winners[task]
         self.without_a_prompt = len(apart)
@@ -65,27 +71,36 @@ class Preferences:
             f"and {counted(self.split, 'pair')} on which raters were split."
         ) + (f" {apart} left out too, for having no opening in common." if self.without_a_prompt else "")
 
-    def tasks(self) -> Iterator[Task]:
-        ids = list(self.winners)
-        for start in range(0, len(ids), AT_A_TIME):
-            some = Task.objects.filter(pk__in=ids[start : start + AT_A_TIME])
-            yield from some.select_related("item", "a", "b").order_by("pk")
-
     def lines(self) -> Iterator[str]:
         """A trainer takes one layout for a whole file. It is that of messages if any pair is a chat."""
-        as_messages = any(map(is_chat, self.tasks()))
-        for task in self.tasks():
-            yield as_line((chat_record if as_messages else text_record)(task, self.winners[task.pk]))
+        as_messages = any(map(has_a_chat, portions(self.winners, most=AT_A_TIME)))
+        for pair in pairs_of(self.winners):
+            yield as_line((chat_record if as_messages else text_record)(pair, self.winners[pair.task]))
 
 
-def is_chat(task: Task) -> bool:
-    speakers = {turn.speaker.casefold() for turn in task.item.exact.turns}
-    return bool(task.a.conversation or speakers & (PEOPLE | MACHINES | {PROMPT.casefold()}))
+def pairs_of(tasks: Iterable[int]) -> Iterator[Pair]:
+    for ids in portions(tasks, most=AT_A_TIME):
+        rows = Task.objects.filter(pk__in=ids).order_by("pk")
+        outputs = list(rows.values_list("pk", "item", "a__text", "a__conversation", "b__text", "b__conversation"))
+        scenes = {item.pk: item.exact for item in Item.objects.filter(pk__in={row[1] for row in outputs})}
+        for task, item, a, talk_a, b, talk_b in outputs:
+            contents = [Conversation.from_dict(talk) if talk else text for text, talk in ((a, talk_a), (b, talk_b))]
+            yield Pair(task, scenes[item], contents)
 
 
-def has_a_prompt(task: Task) -> bool:
+def has_a_chat(ids: list[int]) -> bool:
+    tasks = Task.objects.filter(pk__in=ids)
+    contexts = Item.objects.filter(pk__in=tasks.values("item")).values_list("turns", flat=True)
+    speakers = {speaker.casefold() for turns in contexts for speaker, *_ in turns}
+    return (
+        bool(speakers & (PEOPLE | MACHINES | {PROMPT.casefold()}))
+        or tasks.exclude(a__conversation__isnull=True).exists()
+    )
+
+
+def has_a_prompt(pair: Pair) -> bool:
     """TRL refuses one that is empty, or has a system message alone."""
-    return any(message["role"] != "system" for message in chat_record(task, A)["prompt"])
+    return any(message["role"] != "system" for message in chat_record(pair, A)["prompt"])
 
 
 def up_to_the_answered(scene: Scene) -> tuple[Turn, ...]:
@@ -93,27 +108,27 @@ def up_to_the_answered(scene: Scene) -> tuple[Turn, ...]:
     return scene.turns[: scene.answers + 1]
 
 
-def background(task: Task) -> list[str]:
-    return [text for text in (task.item.title, task.item.grounding) if text]
+def background(pair: Pair) -> list[str]:
+    return [text for text in (pair.scene.title, pair.scene.grounding) if text]
 
 
-def text_record(task: Task, winner: int) -> dict[str, Any]:
-    scene = task.item.exact
+def text_record(pair: Pair, winner: int) -> dict[str, Any]:
+    scene = pair.scene
     speaker = scene.replying_speaker
-    chosen, rejected = (without_leftovers(output.text, speaker) for output in task.outputs[::winner])
+    chosen, rejected = (without_leftovers(plain_text(content), speaker) for content in pair.contents[::winner])
     prompt = (
-        "\n\n".join([*background(task), transcript(up_to_the_answered(scene))])
+        "\n\n".join([*background(pair), transcript(up_to_the_answered(scene))])
         + "\n"
         + (f"{speaker}: " if speaker else "")
     )
     return {"prompt": prompt, "chosen": chosen, "rejected": rejected}
 
 
-def chat_record(task: Task, winner: int) -> dict[str, Any]:
+def chat_record(pair: Pair, winner: int) -> dict[str, Any]:
     """Of two conversations, the prompt is all that they have in common at their start."""
-    scene, both = task.item.exact, []
-    for output in task.outputs if winner == A else reversed(task.outputs):
-        if isinstance(content := output.content, Conversation):
+    scene, both = pair.scene, []
+    for content in pair.contents[::winner]:
+        if isinstance(content, Conversation):
             both.append(messages([*scene.turns, *content.turns], content.speaker))
         else:
             speaker = scene.replying_speaker or next(iter(machines_among([t.speaker for t in scene.turns])), None)
@@ -123,9 +138,9 @@ def chat_record(task: Task, winner: int) -> dict[str, Any]:
     most = min(len(chosen), len(rejected)) - 1
     shared = next((place for place in range(most) if chosen[place] != rejected[place]), most)
     prompt = chosen[:shared]
-    if background(task):
+    if background(pair):
         has_prompt = bool(prompt) and prompt[0]["role"] == "system"
-        texts = [*([prompt[0]["content"]] if has_prompt else []), *background(task)]
+        texts = [*([prompt[0]["content"]] if has_prompt else []), *background(pair)]
         prompt = [{"role": "system", "content": "\n\n".join(texts)}, *prompt[has_prompt:]]
     return {"prompt": prompt, "chosen": chosen[shared:], "rejected": rejected[shared:]}
 

@@ -136,6 +136,8 @@ def disputes_if_followed_up(study: Study) -> list[Dispute]:
 
 def commonest(answers: list[Answer]) -> list[Answer]:
     """The one answer that was given most often; none where two are level."""
+    if len(answers) == 1:
+        return answers
     (first, most), *others = Counter(map(json.dumps, answers)).most_common(2)
     return [] if others and others[0][1] == most else [json.loads(first)]
 

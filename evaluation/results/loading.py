@@ -1,12 +1,11 @@
 """A study's results, from its ratings that count."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.core.cache import cache
 from django.db.models import Count, Q, TextField
 from django.db.models.functions import Cast
 
@@ -20,7 +19,6 @@ from evaluation.stats.alt_test import FOR_A_CROWD, FOR_EXPERTS, checked_epsilon
 from evaluation.stats.analysis import Results, analyze
 from evaluation.stats.design import BOTH_BAD, Design, Noun
 from evaluation.studies import rounds
-from groundhog_common.sampling import drawn_id
 
 
 class Numbers(NamedTuple):
@@ -111,19 +109,19 @@ def counted_ratings(study: Study, design: Design) -> Iterator[records.Rating]:
 
 
 def study_results(study: Study, by: Sequence[str] = (), epsilon: float | None = None) -> Results:
-    """Cached, since a results page asks again for each of its figures. `by` are the tags to slice by."""
+    """Shared between requests, since a page asks again for each of its figures. `by` are the tags to slice by."""
     by, judges = details.known_tags(study, by), list(study.judges.order_by("pk").values_list("pk", "revision"))
     epsilon = epsilon_for(study, epsilon) if judges else FOR_EXPERTS
-    key = f"results:{study.pk}:{study.created_at.timestamp()}:{study.revision}:{drawn_id(by, judges, epsilon)}"
-    results = cache.get(key)
-    if results is None:
-        design = design_of(study)
-        ratings: Iterable[records.Rating] = counted_ratings(study, design)
-        if by or judges:
-            ratings = details.with_details(study, ratings)
-        results = analyze(ratings, design, by, panel_of(study) if judges else (), epsilon)
-        cache.set(key, results)
-    return results
+    return kept_results(study, (study.created_at, study.revision, tuple(judges)), tuple(by), epsilon)
+
+
+@lru_cache(maxsize=6)  # Django's cache would copy them for each request, which takes as long as working them out
+def kept_results(study: Study, version: Hashable, by: tuple[str, ...], epsilon: float) -> Results:
+    design, has_judges = design_of(study), study.judges.exists()
+    ratings: Iterable[records.Rating] = counted_ratings(study, design)
+    if by or has_judges:
+        ratings = details.with_details(study, ratings)
+    return analyze(ratings, design, by, panel_of(study) if has_judges else (), epsilon)
 
 
 def epsilon_for(study: Study, given: float | None = None) -> float:

@@ -18,6 +18,7 @@ from evaluation.stats.records import Columns, Rating
 from evaluation.stats.slices import Slice, slices_of
 from evaluation.stats.summaries import Description, SystemSummary, descriptions, summaries
 from evaluation.stats.verdicts import Panelist
+from groundhog_common.memory import collection_paused
 
 ENOUGH_TO_OBJECT = 10  # dialogues
 
@@ -69,6 +70,7 @@ class Results:
         return [c.other_than(system) for c in self.comparisons if c.on(key).higher == system]
 
 
+@collection_paused()
 def analyze(
     ratings: Iterable[Rating],
     design: Design,

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evaluation.stats.comparisons import completed_means
 from evaluation.stats.design import Design
-from evaluation.stats.records import Columns, dense, group_means
+from evaluation.stats.records import Columns, run_starts
 
 BETS = np.array([0.1, 0.2, 0.3, 0.4, 0.6])
 ERROR_RATE = 0.05
@@ -119,12 +120,11 @@ class Best:
 def best_of(columns: Columns, design: Design) -> Best:
     names = sorted(design.contenders)
     contest = Contest(len(names))
-    for group in columns.comparisons():
-        dialogue = dense(group.dialogue)
-        completed = np.bincount(dialogue)[dialogue] >= group.planned
-        if completed.any():
-            means = group_means(group.margins[completed, 0] / design.preferences[0].span, dialogue[completed])
-            a, b = (names.index(group.systems[codes[0]]) for codes in (group.system_a, group.system_b))
+    first = run_starts(columns.comparison_numbers())
+    number = np.array([names.index(name) for name in columns.systems], int)
+    all_means = completed_means(columns, columns.margins[:, 0] / design.preferences[0].span)
+    for a, b, means in zip(number[columns.system_a[first]], number[columns.system_b[first]], all_means, strict=True):
+        if len(means):
             contest.enter(a, b, Record.of(means))
     remaining, strengths, standings = contest.remaining(), contest.strengths(), []
     for system in sorted(range(len(names)), key=lambda system: (system not in remaining, -strengths[system])):

@@ -1,19 +1,21 @@
 """Each two systems, on each question."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations
-from math import comb
+from math import comb, exp, log
 
 import numpy as np
 
 from evaluation.stats import anytime
 from evaluation.stats.design import COMPLETE, Design
-from evaluation.stats.paired import Difference, difference
-from evaluation.stats.records import Columns, dense, dialogue_mean, group_means
+from evaluation.stats.paired import Difference, Groups, tested
+from evaluation.stats.records import Columns, run_starts
 from evaluation.stats.separate import Contrast, Separate
 from groundhog_common.holm import holm
 
 FIXED_SIZE, ANY_TIME, DESCRIPTIVE = "fixed-size", "any-time", "descriptive"
+ALL = slice(None)
 
 
 @dataclass
@@ -59,16 +61,14 @@ def method_for(design: Design) -> tuple[str, float]:
 def compare_all(columns: Columns, design: Design, looks: int = 0) -> list[Comparison]:
     """`looks` is how many comparisons share the any-time test's error rate, if there are more than these."""
     method, level = method_for(design)
-    groups = list(columns.comparisons())
     if design.outputs == 1:
-        comparisons = [compare_separate(a, b, design) for a, b in combinations(groups, 2)]
+        comparisons = [compare_separate(a, b, design) for a, b in combinations(columns.comparisons(), 2)]
     else:
-        comparisons = [compare_side_by_side(group, design) for group in groups]
+        comparisons = compare_side_by_side(columns, design)
     if method == ANY_TIME:
         # Every possible pair of systems, and every option, takes an equal part of the 1%.
         tests = (looks or comb(len(design.contenders or columns.systems), 2)) * len(design.primary.scales())
-        for comparison, group in zip(comparisons, groups, strict=True):
-            look_early(comparison, group, design, anytime.THRESHOLD * tests)
+        look_early(comparisons, columns, design, anytime.THRESHOLD * tests)
     elif method == FIXED_SIZE:
         for family in design.families:
             correct([(comparison, comparison.on(key)) for comparison in comparisons for key in family], level)
@@ -87,32 +87,44 @@ def differences(group: Columns, design: Design) -> dict[str, np.ndarray]:
     return votes | {scale.key: group.scores[:, n, 0] - group.scores[:, n, 1] for n, scale in enumerate(design.scales)}
 
 
-def compare_side_by_side(group: Columns, design: Design) -> Comparison:
+def groups_of(columns: Columns, rows: np.ndarray | slice = ALL) -> Groups:
+    """Of these rows. A group that has none of them keeps its number."""
+    group = columns.comparison_numbers()
+    return Groups(int(group.max(initial=-1)) + 1, group[rows], columns.dialogue[rows], columns.rater[rows])
+
+
+def compare_side_by_side(columns: Columns, design: Design) -> list[Comparison]:
     method, level = method_for(design)
-    by_key = differences(group, design)
+    by_key, every = differences(columns, design), groups_of(columns)
 
-    def estimate(d: np.ndarray, bound: float) -> Difference:
-        given = ~np.isnan(d)
-        if method == FIXED_SIZE and given.any():
-            return difference(d[given], group.dialogue[given], group.rater[given], level, bound)
-        return Difference(estimate=dialogue_mean(d[given], group.dialogue[given]))
+    def estimates(d: np.ndarray, groups: Groups, bound: float) -> list[Difference]:
+        if method == FIXED_SIZE:
+            return tested(d, groups, level, bound)
+        return [Difference(estimate=estimate) for estimate in groups.means(d)]
 
-    names = group.systems[group.system_a[0]], group.systems[group.system_b[0]]
-    comparison = Comparison(*names, len(np.unique(group.dialogue)), int(group.identical.sum()))
+    def counts(chosen: np.ndarray) -> list[int]:
+        return np.bincount(every.group[chosen], minlength=every.count).tolist()
+
+    first = run_starts(every.group)
+    names = (
+        [columns.systems[code] for code in codes[first].tolist()] for codes in (columns.system_a, columns.system_b)
+    )
+    comparisons = list(map(Comparison, *names, every.dialogues.tolist(), counts(columns.identical)))
     for number, measure in enumerate(design.preferences):
         d = by_key[measure.key]
-        comparison.preferences[measure.key] = Votes(
-            **vars(estimate(d, 1)),
-            wins_a=int((d > 0).sum()),
-            wins_b=int((d < 0).sum()),
-            equal=int((d == 0).sum()),
-            both_bad=int(group.both_bad[:, number].sum()),
-        )
+        tallies = zip(*map(counts, (d > 0, d < 0, d == 0, columns.both_bad[:, number])), strict=True)
+        for comparison, found, tally in zip(comparisons, estimates(d, every, 1), tallies, strict=True):
+            comparison.preferences[measure.key] = votes = Votes(**vars(found))
+            votes.wins_a, votes.wins_b, votes.equal, votes.both_bad = tally
     for number, scale in enumerate(design.scales):
         both = ~np.isnan(by_key[scale.key])
-        comparison.criteria[scale.key] = found = estimate(by_key[scale.key], scale.bound)
-        found.mean_a, found.mean_b = (dialogue_mean(s, group.dialogue[both]) for s in group.scores[both, number].T)
-    return comparison
+        groups = every if both.all() else groups_of(columns, both)
+        means = zip(*map(groups.means, columns.scores[both, number].T), strict=True)
+        for comparison, found, mean in zip(
+            comparisons, estimates(by_key[scale.key][both], groups, scale.bound), means, strict=True
+        ):
+            comparison.criteria[scale.key], (found.mean_a, found.mean_b) = found, mean
+    return comparisons
 
 
 def compare_separate(a: Columns, b: Columns, design: Design) -> Comparison:
@@ -139,15 +151,33 @@ def compare_separate(a: Columns, b: Columns, design: Design) -> Comparison:
     return comparison
 
 
-def look_early(comparison: Comparison, group: Columns, design: Design, threshold: float) -> None:
+def completed_means(columns: Columns, d: np.ndarray) -> list[np.ndarray]:
+    """For each two systems, the means of `d` in the dialogues that have all of their ratings."""
+    every = groups_of(columns)
+    rows = (every.cell_sizes[every.cell] >= columns.planned) & ~np.isnan(d)
+    groups = groups_of(columns, rows)
+    return np.split(groups.cell_means(d[rows]), np.cumsum(groups.dialogues))[:-1]
+
+
+def look_early(comparisons: list[Comparison], columns: Columns, design: Design, threshold: float) -> None:
     """On the primary question alone, with its differences scaled to -1..1."""
-    dialogue, by_key = dense(group.dialogue), differences(group, design)
-    completed = np.bincount(dialogue)[dialogue] >= group.planned
-    for scale in design.primary.scales():
-        found, rows = comparison.on(scale.key), completed & ~np.isnan(by_key[scale.key])
-        if rows.any() and scale.bound:
-            means = group_means(by_key[scale.key][rows], dialogue[rows]) / scale.bound
-            found.low, found.high = (end * scale.bound for end in anytime.interval(means, threshold))
-            found.evidence = float(np.exp(min(anytime.log_evidence(means), 700)))
-            if anytime.decided(means, threshold):
-                found.higher = comparison.leader(means.mean())
+
+    @cache  # among many systems, most have met too seldom to differ
+    def look(sorted_means: tuple[float, ...]) -> tuple[float, float, float]:
+        means = np.array(sorted_means)
+        return *anytime.interval(means, threshold), anytime.log_evidence(means)
+
+    by_key = differences(columns, design)
+    for scale in (scale for scale in design.primary.scales() if scale.bound):
+        for comparison, means in zip(
+            comparisons, completed_means(columns, by_key[scale.key] / scale.bound), strict=True
+        ):
+            if values := tuple(sorted(means.tolist())):
+                found, (low, high, log_evidence) = comparison.on(scale.key), look(values)
+                found.low, found.high, found.evidence = (
+                    low * scale.bound,
+                    high * scale.bound,
+                    exp(min(log_evidence, 700)),
+                )
+                if log_evidence >= log(threshold):
+                    found.higher = comparison.leader(sum(values))

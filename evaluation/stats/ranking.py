@@ -1,16 +1,14 @@
 """Bradley-Terry strengths, with a tie as half a win and errors clustered by dialogue."""
 
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from evaluation.stats.paired import NO_SPREAD
 from evaluation.stats.records import Columns, dense
 from groundhog_common.holm import holm
-from groundhog_common.intervals import t_interval
+from groundhog_common.intervals import t_interval, t_intervals
 from groundhog_common.text import listed
 
 JACKKNIFE_BELOW = 100  # dialogues; with fewer, clustered errors are too small
@@ -35,7 +33,7 @@ class Ranking:
 def rank(ratings: Columns, level: float | None) -> Ranking:
     """With no level, the strengths alone."""
     wins, names = win_matrix(ratings), ratings.systems
-    parts, part = connected_components(wins > 0, connection="weak")
+    parts, part = parts_of(wins, "weak")
     if parts > 1:
         apart = listed([name for name, p in zip(names, part, strict=True) if p == part[0]])
         return Ranking(problem=f"The systems cannot be ranked together: no rating links {apart} with the others.")
@@ -49,6 +47,12 @@ def rank(ratings: Columns, level: float | None) -> Ranking:
     notes = [placed(top, "won", "first"), placed(bottom, "lost", "last"), unmet, ranking.problem]
     ranking.problem = " ".join(filter(None, notes))
     return ranking
+
+
+def parts_of(wins: np.ndarray, connection: str) -> tuple[int, np.ndarray]:
+    from scipy.sparse.csgraph import connected_components  # slow to import, and most studies have two systems
+
+    return connected_components(wins > 0, connection=connection)
 
 
 def without_extremes(wins: np.ndarray) -> tuple[list[int], list[int], list[int], list[int]]:
@@ -101,7 +105,7 @@ def win_matrix(ratings: Columns) -> np.ndarray:
 
 def obstacle(wins: np.ndarray, names: list[str]) -> str:
     """Finite strengths exist only where a chain of wins or ties leads from every system to every other."""
-    parts, part = connected_components(wins > 0, connection="strong")
+    parts, part = parts_of(wins, "strong")
     if parts == 1:
         return ""
     top = next(p for p in part if not wins[np.ix_(part != p, part == p)].any())
@@ -151,12 +155,11 @@ def add_uncertainty(ranking: Ranking, ratings: Columns, wins: np.ndarray, streng
         if variance > NO_SPREAD:
             bounds = t_interval(float(strength), variance, n - 1, level)
             entry.low, entry.high = bounds.low, bounds.high
-    pairs = list(combinations(np.argsort(-strengths, kind="stable"), 2))
-    variances = [covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] for i, j in pairs]
-    p_values = [
-        t_interval(strengths[i] - strengths[j], variance, n - 1, level).p if variance > NO_SPREAD else None
-        for (i, j), variance in zip(pairs, variances, strict=True)
-    ]
-    for (i, j), p in zip(pairs, holm(p_values), strict=True):
+    order = np.argsort(-strengths, kind="stable")
+    i, j = (order[places] for places in np.triu_indices(len(order), 1))
+    variances = covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]
+    i, j, variances = (column[variances > NO_SPREAD] for column in (i, j, variances))
+    p_values = holm([found.p for found in t_intervals(strengths[i] - strengths[j], variances, n - 1, level)])
+    for stronger, weaker, p in zip(i.tolist(), j.tolist(), p_values, strict=True):
         if p is not None:
-            ranking.p_holm[ranks[i].system, ranks[j].system] = p
+            ranking.p_holm[ranks[stronger].system, ranks[weaker].system] = p

@@ -111,6 +111,10 @@ class Columns:
         for start, end in zip(starts, [*starts[1:], len(self)], strict=False):
             yield self[start:end]
 
+    def comparison_numbers(self) -> np.ndarray:
+        """The same number for ratings of the same systems."""
+        return np.cumsum(run_starts(self.system_a, self.system_b)) - 1
+
     def pair_numbers(self) -> np.ndarray:
         """The same number for ratings of the same task."""
         return np.cumsum(run_starts(self.system_a, self.system_b, self.dialogue, self.item)) - 1

@@ -103,7 +103,7 @@ def analysis_page(request: HttpRequest, token: str) -> HttpResponseBase:
         "problem": outcome.problem,
     }
     if outcome.results:
-        context |= report(outcome.results) | breakdown(outcome.results) | judged(outcome.results)
+        context |= report(request, outcome.results) | breakdown(outcome.results) | judged(outcome.results)
     return render(request, "analysis/results.html", context)
 
 

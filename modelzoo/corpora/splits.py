@@ -3,8 +3,6 @@
 import re
 from pathlib import PurePosixPath
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from groundhog_common.sampling import draw
 from modelzoo.corpora.jsonl import SPELLINGS
 from modelzoo.corpora.report import ImportReport
@@ -27,6 +25,8 @@ class Splitter:
 
     def __init__(self, report: ImportReport) -> None:
         self.report = report
+        from scipy.cluster.hierarchy import DisjointSet  # slow to import, and every command loads this module
+
         self.ids: set[str] = set()
         self.given: dict[str, frozenset[str]] = {}
         # Threads that hold the same conversation under two ids must share a split.

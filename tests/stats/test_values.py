@@ -9,11 +9,10 @@ from django.core.management import call_command
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from evaluation.stats import agreement, anytime, planning
+from evaluation.stats import agreement, anytime, paired, planning
 from evaluation.stats.analysis import analyze
 from evaluation.stats.bias import Lean
 from evaluation.stats.design import RUNNING, Design
-from evaluation.stats.paired import difference
 from evaluation.stats.records import Rating
 from groundhog_common.holm import holm
 from tests.support import needs
@@ -78,7 +77,7 @@ def test_the_dialogue_is_the_unit_and_new_raters_follow_the_formula():
         for r in rng.sample(range(5), 1 + d % 3)
     ]
     dialogue, rater, d = map(np.array, zip(*rows, strict=True))
-    found = difference(d, dialogue, rater, 0.95, 1)
+    (found,) = paired.tested(d, paired.Groups(1, np.zeros(len(d), int), dialogue, rater), 0.95, 1)
     means = [d[dialogue == n].mean() for n in range(40)]
     test = stats.ttest_1samp(means, 0)
     assert (found.low, found.high, found.p) == pytest.approx((*test.confidence_interval(), test.pvalue))

@@ -12,18 +12,19 @@ def result_tables(results: Results) -> list[Table]:
     return [*main_tables(results), *parts.slices(results), *judges.all_tables(results)]
 
 
-def main_tables(results: Results) -> list[Table]:
-    """Without the slices and the judges, which have pages of their own."""
+def main_tables(results: Results, *, by_pairs: bool = True) -> list[Table]:
+    """Without the slices and the judges, which have pages of their own. `by_pairs` are those of each two systems."""
     if not results.ratings:
         return list(filter(None, [parts.rounds(results)]))
     design = results.design
-    of_the_lead = preferences.lead_tables(results) if design.preferences else []
+    of_the_lead = preferences.lead_tables(results, by_pairs) if design.preferences else []
+    compared = results if by_pairs else replace(results, comparisons=[])
     if design.led_by_preference:
-        main = [*of_the_lead, preferences.further(results), scores.means(results), differences.of_all(results)]
+        main = [*of_the_lead, preferences.further(results), scores.means(results), differences.of_all(compared)]
     else:
         main = [
-            *(scores.primary(results), differences.of_primary(results), scores.means(results)),
-            *(*of_the_lead, preferences.further(results), differences.of_others(results)),
+            *(scores.primary(results), differences.of_primary(compared), scores.means(results)),
+            *(*of_the_lead, preferences.further(results), differences.of_others(compared)),
         ]
     rest = [scores.intervals(results), scores.described(results), checks.agreement(results), checks.biases(results)]
     found = [contest.standings(results), *main, parts.rounds(results), *rest]
@@ -35,7 +36,7 @@ def within_its_rounds(table: Table, results: Results) -> Table:
     if not results.rounds:
         return table
     own = rounds_query(results)
-    rows = [[replace(cell, query=own | cell.query) if cell.query else cell for cell in row] for row in table.rows]
+    rows = [[cell._replace(query=own | cell.query) if cell.query else cell for cell in row] for row in table.rows]
     return replace(table, rows=rows)
 
 

@@ -10,10 +10,10 @@ from groundhog_common.tables import MISSING, Cell, Table, count, number
 BOTH_BAD_NOTE = " “Both bad” is among the equal ratings too."
 
 
-def lead_tables(results: Results) -> list[Table]:
+def lead_tables(results: Results, by_pairs: bool) -> list[Table]:
     if len(results.systems) == 2:
         return [systems(results)]
-    return [ranking(results), systems(results), head_to_head(results)]
+    return [ranking(results), systems(results), *([head_to_head(results)] if by_pairs else [])]
 
 
 def titled(title: str, results: Results) -> str:

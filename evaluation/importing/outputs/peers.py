@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from evaluation.importing.outputs.roles import CONTEXTS
 from evaluation.importing.reading import Reading
 
@@ -49,6 +47,8 @@ def differs_somewhere(column: str, having: Sequence[Reading]) -> bool | None:
 
 def groups_by_items(readings: Sequence[Reading]) -> list[list[Reading]]:
     """The files that answer the same contexts, or where one has no contexts the same ids. All, if nothing shows it."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and most studies have one file
+
     by_context = all(reading.having(*CONTEXTS) for reading in readings)
     linked, first = DisjointSet(range(len(readings))), dict[Any, int]()
     for number, reading in enumerate(readings):
