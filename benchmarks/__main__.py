@@ -16,17 +16,21 @@ BENCHMARKS = {
     "reading": "Time and memory of `study create` on large files",
     "rating": "Server CPU for each rating, by the size of the study",
     "load": "200 raters while a model trains",
-    "results": "The results and the export of 100,000 ratings",
+    "crowd": "1,000 raters by the open link, while an admin reads results",
+    "locks": "How long each admin action on 250,000 pairs holds the write lock",
+    "storm": "1,000 kills of the server, while raters and an admin work",
+    "results": "The results of 100,000 ratings and of 200 systems, the export and the zip",
     "statistics": "False positives and coverage, and finding the best, by simulation",
     "judging": "A hub model judges a study of real replies, beside real votes",
 }
+OF_MODELS = ("training", "generation", "ctranslate2", "quality", "annotators", "judging")
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in BENCHMARKS:
         sys.exit(
             "usage: ./run bench NAME [--help]\n\n" + "\n".join(f"  {n:<13}{text}" for n, text in BENCHMARKS.items())
         )
-    if not PROCESS_VARIABLES.keys() <= os.environ.keys():
+    if sys.argv[1] in OF_MODELS and not PROCESS_VARIABLES.keys() <= os.environ.keys():
         # As a job's process has them. The baselines gain from them too.
         os.execve(
             sys.executable, [sys.executable, "-m", "benchmarks", *sys.argv[1:]], PROCESS_VARIABLES | dict(os.environ)

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import time
+from pathlib import Path
 
 import requests
 
@@ -13,19 +14,23 @@ from groundhog_common.packing import zstd
 THREADS = 62_500
 
 
-def main() -> None:
+def write_dump(file: Path, threads: int) -> None:
     generator = random.Random(0)
+    # Five turns a thread, as in the paper's corpus, and threads mixed up as they are in a dump.
+    with zstd.open(file, "wt") as dump:
+        for turn in range(5):
+            for thread in range(threads):
+                post = {"subreddit": "movies", "author": f"user{generator.randrange(10**5)}", "created_utc": turn}
+                text = " ".join(sentence(generator, 14) for _ in range(3))
+                parent = f"t1_{thread}x{generator.randrange(1, turn)}" if turn > 1 else f"t3_{thread}"
+                comment = {"id": f"{thread}x{turn}", "link_id": f"t3_{thread}", "parent_id": parent, "body": text}
+                post |= comment if turn else {"id": str(thread), "title": sentence(generator, 12), "selftext": text}
+                dump.write(json.dumps(post) + "\n")
+
+
+def main() -> None:
     with new_site() as site:
-        # Five turns a thread, as in the paper's corpus, and threads mixed up as they are in a dump.
-        with zstd.open(site.folder / "dump.zst", "wt") as dump:
-            for turn in range(5):
-                for thread in range(THREADS):
-                    post = {"subreddit": "movies", "author": f"user{generator.randrange(10**5)}", "created_utc": turn}
-                    text = " ".join(sentence(generator, 14) for _ in range(3))
-                    parent = f"t1_{thread}x{generator.randrange(1, turn)}" if turn > 1 else f"t3_{thread}"
-                    comment = {"id": f"{thread}x{turn}", "link_id": f"t3_{thread}", "parent_id": parent, "body": text}
-                    post |= comment if turn else {"id": str(thread), "title": sentence(generator, 12), "selftext": text}
-                    dump.write(json.dumps(post) + "\n")
+        write_dump(site.folder / "dump.zst", THREADS)
         site.run("corpus", "list")
         started = time.perf_counter()
         _, status, usage = os.wait4(site.start("corpus", "import", "dump.zst", "--name", "big").pid, 0)

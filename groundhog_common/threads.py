@@ -1,4 +1,4 @@
-"""Turns as templates/parts/thread.html draws them."""
+"""Turns as the pages draw them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -18,11 +18,10 @@ from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.lifeline import start_child
 from groundhog_common.web.addresses import remember_address
-from groundhog_web import oversize, upkeep
+from groundhog_web import lanes, upkeep
 from modelzoo.jobs import queue
 from modelzoo.jobs.placement import check_workers_device
 
-THREADS = 6
 RESTART_SECONDS = 2
 STOP_SECONDS = 15
 
@@ -36,7 +35,7 @@ def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bo
             map=watched,
             host=host,
             port=port,
-            threads=THREADS,
+            threads=0,  # the lanes have them
             connection_limit=1000,
             asyncore_use_poll=True,
             # The public address says whether TLS ends in front of us, so no forwarded header needs trust.
@@ -48,9 +47,11 @@ def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bo
         )
     except (OSError, ValueError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another port with --port.") from error
+    pools: Any = lanes.Lanes()
+    server.task_dispatcher = pools
     for listener in watched.values():  # a host name may have several addresses
         if isinstance(listener, BaseWSGIServer):
-            listener.channel_class = oversize.Channel
+            listener.channel_class, listener.task_dispatcher = lanes.Channel, pools
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
     remember_address(f"http://{shown}:{getattr(server, 'effective_port', port)}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)

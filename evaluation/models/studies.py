@@ -92,13 +92,16 @@ class Study(models.Model):
     changing = models.BooleanField(default=False, db_default=False)  # see collecting/changes.py
 
     objects = StudyQuerySet.as_manager()
+    read_rubric: tuple[object, Rubric] | None = None  # with the fields that it was read from
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def rubric(self) -> Rubric:
-        return stored_rubric(self.rubric_fields)
+        if self.read_rubric is None or self.read_rubric[0] is not self.rubric_fields:
+            self.read_rubric = self.rubric_fields, stored_rubric(self.rubric_fields)
+        return self.read_rubric[1]
 
     def sources(self) -> dict[str, dict[str, Any]]:
         """What is known of each system, by its name."""

@@ -62,7 +62,7 @@ def set_options(study: Study, options: dict[str, Any]) -> list[str]:
 def plan_steps(study: Study) -> Iterator[Step]:
     for one in study.rounds.filter(sealed_at=None).only("pk"):
         tasks = list(one.tasks.order_by("position").values_list("pk", "item__dialogue", "a__system", "b__system"))
-        sizes = planning.places_for(study, range(len(tasks)), (task[1:] for task in tasks))
+        sizes = planning.places_for(study, range(len(tasks)), [task[1] for task in tasks], [task[2:] for task in tasks])
         rows = sorted((task[0], *size) for task, size in zip(tasks, sizes, strict=True))
         yield from (changes.step("plan", rows=some) for some in portions(rows, most=PLANNED_AT_A_TIME))
 

@@ -120,8 +120,8 @@ def task_steps(
     start: int,
 ) -> Iterator[Step]:
     """The first three have an entry for each task. The round's first position is `start`."""
-    meetings = ((known.dialogue, task.systems) for task, known in zip(tasks, facts, strict=True))
-    sizes = planning.places_for(study, places_in_round, meetings)
+    dialogues, systems = [known.dialogue for known in facts], [task.systems for task in tasks]
+    sizes = planning.places_for(study, places_in_round, dialogues, systems)
     rows = (
         (*task, start + place, known.identical, known.longer, *size)
         for task, known, place, size in zip(tasks, facts, places_in_round, sizes, strict=True)

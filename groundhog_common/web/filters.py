@@ -1,13 +1,16 @@
 """Template filters."""
 
+from collections.abc import Sequence
 from html import escape
 from urllib.parse import urlencode
 
 from django import template
+from django.utils.html import conditional_escape
 from django.utils.safestring import SafeString, mark_safe
 
 from groundhog_common.tables import Cell, Table
 from groundhog_common.text import counted
+from groundhog_common.threads import ShownTurn
 
 register = template.Library()
 
@@ -56,3 +59,19 @@ def table_html(table: Table, pairs_url: str) -> SafeString:
     return mark_safe(
         f"<table><thead>{head}</thead><tbody>{''.join(row_html('td', r) for r in table.rows)}</tbody></table>"
     )
+
+
+@register.filter
+def thread_html(turns: Sequence[ShownTurn], markdown: bool = False) -> SafeString:
+    """Built here, since in a template it took a tenth of each rating's time."""
+
+    def turn_html(turn: ShownTurn) -> str:
+        marks = f" <span>replying to {turn.answers}</span>" if turn.answers else ""
+        marks += ' <strong class="mark">Being answered</strong>' if turn.answered else ""
+        return (
+            f'<li class="turn colour-{turn.colour}{" answered" if turn.answered else ""}"><p class="byline">'
+            f'<span class="number">{turn.number}</span> <bdi class="speaker">{escape(turn.speaker)}</bdi>{marks}</p>\n'
+            f'<div class="{"prose" if markdown else "text"}" dir="auto">{conditional_escape(turn.text)}</div></li>\n'
+        )
+
+    return mark_safe(f'<ol class="turns">{"".join(map(turn_html, turns))}</ol>')

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from django.db import connections
-from django.db.models import Model
+from django.db.models import JSONField, Model
 from django.db.models.base import ModelState
 
 
@@ -73,25 +73,41 @@ def insert_many(model: Any, names: Sequence[str], rows: Sequence[Sequence[Any]],
 
 
 def insert(row: Model) -> None:
-    fields = [field for field in row._meta.concrete_fields if not field.primary_key]
-    names, slots = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
-    statement = f"INSERT INTO {row._meta.db_table} ({names}) VALUES ({slots}) RETURNING id"
+    statement, fields = insertion(type(row))
     ((row.pk,),) = fetch(statement, *stored_values(row, fields))
     row._state.adding, row._state.db = False, "default"
 
 
 def update(row: Model, *names: str) -> None:
-    fields: list[Any] = [row._meta.get_field(name) for name in names]
-    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
-    with connections["default"].cursor() as cursor:
-        cursor.execute(
-            f"UPDATE {row._meta.db_table} SET {changes} WHERE id = %s", [*stored_values(row, fields), row.pk]
-        )
+    statement, fields = updating(type(row), names)
+    execute(statement, *stored_values(row, fields), row.pk)
 
 
 def stored_values(row: Model, fields: Sequence[Any]) -> list[Any]:
     connection = connections["default"]
-    return [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    return [
+        value if is_stored_as_it_is(value, field) else field.get_db_prep_save(value, connection)
+        for field in fields
+        for value in [getattr(row, field.attname)]
+    ]
+
+
+def is_stored_as_it_is(value: object, field: Any) -> bool:
+    return type(value) in (int, bool, str) and not isinstance(field, JSONField)
+
+
+@cache
+def insertion(model: Any) -> tuple[str, list[Any]]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    return f"INSERT INTO {model._meta.db_table} ({names}) VALUES {blanks(len(fields))} RETURNING id", fields
+
+
+@cache
+def updating(model: Any, names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    fields = [model._meta.get_field(name) for name in names]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    return f"UPDATE {model._meta.db_table} SET {changes} WHERE id = %s", fields
 
 
 @cache
