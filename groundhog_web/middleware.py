@@ -1,5 +1,8 @@
+import gzip
 from collections.abc import Callable
+from functools import cache
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,11 +11,12 @@ from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.middleware.gzip import GZipMiddleware
+from django.middleware.gzip import GZipMiddleware, re_accepts_gzip
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
+from whitenoise.middleware import WhiteNoiseFileResponse
 
 from groundhog_common import limits
 from groundhog_common.errors import InputError
@@ -37,8 +41,30 @@ def guard_headers(get_response: View) -> View:
 
 class CompressText(GZipMiddleware):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        if (
+            isinstance(response, WhiteNoiseFileResponse)
+            and response.status_code == HTTPStatus.OK
+            and response.file_to_stream
+        ):
+            return self.static_file(request, response)
         packed = response.get("Content-Type") in ("application/zip", "application/pdf")
         return response if packed else super().process_response(request, response)
+
+    def static_file(self, request: HttpRequest, file: Any) -> HttpResponseBase:
+        """Compressed once, since every rater who arrives asks for a dozen."""
+        if not re_accepts_gzip.search(request.headers.get("Accept-Encoding", "")):
+            return file
+        name = file.file_to_stream.name
+        file.file_to_stream.close()
+        response = HttpResponse(compressed(name, file["ETag"]), headers=dict(file.headers))
+        response["Content-Encoding"], response["Content-Length"] = "gzip", len(response.content)
+        response["ETag"], response["Vary"] = f"W/{file['ETag']}", "Accept-Encoding"
+        return response
+
+
+@cache
+def compressed(file: str, version: str) -> bytes:
+    return gzip.compress(Path(file).read_bytes())
 
 
 def refuse_bad_requests(get_response: View) -> View:

@@ -14,6 +14,7 @@ from django.core.wsgi import get_wsgi_application
 from filelock import FileLock, Timeout
 from waitress.server import BaseWSGIServer
 
+from evaluation.export import figure_process
 from groundhog_common import limits
 from groundhog_common.errors import InputError
 from groundhog_common.lifeline import start_child
@@ -54,6 +55,7 @@ def serve(host: str, port: int, on_ready: Callable[[], None], *, with_worker: bo
             listener.channel_class, listener.task_dispatcher = lanes.Channel, pools
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
     remember_address(f"http://{shown}:{getattr(server, 'effective_port', port)}")
+    figure_process.drawer.apart = True
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with marked_as_running(), upkeep.running(), worker_kept_running() if with_worker else nullcontext():
         on_ready()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+from evaluation.collecting import queries
 from evaluation.collecting.question_html import questionnaire_html
 from evaluation.collecting.screens import Screen
 from evaluation.collecting.submit import QUESTIONS_CHANGED
@@ -12,7 +13,7 @@ from evaluation.questions.base import Unanswered
 
 def is_due(study: Study, rater: Rater) -> bool:
     starting = rater.joined and not (rater.served or rater.outcome)
-    return starting and rater.questionnaire is None and bool(study.open_link.questions)
+    return starting and rater.questionnaire is None and queries.has_questionnaire(study)
 
 
 def screen(study: Study, values: Mapping[str, str]) -> Screen:

@@ -24,9 +24,11 @@ def next_practice(study: Study, rater: Rater) -> Task | None:
     """None once they have passed. Call it only for someone who has not failed."""
     if rater.practised:
         return None
-    if task := left_in_attempt(study, rater).select_related("item", "a", "b").order_by("position").first():
-        return task
-    if has_passed(study, rater):
+    if study.practice_count:
+        left = left_in_attempt(study, rater).select_related("item", "a", "b")
+        if task := left.order_by("position").first():
+            return task
+    if not study.practice_count or has_passed(study, rater):
         rater.practised = True
         sql.update(rater, "practised")
         return None

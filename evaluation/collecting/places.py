@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from django.utils import timezone
 
-from evaluation.collecting import evidence
+from evaluation.collecting import evidence, queries
 from evaluation.models import (
     Assignment,
     AssignmentState,
@@ -33,7 +33,9 @@ AT_A_TIME = 200  # tasks in one query
 def locked(*, pk: int) -> Iterator[Study]:
     """PostgreSQL locks the row; SQLite's IMMEDIATE transaction locks the database."""
     with urgent_transaction():
-        yield get_object_or_404(Study.objects.select_for_update(no_key=True), ~Q(state=StudyState.DELETING), pk=pk)
+        if (study := queries.lock_study("s.id = %s", pk)) is None:
+            raise Http404("There is no such study.")
+        yield study
 
 
 def save_changes(study: Study, *fields: str) -> None:
@@ -102,8 +104,9 @@ def drop_empty_extras(study: Study, sealed: QuerySet[Task]) -> None:
 
 def reserve(rater: Rater, tasks: Sequence[int]) -> None:
     """Each task has a free place. The rater will get them in this order."""
-    Reservation.objects.bulk_create([Reservation(rater=rater, task_id=task) for task in tasks])
-    Task.objects.filter(pk__in=tasks).update(free=F("free") - 1)
+    if tasks:
+        sql.insert_many(Reservation, ["task_id"], [[task] for task in tasks], rater_id=rater.pk)
+        sql.execute(f"UPDATE evaluation_task SET free = free - 1 WHERE id IN {sql.blanks(len(tasks))}", *tasks)
 
 
 def hold_reserved(rater: Rater, task: Task) -> None:

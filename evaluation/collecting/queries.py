@@ -36,13 +36,29 @@ class FreeTask(NamedTuple):
         return (times + 0.5) / self.tasks_of_system
 
 
-def lock_study_of(handle: str) -> tuple[Study, Rater] | None:
-    """Takes the same lock as places.locked. The rater is read after it, and so is up to date."""
+def lock_study(condition: str, value: object) -> Study | None:
     lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
-    where = "FROM evaluation_study s WHERE s.id = (SELECT study_id FROM evaluation_rater WHERE handle = %s)"
-    study = sql.select({"s": Study}, f"{where} {lock}", handle)
+    found = sql.select({"s": Study}, f"FROM evaluation_study s WHERE {condition} {lock}", value)
+    return found[0] if found and found[0].state != StudyState.DELETING else None
+
+
+def lock_study_of(handle: str) -> tuple[Study, Rater] | None:
+    """The rater is read after the lock is taken, and so is up to date."""
+    study = lock_study("s.id = (SELECT study_id FROM evaluation_rater WHERE handle = %s)", handle)
     rater = sql.select({"r": Rater}, "FROM evaluation_rater r WHERE r.handle = %s", handle)
-    return (study[0], rater[0]) if study and rater and study[0].state != StudyState.DELETING else None
+    return (study, rater[0]) if study and rater else None
+
+
+def unanswered(rater: Rater) -> Assignment | None:
+    """The latest that they were given, unless they have rated or skipped it."""
+    statement = (
+        "SELECT 1 FROM evaluation_assignment WHERE rater_id = %s AND number = %s AND state IN ('held', 'lapsed')"
+    )
+    return assignment_numbered(rater, rater.served) if sql.fetch(statement, rater.pk, rater.served) else None
+
+
+def has_questionnaire(study: Study) -> bool:
+    return bool(sql.fetch("SELECT 1 FROM evaluation_openlink WHERE study_id = %s AND questions != '[]'", study.pk))
 
 
 def assignment_numbered(rater: Rater, number: int) -> Assignment | None:

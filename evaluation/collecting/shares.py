@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from evaluation.collecting import assign, checks, contest, excluding, gate, places, queries, stopping
 from evaluation.collecting.queries import FreeTask
-from evaluation.models import DONE, Assignment, AssignmentState, Rater, Study, Task, TaskKind, Way
+from evaluation.models import Assignment, AssignmentState, Rater, Study, Task, TaskKind, Way
 from groundhog_common.sampling import draw
 from groundhog_common.web import sql
 
@@ -85,8 +85,7 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
 
 def last_check(study: Study, rater: Rater, now: datetime) -> Assignment:
     """One that found no place between the share's tasks. `end_if_over` has seen that there is one."""
-    latest = queries.assignment_numbered(rater, rater.served)
-    if latest and latest.task.kind == TaskKind.CHECK and latest.state not in DONE:
+    if (latest := queries.unanswered(rater)) and latest.task.kind == TaskKind.CHECK:
         return assign.hold_again(latest, now)
     check = checks.least_familiar_check(study, rater, None)
     assert check is not None
@@ -95,9 +94,7 @@ def last_check(study: Study, rater: Rater, now: datetime) -> Assignment:
 
 def resume(study: Study, rater: Rater, now: datetime) -> Assignment | None:
     """Takes back places that the rater has lost, as far as any are free. Returns the task that they have open."""
-    latest = queries.assignment_numbered(rater, rater.served)
-    unanswered = latest if latest and latest.state not in DONE else None
-    if unanswered:
+    if unanswered := queries.unanswered(rater):
         keep_open(study, rater, unanswered, now)
     open_tasks = 1 if unanswered and unanswered.task.kind == TaskKind.MAIN else 0
     missing = (rater.share or 0) - rater.rated - open_tasks - queries.reserved_count(rater)

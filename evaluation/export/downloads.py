@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.http import FileResponse, Http404, HttpResponseBase, QueryDict
 
-from evaluation.export import figures, judges, raters, ratings, reports, training
+from evaluation.export import figure_process, figures, judges, raters, ratings, reports, training
 from evaluation.export.publication import publication_zip
 from evaluation.export.reporting import files as reporting
 from evaluation.models import Rater, Study
@@ -72,7 +72,7 @@ def results_file(results: Results, stem: str, file: str) -> HttpResponseBase:
     name, _, form = file.partition(".")
     if file not in FIGURES or name not in figures.available(results):
         raise Http404
-    response = download([figures.render(results, name, form)], f"{stem}-{file}")
+    response = download([figure_process.render(results, name, form)], f"{stem}-{file}")
     # matplotlib's SVG has inline styles.
     response["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
     return response

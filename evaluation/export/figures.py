@@ -1,7 +1,6 @@
 """Which figures the results have, and their files."""
 
 import io
-import threading
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -37,7 +36,6 @@ DRAW = {
     "scores": plots.draw_scores,
     "slices": forest.draw_slices,
 }
-drawing = threading.Lock()  # matplotlib's settings are global
 
 
 def available(results: Results) -> list[str]:
@@ -55,16 +53,12 @@ def available(results: Results) -> list[str]:
     return [name for name, shown in wanted.items() if shown]
 
 
-def render(results: Results, name: str, form: str) -> bytes:
-    return in_forms(results, name, [form])[form]
-
-
 def in_forms(results: Results, name: str, forms: Sequence[str]) -> dict[str, bytes]:
     # Imported here because it takes longer than the rest of the web server's start.
     import matplotlib
     from matplotlib.figure import Figure
 
-    with drawing, warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         labels = [scale.label for scale in results.design.tested]
         lettering = Lettering.of([*plots.system_names(results), *labels, *forest.words_in(results)])
         with matplotlib.rc_context({**STYLE, "font.family": lettering.fonts}):

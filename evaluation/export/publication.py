@@ -4,13 +4,15 @@ import io
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import IO, Any
 
 from django.db.models import QuerySet
 
-from evaluation.export import figures, further_files, ratings, reports
+from evaluation.export import figure_process, figures, further_files, ratings, reports
 from evaluation.export.items import item_lines, shown_lines
 from evaluation.export.methods import methods_paragraph, ratings_by_version, versions
 from evaluation.export.reporting.files import files_of
@@ -73,7 +75,7 @@ def publication_zip(study: Study) -> IO[bytes]:
             yield row
 
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the caller reads and closes it)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive, ThreadPoolExecutor(1) as beside:
         tags = ratings.tags_of(study, to_publish=True)
         rows = ratings.rows_from(anonymous(), study, design, tags)
         write(archive, "ratings.csv", ratings.lines(ratings.columns_of(study, tags), rows, "csv"))
@@ -83,6 +85,10 @@ def publication_zip(study: Study) -> IO[bytes]:
         panel = panel_of(study)
         results = analyze(
             list(with_details(study, counting)) if panel else counting, design, (), panel, epsilon_for(study)
+        )
+        # Meanwhile, the rest is written.
+        drawn = beside.map(
+            partial(figure_process.drawer.draw, results, forms=figures.FORMATS), figures.available(results)
         )
         sliced = further_files.with_slices(study, results, counting)
         contents = CONTENTS
@@ -99,11 +105,11 @@ def publication_zip(study: Study) -> IO[bytes]:
             write(archive, f"{name}.json", further_files.as_file(content))
         for form, text in reports.in_forms(results, reports.FORMATS).items():
             archive.writestr(reports.filename("results", form), text)
-        for name in figures.available(results):
-            for form, figure in figures.in_forms(results, name, figures.FORMATS).items():
+        for name, files in zip(figures.available(results), drawn, strict=True):
+            for form, figure in files.items():
                 archive.writestr(f"figures/{name}.{form}", figure)
         if "slices" in figures.available(sliced):
-            archive.writestr("figures/slices.pdf", figures.render(sliced, "slices", "pdf"))
+            archive.writestr("figures/slices.pdf", figure_process.render(sliced, "slices", "pdf"))
         for name, text in files_of(study, results).items():
             archive.writestr(name, text)
         methods = methods_paragraph(study, sliced)

@@ -12,8 +12,10 @@ from django.utils import timezone
 from evaluation.collecting import gate, places, shares, stopping
 from evaluation.collecting.endings import Reason
 from evaluation.models import OpenLink, Rater, StudyState
+from evaluation.raters import queries
 from evaluation.studies import links
 from groundhog_common.text import digest
+from groundhog_common.web import sql
 from groundhog_common.web.pacing import PORTION
 
 MOST_ID_CHARACTERS = 64
@@ -50,15 +52,11 @@ def person_with_id(values: Sequence[str]) -> Person | None:
 
 
 def known(link: OpenLink, person: Person) -> Rater | None:
-    return link.study.raters.exclude(identity="").filter(identity=person.identity).first()
-
-
-def admitted(link: OpenLink) -> QuerySet[Rater]:
-    return link.study.raters.filter(share__isnull=False)
+    return queries.rater_with_identity(link.study, person.identity)
 
 
 def is_full(link: OpenLink) -> bool:
-    return admitted(link).count() >= links.most_raters(link)
+    return queries.admitted_count(link.study) >= links.most_raters(link)
 
 
 def work_left_for(link: OpenLink) -> int:
@@ -73,8 +71,9 @@ def with_id(platform_id: str) -> Q:
 
 
 def took_part_before(link: OpenLink, person: Person) -> bool:
-    earlier = Rater.objects.filter(study__in=link.shut_out.all())
-    return bool(person.platform_id) and earlier.filter(with_id(person.platform_id)).exists()
+    if not (person.platform_id and queries.shuts_out_any(link)):
+        return False
+    return Rater.objects.filter(with_id(person.platform_id), study__in=link.shut_out.all()).exists()
 
 
 def away(link: OpenLink) -> QuerySet[Rater]:
@@ -88,7 +87,7 @@ def obstacle(link: OpenLink, person: Person) -> Reason | None:
         return Reason.TOOK_PART_BEFORE
     if study.ended or study.complete or is_full(link):
         return Reason.NO_WORK
-    if study.state == StudyState.PAUSED or not (study.tasks.filter(free__gt=0).exists() or away(link).exists()):
+    if study.state == StudyState.PAUSED or not (queries.has_free_tasks(study) or away(link).exists()):
         return Reason.NO_WORK_NOW
     return None
 
@@ -99,7 +98,7 @@ def admit(link: OpenLink, person: Person, arrived_at: datetime) -> Rater | Reaso
     if reason := obstacle(link, person):
         return reason
     make_room(link, share)
-    if study.ended or not study.tasks.filter(free__gt=0).exists():  # late ratings took the places that came free
+    if study.ended or not queries.has_free_tasks(study):  # late ratings took the places that came free
         return obstacle(link, person) or Reason.NO_WORK_NOW
     now = timezone.now()
     rater = Rater(study=study, identity=person.identity, platform_id=person.platform_id)
@@ -107,19 +106,19 @@ def admit(link: OpenLink, person: Person, arrived_at: datetime) -> Rater | Reaso
     rater.consent, rater.consented_at, rater.seen_at = link.consent, now, now
     rater.arrived_at = min(max(arrived_at, now - LONGEST_READING), now)
     rater.name = person.platform_id or f"guest-{rater.handle[:8]}"
-    if study.raters.filter(name=rater.name).exists():  # an invited rater's, who is someone else
+    if queries.name_is_taken(study, rater.name):  # an invited rater's, who is someone else
         rater.name = f"{rater.name} ({rater.handle[:8]})"
-    rater.save()
+    sql.insert(rater)
     rater.share = shares.reserve(study, rater, share)
     rater.share_checks = shares.checks_in(study, rater.share)
-    rater.save(update_fields=["share", "share_checks"])
+    sql.update(rater, "share", "share_checks")
     return rater
 
 
 def make_room(link: OpenLink, share: int) -> None:
     """Frees the shares of people who are away, once other work runs short. Whoever comes back takes what is left."""
     study = link.study
-    while study.tasks.filter(free__gt=0)[:share].count() < share:
+    while not queries.has_free_tasks(study, share):
         if not (gone := list(away(link).values_list("pk", flat=True)[: max(PORTION // share, 1)])):
             return
         places.release_all_of(study, gone)

@@ -19,7 +19,7 @@ from evaluation.collecting.endings import Reason
 from evaluation.collecting.question_html import questionnaire_html
 from evaluation.display.markdown import linked_markdown_html
 from evaluation.models import OpenLink, Rater
-from evaluation.raters import admission
+from evaluation.raters import admission, queries
 from evaluation.raters.admission import Person
 from evaluation.studies import links
 from evaluation.views import cookies
@@ -37,7 +37,7 @@ CONSENT_CHANGED = "The text below was changed just now. Please read it again."
 @csrf_exempt  # whoever has the address may join
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    link = OpenLink.objects.filter(token=token).select_related("study", "consent").first()
+    link = queries.link_with_token(token)
     try:
         response = visit(request, link) if link else no_such_link(request)
     except admission.BadId as error:
@@ -98,7 +98,9 @@ def remembered_guest(request: HttpRequest, link: OpenLink) -> Rater | None:
 def agree(request: HttpRequest, link: OpenLink, person: Person) -> HttpResponse:
     with places.locked(pk=link.study_id):
         # The admin may have changed the link, and a second click may have been first.
-        link = OpenLink.objects.select_related("study", "consent").get(pk=link.pk)
+        if (link_now := queries.link_with_token(link.token)) is None:
+            return no_such_link(request)
+        link = link_now
         known = admission.known(link, person)
         same_text = request.POST["consent"] == str(link.consent_id)
         outcome = admission.admit(link, person, arrival(request)) if same_text and not known else None

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from evaluation.collecting import platforms
 from evaluation.collecting.question_html import questionnaire_html
 from evaluation.models import OpenLink, Study
-from evaluation.raters import admission, pay
+from evaluation.raters import pay, queries
 from evaluation.studies import links
 from evaluation.studies.statements import statement_of
 from evaluation.views import link_forms
@@ -44,7 +44,7 @@ def link_tab(request: HttpRequest, name: str) -> HttpResponse:
         "platform": platforms.platform_of(link.id_parameter),
         "share": links.share_in_words(link),
         "people": links.people_needed(link),
-        "admitted": admission.admitted(link).count(),
+        "admitted": queries.admitted_count(link.study),
         "warnings": links.warnings(link),
     }
     return render(request, "link/settings.html", context)

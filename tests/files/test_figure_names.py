@@ -5,7 +5,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from evaluation.export import figures
+from evaluation.export import figure_process
 from evaluation.stats.analysis import analyze
 from evaluation.stats.design import PLAIN_PREFERENCE, Design, Measure
 from evaluation.stats.records import A, B, Rating
@@ -30,7 +30,7 @@ def drawn(monkeypatch, results, name, form):
     saved, save = [], Figure.savefig
     with monkeypatch.context() as patch:
         patch.setattr(Figure, "savefig", lambda figure, *a, **k: (saved.append(figure), save(figure, *a, **k)))
-        file = figures.render(results, name, form)
+        file = figure_process.render(results, name, form)
     return [label.get_text() for label in saved[0].axes[0].get_yticklabels()], file
 
 

@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from evaluation.export import figures
+from evaluation.export import figure_process
 from evaluation.export.reports import as_json
 from evaluation.export.tables.preferences import head_to_head
 from evaluation.stats.analysis import analyze
@@ -62,7 +62,7 @@ def test_a_system_that_loses_every_rating_is_last_and_the_rest_are_ranked_as_wit
     ]
     assert found["headline"] == "b ranks first, clearly ahead of each of the other 3 systems."
     assert "a lost every rating, so it is placed last, with no strength." in found["notes"]
-    assert b"<svg" in figures.render(results, "ranking", "svg")
+    assert b"<svg" in figure_process.render(results, "ranking", "svg")
 
 
 @pytest.mark.parametrize(
