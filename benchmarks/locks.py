@@ -1,6 +1,7 @@
 """How long each admin action on a large study holds SQLite's write lock, and how long a rater of another waits."""
 
 import argparse
+import os
 import resource
 import sqlite3
 import time
@@ -81,15 +82,16 @@ def main() -> None:
             (rater,) = site.api("POST", f"studies/{name}/raters/invite/", json={"names": ["ann"]}).json()
             with closing(sqlite3.connect(site.home / "groundhog.sqlite3", timeout=30)) as database:
                 database.executescript(ratings_sql(name))
+            os.sync()  # or the disk would be busy with that during the next action
             return int(rater["id"])
 
         (site.folder / "large.csv").write_text(outputs_csv(options.pairs))
         timed(f"Create {options.pairs:,} pairs", partial(site.run, "study", "create", "large", "--from", "large.csv"))
-        print(f"  It took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000:.0f} MB at the most.")
+        print(f"  It took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6:.0f} MB at the most.")
         timed("Change the ratings per pair", api("PATCH", ratings_per_pair=2))
         timed("Change them back", api("PATCH", ratings_per_pair=1))
-        timed("Change the rubric", api("PUT", "rubric/", instructions="Read both.", criteria=[]))
-        api("PUT", "rubric/", **site.api("GET", "studies/other/rubric/").json()["rubric"])()
+        rubric = site.api("GET", "studies/large/rubric/").json()
+        timed("Change the rubric", api("PUT", "rubric/", instructions="Read both.", questions=rubric["questions"]))
         rater = rate_all("large")
         timed("Invite 1,000 raters", api("POST", "raters/invite/", names=[f"r{n}" for n in range(1000)]))
         timed("Exclude the rater of every pair", api("POST", f"raters/{rater}/exclude/", reason="A trial."))

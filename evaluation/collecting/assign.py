@@ -55,7 +55,7 @@ def next_assignment(study: Study, rater: Rater) -> Assignment | None:
 def renew(study: Study, rater: Rater, on_screen: Assignment) -> None:
     """The rater is at work. They keep their task, or get the one on their screen back if its place is still free."""
     now = timezone.now()
-    if held := rater.assignments.filter(state=AssignmentState.HELD).first():
+    if held := Assignment.objects.filter(pk__in=queries.holds_of(study, [rater.pk])).first():
         hold_again(held, now)
     elif on_screen.state == AssignmentState.LAPSED and on_screen.task.free and may_rate(study, rater):
         on_screen.state = assign(study, rater, on_screen.task, now).state

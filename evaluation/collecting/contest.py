@@ -6,17 +6,19 @@ other. Each is a stand-in until a rater is about to get it, and only then is its
 
 import copy
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
 
 from evaluation.collecting import changes, places, queries
-from evaluation.models import Item, Matchup, Output, Study, Task
+from evaluation.models import Matchup, Study, Task
 from evaluation.models.tasks import compared
 from evaluation.stats.best import Contest, Record
 from groundhog_common.web import sql
 from groundhog_common.web.pacing import Walk
+
+NO_END = 2**31 - 1
 
 
 class Remembered:
@@ -86,16 +88,12 @@ def choose_pair(study: Study, task: Task) -> None:
     # A late rating may have begun to count since the last review. The rater must get some pair all the same.
     pair = contest.next_pair() or contest.pair_among(range(len(systems)))
     assert pair is not None  # the budget is never more than all systems can have
-    both = [systems[number] for number in pair]
-    matchup = Matchup.objects.get(a__in=both, b__in=both)
-    item, steps = next_item(matchup)
-    task.item, matchup.chosen, matchup.cursor = item, matchup.chosen + 1, steps + 1
+    matchup = queries.matchup_of(*(systems[number] for number in pair))
+    (task.item, task.a, task.b), steps = next_meeting(matchup)
+    matchup.chosen, matchup.cursor = matchup.chosen + 1, steps + 1
     places.save_changes(study)
     matchup.revision = study.revision
     sql.update(matchup, "chosen", "cursor", "revision")
-
-    outputs = {output.system_id: output for output in item.outputs.filter(system__in=both)}
-    task.a, task.b = outputs[matchup.a_id], outputs[matchup.b_id]
     task.identical, task.longer = compared(*(output.shown_content for output in task.outputs))
     task.stand_in, task.matchup = False, matchup
     sql.update(task, "item", "a", "b", "identical", "longer", "stand_in", "matchup")
@@ -103,22 +101,13 @@ def choose_pair(study: Study, task: Task) -> None:
         review(study)
 
 
-def next_item(matchup: Matchup) -> tuple[Item, int]:
-    """With its place on the two systems' way through the items, which no rating can change."""
-    items = Item.objects.filter(study=matchup.study_id, position__isnull=False).order_by("position")
-    for system in (matchup.a_id, matchup.b_id):
-        items = items.filter(Exists(Output.objects.filter(item=OuterRef("pk"), system=system)))
-    # Adding 0 keeps SQLite on the item's index. The matchup's leads through all of its tasks.
-    met = Task.objects.filter(item=OuterRef("pk")).alias(of=F("matchup") + 0).filter(of=matchup.pk)
-    items = items.exclude(Exists(met))
+def next_meeting(matchup: Matchup) -> tuple[list[Any], int]:
+    """Its item and two outputs; and its place on the two systems' way through the items, which no rating can change."""
     start, lap = matchup.start, matchup.lap
-    stretches = (  # each with what turns a position into steps
-        (Q(position__gte=start, position__lt=lap), -start),
-        (Q(position__lt=start), lap - start),
-        (Q(position__gte=lap), 0),
-    )
-    for stretch, shift in stretches:
-        item = items.filter(stretch, position__gte=matchup.cursor - shift).first()
-        if item and item.position is not None:
-            return item, item.position + shift
-    return items[0], matchup.cursor  # one that they had passed before a missing reply was added
+    # Each stretch of positions, with what turns one of them into steps.
+    for first, end, shift in ((start, lap, -start), (0, start, lap - start), (lap, NO_END, 0)):
+        if found := queries.first_meeting(matchup, max(first, matchup.cursor - shift), end):
+            return found, found[0].position + shift
+    passed = queries.first_meeting(matchup, 0, NO_END)  # before a missing reply was added
+    assert passed is not None
+    return passed, matchup.cursor

@@ -1,6 +1,6 @@
 """Takes a rater's ratings out of the results, by the admin's word or by the study's rule. Call it under the lock."""
 
-from django.db.models import F, Value
+from django.db.models import Value
 
 from evaluation.collecting import changes, checks, places
 from evaluation.models import ExclusionEvent, Rater, Study, Task
@@ -33,7 +33,7 @@ def settle_some(study: Study, walk: Walk, pk: int) -> None:
 
 def some_assignments(rater: Rater, walk: Walk) -> list[int]:
     """Few enough that their tasks can be settled in one turn."""
-    return walk.next(rater.assignments.all(), "number", 1 + F("task__needed") / 5)
+    return walk.next(rater.assignments.all(), "number", places.weight_in_settling("task__needed"))
 
 
 def apply_rule(study: Study, rater: Rater) -> None:

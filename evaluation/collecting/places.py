@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.http import Http404
@@ -189,6 +190,11 @@ def mark(ratings: QuerySet[Rating], flag: str, wanted: set[int]) -> None:
     Rating.objects.filter(pk__in=wanted - marked).update(**{flag: True})
 
 
+def weight_in_settling(needed: str) -> Any:
+    """For a Walk, from the path to a task's `needed`."""
+    return 2 + F(needed) / 5
+
+
 def release(study: Study, holds: QuerySet[Assignment]) -> None:
     """Gives held places out again. Their raters can still send a late rating."""
     found = dict(holds.filter(state=AssignmentState.HELD).values_list("pk", "task"))
@@ -196,12 +202,12 @@ def release(study: Study, holds: QuerySet[Assignment]) -> None:
     settle(study, Task.objects.filter(pk__in=found.values()))
 
 
-def release_all_of(study: Study, raters: Sequence[int] | QuerySet[Rater]) -> None:
+def release_all_of(study: Study, raters: Sequence[int]) -> None:
     """Gives out again all that these raters hold, and the rest of their shares."""
     reserved = Reservation.objects.filter(rater__in=raters)
     tasks = set(reserved.values_list("task", flat=True))
     reserved.delete()
-    release(study, Assignment.objects.filter(rater__in=raters))
+    release(study, Assignment.objects.filter(pk__in=queries.holds_of(study, raters)))
     settle(study, Task.objects.filter(pk__in=tasks))
 
 

@@ -1,11 +1,12 @@
 """The reads behind every rating, as SQL. Each follows an index, so its cost does not grow with the study."""
 
+from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
 
-from evaluation.models import Assignment, Item, Output, Rater, Study, StudyState, Task
+from evaluation.models import Assignment, Item, Matchup, Output, Rater, Study, StudyState, Task
 from groundhog_common.web import sql
 
 TEXTS = {"i": Item, "a": Output, "b": Output}
@@ -34,6 +35,14 @@ class FreeTask(NamedTuple):
     def share_seen(self, times: int) -> float:
         """Of its system's tasks, by a rater who has had that many of them."""
         return (times + 0.5) / self.tasks_of_system
+
+
+class Met(NamedTuple):
+    """An attention check that a rater was given."""
+
+    number: int
+    state: str
+    passed: bool | None
 
 
 def lock_study(condition: str, value: object) -> Study | None:
@@ -74,6 +83,13 @@ def assignment_numbered(rater: Rater, number: int) -> Assignment | None:
 def assignment_of(task: Task, rater: Rater) -> Assignment | None:
     clauses = "FROM evaluation_assignment s WHERE s.task_id = %s AND s.rater_id = %s"
     return found[0] if (found := sql.select({"s": Assignment}, clauses, task.pk, rater.pk)) else None
+
+
+def holds_of(study: Study, raters: Sequence[int]) -> list[int]:
+    """By the study's few holds, and not by the raters' many assignments."""
+    held = sql.fetch("SELECT id, rater_id FROM evaluation_assignment WHERE study_id = %s AND state = 'held'", study.pk)
+    wanted = set(raters)
+    return [pk for pk, rater in held if rater in wanted]
 
 
 def own_and_stale_holds(rater: Rater, stale_before: datetime) -> list[tuple[int, int, int]]:
@@ -139,8 +155,46 @@ def matchups_since(study: Study, revision: int) -> list[tuple[float, ...]]:
     return sql.fetch(statement, study.pk, revision)
 
 
+def matchup_of(one: int, other: int) -> Matchup:
+    clauses = "FROM evaluation_matchup m WHERE (m.a_id = %s AND m.b_id = %s) OR (m.a_id = %s AND m.b_id = %s)"
+    found = sql.select({"m": Matchup}, clauses, one, other, other, one)
+    assert found is not None
+    return found[0]
+
+
+def first_meeting(matchup: Matchup, start: int, end: int) -> list[Any] | None:
+    """The first item between these positions on which the two have not met, and their outputs."""
+    clauses = """FROM evaluation_item i CROSS JOIN evaluation_output a CROSS JOIN evaluation_output b
+        WHERE i.study_id = %s AND i.position >= %s AND i.position < %s
+            AND a.item_id = i.id AND a.system_id = %s AND b.item_id = i.id AND b.system_id = %s AND NOT EXISTS (
+                SELECT 1 FROM evaluation_task WHERE a_id = a.id AND b_id = b.id AND kind = 'main' AND NOT stand_in)
+        ORDER BY i.position LIMIT 1"""
+    return sql.select(TEXTS, clauses, matchup.study_id, start, end, matchup.a_id, matchup.b_id)
+
+
 def has_stand_ins(study: Study, *, with_places: bool) -> bool:
     needed = "needed > 0" if with_places else "needed = 0"
     return bool(
         sql.fetch(f"SELECT 1 FROM evaluation_task WHERE study_id = %s AND stand_in AND {needed} LIMIT 1", study.pk)
     )
+
+
+def checks_met(rater: Rater) -> list[Met]:
+    statement = """SELECT s.number, s.state, r.passed FROM evaluation_task t CROSS JOIN evaluation_assignment s
+        LEFT JOIN evaluation_rating r ON r.assignment_id = s.id
+        WHERE t.study_id = %s AND t.kind = 'check' AND s.task_id = t.id AND s.rater_id = %s"""
+    return [Met(*row) for row in sql.fetch(statement, rater.study_id, rater.pk)]
+
+
+def checks_to_do(rater: Rater) -> list[tuple[int, str, int | None]]:
+    """The id and the dialogue of each, and the number under which the rater last saw that dialogue."""
+    statement = """SELECT c.id, own.dialogue, (
+            SELECT MAX(s.number) FROM evaluation_item i CROSS JOIN evaluation_task t CROSS JOIN evaluation_assignment s
+            WHERE i.study_id = own.study_id AND i.dialogue = own.dialogue AND t.item_id = i.id
+                AND s.task_id = t.id AND s.rater_id = %s)
+        FROM evaluation_task c JOIN evaluation_item own ON own.id = c.item_id
+        WHERE c.study_id = %s AND c.kind = 'check' AND NOT EXISTS (
+            SELECT 1 FROM evaluation_assignment
+            WHERE task_id = c.id AND rater_id = %s AND state IN ('rated', 'skipped'))
+        ORDER BY c.position"""
+    return sql.fetch(statement, rater.pk, rater.study_id, rater.pk)

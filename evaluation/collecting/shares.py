@@ -87,7 +87,7 @@ def last_check(study: Study, rater: Rater, now: datetime) -> Assignment:
     """One that found no place between the share's tasks. `end_if_over` has seen that there is one."""
     if (latest := queries.unanswered(rater)) and latest.task.kind == TaskKind.CHECK:
         return assign.hold_again(latest, now)
-    check = checks.least_familiar_check(study, rater, None)
+    check = checks.least_familiar_check(rater, None)
     assert check is not None
     return assign.new_assignment(study, rater, check, now)
 
@@ -137,7 +137,7 @@ def end_if_over(study: Study, rater: Rater) -> None:
     if gate.has_failed(study, rater):
         end(study, rater, Way.SCREENED_OUT)
     elif rater.did_whole_share:
-        if not (checks.owed(rater) and checks.least_familiar_check(study, rater, None)):
+        if not (checks.owed(rater) and checks.least_familiar_check(rater, None)):
             end(study, rater, Way.FINISHED)
     elif assign.capped(study, rater):  # the study's cap was lowered
         end(study, rater, Way.FINISHED)

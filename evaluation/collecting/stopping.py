@@ -42,4 +42,5 @@ def let_go(study: Study) -> None:
 
 def release_some(study: Study, walk: Walk, everyone: bool) -> None:
     raters = Rater.objects.filter(pk__in=walk.next(study.raters.all(), weight=Coalesce("share", 0) + 1))
-    places.release_all_of(study, raters if everyone else raters.exclude(outcome=""))
+    let_go = raters if everyone else raters.exclude(outcome="")
+    places.release_all_of(study, list(let_go.values_list("pk", flat=True)))

@@ -53,11 +53,17 @@ def send_again(pk: int, extra: int, seen: int | None = None) -> Round:
     # An ended study drops the extra places that were left empty, so those tasks can be sent again.
     never_filled = Q(extra=F("needed") - F("filled")) if study.ended else Q(extra=0)
     waiting, noun = disputed(study).filter(Q(extra=0) | never_filled, ruling=None), study.rubric.task_noun
-    if not (tasks := list(waiting.filter(Q(sealed=True) | Q(round__in=sealing.ended)).values_list("pk", "needed"))):
+    if not (
+        tasks := list(
+            waiting.filter(Q(sealed=True) | Q(round__in=sealing.ended)).values_list(
+                "pk", places.weight_in_settling("needed")
+            )
+        )
+    ):
         if waiting.exists():
             raise InputError(f"These {noun}s can be sent again once their round is complete, or is closed.")
         raise InputError(f"There is no {noun} that raters disagreed on and that has not been sent again or settled.")
-    in_portions = portions(tasks, lambda task: 1 + task[1] // 5)
+    in_portions = portions(tasks, lambda task: task[1])
     extras = [changes.step("extras", rows=[pk for pk, _ in some], extra=extra) for some in in_portions]
     steps = [*sealing.steps(), *extras, changes.step("open-again")]
     with changes.prepared(study, "Sending the disagreements out again", steps) as study:

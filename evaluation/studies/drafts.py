@@ -1,8 +1,9 @@
 """A study before it is stored, for the preview, a new study and a copy alike."""
 
 import secrets
+from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -33,7 +34,7 @@ class Draft:
     drawn_from: list[str]  # the keys of a contest's items, in their order
     display: Display
     asked: int | None  # the size that the admin gave
-    order: list[int] = field(init=False)
+    order: Sequence[int] = field(init=False)
     shown: ShownTexts = field(init=False)
     has_checks: bool = field(init=False)
 
@@ -94,10 +95,10 @@ class Draft:
         yield from writing.matchup_steps(contests.meetings_on(pool, self.drawn_from), len(self.drawn_from))
 
 
-def in_pool_order(tasks: list[Chosen], pool: Pool) -> list[int]:
+def in_pool_order(tasks: list[Chosen], pool: Pool) -> Sequence[int]:
     """Their indexes. Stored in their shuffled order, each task would write to another page of most of its indexes."""
     places = {key: place for place, key in enumerate(pool)}
-    return sorted(range(len(tasks)), key=lambda n: places[tasks[n].key])
+    return array("l", sorted(range(len(tasks)), key=lambda n: places[tasks[n].key]))
 
 
 def check_name_is_free(name: str) -> None:

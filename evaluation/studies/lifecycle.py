@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import F, Q, Sum
+from django.db.models import Q, Sum
 from django.shortcuts import get_object_or_404
 
 from evaluation.collecting import changes, corrections, places, stopping
@@ -73,7 +73,7 @@ def assignments_in(study: Study) -> int:
 
 def some_assignments(study: Study, walk: Walk) -> list[int]:
     """In the order in which they were given, and few enough that their tasks can be settled in one turn."""
-    return walk.next(study.assignments.all(), weight=1 + F("task__needed") / 5)
+    return walk.next(study.assignments.all(), weight=places.weight_in_settling("task__needed"))
 
 
 def admit_some_within_cap(study: Study, walk: Walk) -> None:

@@ -141,7 +141,7 @@ def history_of(study: Study) -> tuple[object, ...]:
 
 
 def seal_some(study: Study, walk: Walk, rounds: list[int]) -> None:
-    ids = walk.next(study.tasks.filter(kind=TaskKind.MAIN), "position", 1 + F("needed") / 5)
+    ids = walk.next(study.tasks.filter(kind=TaskKind.MAIN), "position", places.weight_in_settling("needed"))
     if study.ended:
         places.drop_empty_extras(study, Task.objects.filter(pk__in=ids, sealed=True))
     of_ended = [pk for pk, in_round in Task.objects.filter(pk__in=ids).values_list("pk", "round") if in_round in rounds]

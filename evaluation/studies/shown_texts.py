@@ -1,6 +1,7 @@
 """A study's texts as its raters will see them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from evaluation.display.conversations import (
@@ -60,20 +61,23 @@ class ShownTexts:
         self.contents: dict[tuple[str, str], Content] = {}
         self.in_tasks: dict[str, tuple[str, ...]] = {}  # by item: the systems whose output is in a task
         self.single = len(tasks[0].systems) == 1
-        involved = self.involved(tasks)
-        self.prompts = Prompts(list(given_turns(map(pool.__getitem__, involved), with_contexts=self.single)))
+        self.tasks = tasks
         self.relabel = self.single and labels_tell_systems_apart(pool, tasks, self.prompts)
         has_own = self.single and len(display.systems) > 1
-        self.with_own_context = items_with_own_contexts(map(pool.__getitem__, involved)) if has_own else set()
+        self.with_own_context = items_with_own_contexts(self.involved()) if has_own else set()
         self.facts = [self.show(pool[key], systems) for key, systems in tasks]
 
-    def involved(self, tasks: Sequence[Chosen]) -> list[str]:
+    @cached_property
+    def prompts(self) -> Prompts:
+        return Prompts(list(given_turns(self.involved(), with_contexts=self.single)))
+
+    def involved(self) -> Iterator[Pooled]:
         """Where one output is rated at a time, a dialogue's other items tell what the other systems were given."""
-        keys = list(dict.fromkeys(task.key for task in tasks))
+        items = map(self.pool.__getitem__, dict.fromkeys(task.key for task in self.tasks))
         if not self.single:
-            return keys
-        dialogues = {self.pool[key].dialogue for key in keys}
-        return [item.key for item in self.pool.values() if item.dialogue in dialogues]
+            return items
+        dialogues = {item.dialogue for item in items}
+        return (item for item in self.pool.values() if item.dialogue in dialogues)
 
     def show(self, item: Pooled, systems: tuple[str, ...]) -> Facts:
         done, own = self.in_tasks.get(item.key, ()), item.key in self.with_own_context

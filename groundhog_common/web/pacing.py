@@ -33,13 +33,15 @@ class Turns:
             self.rests_until = time.monotonic() + REST_SECONDS
 
 
-def portions(rows: Iterable[T], weight: Callable[[T], int] = lambda row: 1, most: int = PORTION) -> Iterator[list[T]]:
+def portions(
+    rows: Iterable[T], weight: Callable[[T], int] = lambda row: 1, most: int | None = None
+) -> Iterator[list[T]]:
     portion: list[T] = []
     total = 0
     for row in rows:
         portion.append(row)
         total += weight(row)
-        if total >= most:
+        if total >= (most or PORTION):
             yield portion
             portion, total = [], 0
     if portion:

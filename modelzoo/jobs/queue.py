@@ -10,7 +10,6 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from groundhog_common.errors import InputError
-from modelzoo.jobs.celery import app
 from modelzoo.models import ACTIVE, STOPPED, Job, JobStatus, LogLine, Worker
 from modelzoo.nn.options import checked_device
 
@@ -64,6 +63,8 @@ def startable() -> QuerySet[Job]:
 
 
 def send(jobs: QuerySet[Job]) -> None:
+    from modelzoo.jobs.celery import app  # slow to import, and most commands start no job
+
     for pk in list(jobs.values_list("pk", flat=True)):
         try:
             with app.connection_for_write(connect_timeout=2, transport_options={"max_retries": 0}) as connection:

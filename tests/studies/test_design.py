@@ -1,8 +1,11 @@
+import random
 from collections import Counter
+from math import comb
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evaluation.importing.entry import Entry
 from evaluation.models import Study
 from evaluation.studies import sampling
 from groundhog_common.errors import InputError
@@ -86,3 +89,31 @@ def test_the_preview_shows_roles_the_first_pair_and_the_detectable_gap(admin):
     assert all(text in page for text in ("<b>250 pairs</b>", "<b>15 points</b>", "Being answered", "Nein"))
     assert not Study.objects.exists()
     assert admin.post(address, form | {"create": 1}).url == "/studies/mai/"
+
+
+@pytest.mark.parametrize("most_on_an_item", [2, 3, 7])
+def test_each_two_systems_get_the_item_that_was_used_longest_ago(most_on_an_item):
+    generator, systems = random.Random(0), list("abcdefg")
+    on_items = [generator.sample(systems, generator.randint(2, most_on_an_item)) for _ in range(40)]
+    entries = [Entry(str(n), "", replies=dict.fromkeys(names, "")) for n, names in enumerate(on_items)]
+    queue, used = list(entries), set()
+    for entry, a, b in sampling.balanced(entries, systems):
+        assert entry is next(e for e in queue if {a, b} <= e.replies.keys() and (e.key, a, b) not in used)
+        used.add((entry.key, a, b))
+        queue.append(queue.pop(queue.index(entry)))
+    assert len(used) == sum(comb(len(names), 2) for names in on_items)
+
+
+def test_choosing_pairs_among_many_systems_looks_at_each_item_a_few_times():
+    looks = []
+
+    class Replies(dict):
+        def __contains__(self, system):
+            looks.append(1)
+            return super().__contains__(system)
+
+    generator, systems = random.Random(0), [f"s{n:02}" for n in range(59)]
+    drawn = (set(generator.choices(systems, range(1, 60), k=2)) for _ in range(6000))
+    entries = [Entry(str(n), "", replies=Replies.fromkeys(names)) for n, names in enumerate(drawn) if len(names) == 2]
+    assert len(list(sampling.balanced(entries, systems))) == len(entries)
+    assert len(looks) < 2 * len(systems) * len(entries)

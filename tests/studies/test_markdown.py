@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 import pytest
 
 from evaluation.collecting.cards import as_html
+from evaluation.display.markdown import markdown_html
 from tests.support import needs
 
 
@@ -148,3 +149,10 @@ def test_a_text_of_unclosed_marks_takes_little_time(piece):
     start = time.process_time()
     Page("\\[" + piece * 5000 + "\n\n> " + "1" * 40_000 + " x")
     assert time.process_time() - start < 5
+
+
+def test_short_rows_under_a_wide_header_do_not_multiply_a_replys_size():
+    text = "|a" * 200 + "|\n" + "|-" * 200 + "|\n" + "b\n" * 1000
+    html = markdown_html(text)
+    assert len(html) < 2 * len(text) and html.count("b\n") == 1000
+    assert markdown_html("|a|b|c|\n|-|-|-|\n|1|\n").count("<td>") == 3

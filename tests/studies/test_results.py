@@ -17,6 +17,7 @@ from evaluation.stats.analysis import analyze
 from evaluation.studies import lifecycle
 from groundhog_common.files import File
 from tests.support import needs
+from tests.support.bulk import many_systems_csv, rate_quickly
 from tests.support.studies import as_csv, exported, join, make_study, read_outputs, results_of
 
 pytestmark = pytest.mark.django_db
@@ -168,3 +169,14 @@ def test_the_zip_to_publish_is_whole_and_names_no_rater(admin):
     assert all(
         fact in files["methods.txt"].decode() for fact in ("12 pairs", "seed 7", "excluded 1 rater", "still running")
     )
+
+
+def test_many_systems_get_a_short_page_and_their_long_tables_on_request(admin):
+    study = make_study(content=many_systems_csv(2, 32), rubric="preference", size=496)
+    rate_quickly(study, "ann", 496, lambda task: task.position % 3 - 1)
+    page = admin.get("/studies/s/results/").text
+    assert len(page) < 40_000 and 'id="ranking"' in page and 'id="head-to-head"' not in page
+    for table in ("head-to-head", "differences"):
+        assert f'href="?table={table}"' in page
+        assert f'id="{table}"' in admin.get(f"/studies/s/results/?table={table}").text
+    assert "Head to head" in b"".join(admin.get("/studies/s/results/results.md")).decode()

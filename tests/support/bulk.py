@@ -1,4 +1,4 @@
-"""A large study with simulated ratings, written straight into a site's SQLite database."""
+"""Large studies with simulated ratings."""
 
 import sqlite3
 from contextlib import closing
@@ -50,3 +50,18 @@ def ratings_sql(name, tasks=10**9):
         UPDATE evaluation_study SET places_filled = (SELECT sum(filled) FROM evaluation_task WHERE {rated})
         WHERE id = {study};
     """
+
+
+def rate_quickly(study, name, tasks, vote=lambda task: 0):
+    """In this process, and with no page."""
+    from evaluation.collecting import assign, places, saving
+    from evaluation.collecting.corrections import Judgement
+    from evaluation.raters import invitations
+
+    (rater,) = invitations.invite(study, [name])
+    with places.locked(pk=study.pk) as study:
+        for _ in range(tasks):
+            if assignment := assign.next_assignment(study, rater):
+                margin = vote(assignment.task)
+                saving.submit(study, rater, assignment, Judgement({"preference": margin}, margin), 0)
+        rater.save()
