@@ -16,10 +16,8 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, nargs="+", default=[250, 25_000, 250_000])
     sizes = parser.parse_args().pairs
     with new_site() as site:
-        site.serve()
-        site.crash()
+        server = psutil.Process(site.without_a_worker().serve().server.pid)
         links = {size: open_study(site, f"s{size}", size)[0] for size in sizes}
-        server = psutil.Process(site.serve().server.pid)
         raters = {size: FormRater(link) for size, link in links.items()}
         cpu, wall = dict.fromkeys(sizes, 0.0), dict.fromkeys(sizes, 0.0)
         for rater in raters.values():

@@ -1,16 +1,12 @@
 """A model of bart-base's size with random weights, and inputs as long as the paper's. Needs no download."""
 
-import gc
-import statistics
-import time
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from scipy.special import ndtri
 from torch import Tensor
 from transformers import BartConfig, BartForConditionalGeneration
-from transformers.modeling_outputs import BaseModelOutput
 
 from modelzoo.nn.decoding import Choose, chooser, decode
 from modelzoo.nn.devices import best_device
@@ -18,7 +14,7 @@ from modelzoo.nn.fast.packed import run_packed_encoders
 from modelzoo.nn.generation import BATCH_SIZE, in_batches
 from modelzoo.nn.linearize import Encoded
 from modelzoo.nn.markers import MARKERS
-from modelzoo.nn.model import FUSED_VECTORS, GroundHog, RunEncoders
+from modelzoo.nn.model import GroundHog
 from modelzoo.nn.options import SETTINGS, Caps, Decoding
 from modelzoo.progress import Progress
 
@@ -36,13 +32,15 @@ LENGTHS = {
 }
 
 
-def make_model(setting: str, run_encoders: RunEncoders = run_packed_encoders) -> GroundHog:
+def make_model(setting: str) -> GroundHog:
     sizes = {"layers": 6, "attention_heads": 12, "ffn_dim": 3072}
     shape = {f"{part}_{name}": size for part in ("encoder", "decoder") for name, size in sizes.items()}
     rates = {"dropout": 0.1, "attention_dropout": 0.1, "activation_dropout": 0.1}
     torch.manual_seed(0)
     config = BartConfig(vocab_size=WORDS + len(MARKERS), d_model=768, forced_eos_token_id=None, **shape, **rates)
-    return GroundHog(BartForConditionalGeneration(config), SETTINGS[setting], CAPS, run_encoders).to(best_device())
+    return GroundHog(BartForConditionalGeneration(config), SETTINGS[setting], CAPS, run_packed_encoders).to(
+        best_device()
+    )
 
 
 def make_examples(count: int, setting: str, seed: int = 0) -> list[Encoded]:
@@ -65,24 +63,12 @@ def make_examples(count: int, setting: str, seed: int = 0) -> list[Encoded]:
     return examples
 
 
-def padded_states(model: GroundHog, batch: list[Encoded]) -> tuple[BaseModelOutput, Tensor]:
-    """The textbook form: stock encoders over inputs padded to their caps, and a Conv1d over all positions."""
-    states, masks = {}, {}
-    for name, encoder in {"main": model.bart.get_encoder(), **dict(model.encoders.items())}.items():
-        cap = getattr(model.caps, name)
-        ids = torch.tensor(
-            [[*e.inputs[name], *[PAD] * (cap - len(e.inputs[name]))] for e in batch], device=model.device
-        )
-        masks[name] = (ids != PAD).long()
-        states[name] = encoder(input_ids=ids, attention_mask=masks[name]).last_hidden_state
-    assert model.fusion is not None
-    fused = model.fusion.convolution(torch.cat([states[name] for name in model.encoders], dim=1))
-    mask = torch.cat([masks["main"], masks["main"].new_ones(len(batch), FUSED_VECTORS)], dim=1)
-    return BaseModelOutput(last_hidden_state=torch.cat([states["main"], fused], dim=1)), mask
+def with_replies_of(tokens: int, examples: Sequence[Encoded]) -> list[Encoded]:
+    return [Encoded(example.inputs, (START,) * tokens) for example in examples]
 
 
-def our_replies(model: GroundHog, examples: list[Encoded], lengths: list[int]) -> list[list[int]]:
-    """The product's own path. Random weights never stop by themselves, so each reply is ended at its length."""
+def our_replies(model: GroundHog, examples: Sequence[Encoded]) -> list[list[int]]:
+    """The product's own path. Random weights never stop by themselves, so each reply ends where its target does."""
 
     def ending_at(wanted: list[int]) -> Choose:
         greedy = chooser(Decoding(), [START, PAD, END], [])
@@ -97,38 +83,8 @@ def our_replies(model: GroundHog, examples: list[Encoded], lengths: list[int]) -
         return decode(
             model.bart,
             model.encode([examples[p] for p in places]),
-            ending_at([lengths[p] for p in places]),
+            ending_at([len(examples[p].target) for p in places]),
             CAPS.target,
         )
 
     return in_batches(examples, reply, BATCH_SIZE, Progress())
-
-
-def rate(count: int, work: Callable[[], object]) -> float:
-    """Units a second."""
-    wait = torch.accelerator.synchronize if best_device().type != "cpu" else lambda: None
-    wait()
-    started = time.perf_counter()
-    work()
-    wait()
-    return count / (time.perf_counter() - started)
-
-
-def device_name() -> str:
-    device = best_device()
-    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
-
-
-def report(name: str, rates: list[float], unit: str, baseline: list[float] | None = None) -> None:
-    """The median of the rounds, and the GPU memory that they took."""
-    median = statistics.median(rates)
-    parts = [f"{name}: {median:.3f} {unit}/s"]
-    if len(rates) > 1:
-        parts.append(f"rounds from {min(rates):.3f} to {max(rates):.3f}")
-    if baseline:
-        parts.append(f"{median / statistics.median(baseline):.1f}x")
-    if best_device().type == "cuda":
-        parts.append(f"peak {torch.cuda.max_memory_allocated() / 1e9:.1f} GB")
-        gc.collect()
-        torch.cuda.reset_peak_memory_stats()
-    print(", ".join(parts), flush=True)

@@ -1,4 +1,4 @@
-"""Greedy and sampled decoding through the stock decoder, dropping rows as they finish."""
+"""Greedy and sampled decoding, dropping rows as they finish."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -9,12 +9,12 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 
 from groundhog_common.sampling import draw
+from modelzoo.nn.fast.decoder import PackedDecoder
 from modelzoo.nn.model import padded_with_mask
 from modelzoo.nn.options import Decoding
 
 # Scores [rows, vocabulary], each row's place in the batch, and the tokens so far -> each row's next token.
 Choose = Callable[[Tensor, list[int], list[list[int]]], Tensor]
-DROP_AT = 0.2  # the share of finished rows that repays copying the cache without them
 
 
 def chooser(decoding: Decoding, banned: list[int], keys: Sequence[str]) -> Choose:
@@ -49,24 +49,38 @@ def cache_argument(model: Any) -> str:
     return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
 
 
+class StockDecoder:
+    """The plain way, which `fast.decoder` must equal: BART's own forward, over states padded to the longest."""
+
+    drop_at = 0.2  # the share of finished rows that repays copying the cache without them
+
+    def __init__(self, decoder: Any, encoded: list[Tensor]) -> None:
+        self.decoder, (self.states, self.mask) = decoder, padded_with_mask(encoded)
+        self.cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        self.caching = {"use_cache": True, cache_argument(decoder): self.cache}
+
+    def read(self, tokens: Tensor) -> Tensor:
+        """[rows, new tokens] -> the last one's [rows, width] states."""
+        attended = {"encoder_hidden_states": self.states, "encoder_attention_mask": self.mask}
+        return self.decoder(input_ids=tokens, **attended, **self.caching).last_hidden_state[:, -1]
+
+    def keep(self, places: list[int]) -> None:
+        kept = torch.tensor(places, device=self.states.device)
+        self.cache.batch_select_indices(kept)
+        # The cache now holds the states' keys and values; the decoder only reads their shape.
+        self.states, self.mask = self.states[: len(places)], self.mask[kept]
+
+
 def decode(bart: Any, encoded: list[Tensor], choose: Choose, max_tokens: int) -> list[list[int]]:
     """Each example's tokens, from its encoder states. `max_tokens` counts the start token."""
-    config, decoder, head = bart.config, bart.get_decoder(), bart.get_output_embeddings()
-    states, mask = padded_with_mask(encoded)
-    cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
-    cache_name = cache_argument(decoder)
+    config, head, device = bart.config, bart.get_output_embeddings(), encoded[0].device
+    # On a CPU, padding costs more than calls; on a GPU, less.
+    decoder = (PackedDecoder if device.type == "cpu" else StockDecoder)(bart.get_decoder(), encoded)
     written = [[config.decoder_start_token_id, config.bos_token_id] for _ in encoded]
     rows, finished = list(range(len(encoded))), set[int]()
-    tokens = torch.tensor(written, device=states.device)
+    tokens = torch.tensor(written, device=device)
     for _ in range(max_tokens - 1):
-        hidden = decoder(
-            input_ids=tokens,
-            encoder_hidden_states=states,
-            encoder_attention_mask=mask,
-            use_cache=True,
-            **{cache_name: cache},
-        ).last_hidden_state
-        tokens = choose(head(hidden[:, -1]) + bart.final_logits_bias, rows, written)[:, None]
+        tokens = choose(head(decoder.read(tokens)) + bart.final_logits_bias, rows, written)[:, None]
         for row, token in zip(rows, tokens[:, 0].tolist(), strict=True):
             if row not in finished:
                 written[row].append(token)
@@ -75,11 +89,7 @@ def decode(bart: Any, encoded: list[Tensor], choose: Choose, max_tokens: int) ->
         going = [place for place, row in enumerate(rows) if row not in finished]
         if not going:
             break
-        if len(going) <= (1 - DROP_AT) * len(rows):
-            keep = torch.tensor(going, device=states.device)
-            cache.batch_select_indices(keep)
-            rows = [rows[place] for place in going]
-            tokens, mask = tokens[keep], mask[keep]
-            # The cache now holds the states' keys and values; the decoder only reads their shape.
-            states = states[: len(going)]
+        if len(going) < (1 - decoder.drop_at) * len(rows):
+            decoder.keep(going)
+            rows, tokens = [rows[place] for place in going], tokens[going]
     return written

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 import torch
@@ -21,7 +22,7 @@ def resolve_precision(precision: str, device: torch.device) -> str:
     if device.type == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
     uses_avx512 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return "bf16" if uses_avx512 and torch.cpu._is_avx512_bf16_supported() else "fp32"
+    return "bf16" if uses_avx512 and "avx512_bf16" in Path("/proc/cpuinfo").read_text(encoding="utf-8") else "fp32"
 
 
 def autocast(precision: str, device: torch.device) -> torch.autocast:

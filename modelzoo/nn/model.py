@@ -21,13 +21,14 @@ RunEncoders = Callable[[Mapping[str, Any], Sequence[Encoded]], States]
 
 def run_stock_encoders(encoders: Mapping[str, Any], batch: Sequence[Encoded]) -> States:
     """The plain way, which `fast.packed` must equal: each input padded to its longest, through BART's own forward."""
-    states = {}
-    for name, encoder in encoders.items():
-        rows = [torch.tensor(example.inputs[name], device=encoder.device) for example in batch]
-        ids, mask = padded_with_mask(rows, encoder.config.pad_token_id)
-        padded = encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        states[name] = [hidden[: len(row)] for hidden, row in zip(padded, rows, strict=True)]
-    return states
+    return {name: run_stock_encoder(encoder, [one.inputs[name] for one in batch]) for name, encoder in encoders.items()}
+
+
+def run_stock_encoder(encoder: Any, sequences: Sequence[Ids]) -> list[Tensor]:
+    rows = [torch.tensor(sequence, device=encoder.device) for sequence in sequences]
+    ids, mask = padded_with_mask(rows, encoder.config.pad_token_id)
+    padded = encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+    return [hidden[: len(row)] for hidden, row in zip(padded, rows, strict=True)]
 
 
 class Fusion(nn.Module):

@@ -9,9 +9,11 @@ import torch
 from transformers.modeling_outputs import BaseModelOutput
 
 from groundhog_common.errors import InputError
+from modelzoo.nn import decoding
 from modelzoo.nn.checkpoint import Checkpoint
 from modelzoo.nn.decoding import chooser, decode
 from modelzoo.nn.fast import packed
+from modelzoo.nn.fast.dropout import dropout
 from modelzoo.nn.generation import generate
 from modelzoo.nn.model import padded_with_mask, run_stock_encoders
 from modelzoo.nn.options import RECIPES, SETTINGS, Decoding
@@ -45,15 +47,21 @@ def test_packed_encoders_give_the_loss_and_gradients_of_the_stock_ones(make, sam
     assert (gradients - stock_gradients).norm() < 1e-3 * stock_gradients.norm()
 
 
-def test_the_gpus_attention_equals_the_cpus(make):
-    encoder, sequences = make("B").model.bart.get_encoder().eval(), [(0, 7, 8, 9, 2), (0, 2), (0, 30, 2)]
-    each, together = (
-        packed.encode_pack(encoder, sequences, encoder.embed_tokens, f)
-        for f in (packed.attend_each, packed.attend_together)
-    )
-    torch.testing.assert_close(each, together, atol=1e-4, rtol=1e-4)
+def test_attention_with_dropout_equals_the_fused_kernel():
     parts = torch.randn(3, 10, 2, 4).unbind()
     torch.testing.assert_close(packed.attend_each(*parts, [7, 3], 1e-9), packed.attend_each(*parts, [7, 3], 0))
+
+
+def test_dropout_draws_each_value_anew_and_follows_torchs_seed():
+    torch.manual_seed(1)
+    first, second = (dropout(torch.ones(999, 1001), 0.1) for _ in range(2))
+    assert first.unique().tolist() == pytest.approx([0, 1 / 0.9])
+    dropped = (first == 0).float()
+    assert dropped.mean().item() == pytest.approx(0.1, abs=0.002)
+    for other in ((second == 0).float(), dropped.roll(1), dropped.roll(4)):
+        assert (dropped * other).mean().item() == pytest.approx(0.01, abs=0.001)
+    torch.manual_seed(1)
+    assert torch.equal(dropout(torch.ones(999, 1001), 0.1), first)
 
 
 def test_cudnns_attention_is_off_once_a_model_is_readied(make, device):
@@ -63,7 +71,9 @@ def test_cudnns_attention_is_off_once_a_model_is_readied(make, device):
 
 
 @torch.no_grad()
-def test_decoding_equals_stock_generation_while_rows_finish_early(make, sample):
+@pytest.mark.parametrize("on_a_cpu", [decoding.PackedDecoder, decoding.StockDecoder])
+def test_decoding_equals_stock_generation_while_rows_finish_early(make, sample, monkeypatch, on_a_cpu):
+    monkeypatch.setattr(decoding, "PackedDecoder", on_a_cpu)
     checkpoint = make("G2")
     model = checkpoint.model.eval()
     encoded = model.encode([checkpoint.linearize(example) for example in sample[:24]])

@@ -1,4 +1,7 @@
-"""Linear layers with their weights laid out once for oneDNN, which otherwise lays them out at every call."""
+"""Linear layers with their weights laid out once for oneDNN, which otherwise lays them out at every call.
+
+torch has no public way to do that. docs/performance.md says what it earns.
+"""
 
 import torch
 from torch import Tensor, nn

@@ -6,18 +6,20 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import dropout, embedding, scaled_dot_product_attention
+from torch.nn.functional import embedding, scaled_dot_product_attention
 
+from modelzoo.nn.fast.dropout import dropout
 from modelzoo.nn.linearize import Encoded, Ids
+from modelzoo.nn.model import run_stock_encoder, run_stock_encoders
 
 Embed = Callable[[Tensor], Tensor]
-# Query, key and value, each [tokens, heads, head width]; the sequences' lengths; the rate of dropout.
-Attend = Callable[[Tensor, Tensor, Tensor, list[int], float], Tensor]
-CACHE_TOKENS = 1536  # on a CPU, about as many as keep a layer's activations in its cache
+PACK_TOKENS = 4096  # without gradients; a batch of long inputs at once would take a gigabyte more
 
 
 def run_packed_encoders(encoders: Mapping[str, Any], batch: Sequence[Encoded]) -> dict[str, list[Tensor]]:
     """Gives what `model.run_stock_encoders` gives."""
+    if encoders["main"].device.type != "cpu":  # there, padding costs no more than packing does
+        return run_stock_encoders(encoders, batch)
     embed = shared_lookup(encoders["main"].embed_tokens, (ids for example in batch for ids in example.inputs.values()))
     return {
         name: encode_sequences(encoder, [example.inputs[name] for example in batch], embed)
@@ -34,11 +36,11 @@ def shared_lookup(words: Any, sequences: Iterable[Ids]) -> Embed:
 
 def encode_sequences(encoder: Any, sequences: Sequence[Ids], embed: Embed) -> list[Tensor]:
     """Each sequence's [tokens, width] states. A repeated sequence is encoded once."""
+    if encoder.device.type != "cpu":
+        return run_stock_encoder(encoder, sequences)
     distinct = list(dict.fromkeys(sequences))
-    on_cpu = encoder.device.type == "cpu"
-    packs = list(packed(distinct, CACHE_TOKENS)) if on_cpu and not torch.is_grad_enabled() else [distinct]
-    attend = attend_each if on_cpu else attend_together
-    encoded = chain.from_iterable(encode_pack(encoder, pack, embed, attend) for pack in packs)
+    packs = [distinct] if torch.is_grad_enabled() else packed(distinct, PACK_TOKENS)
+    encoded = chain.from_iterable(encode_pack(encoder, pack, embed) for pack in packs)
     states = dict(zip(distinct, encoded, strict=True))
     return [states[sequence] for sequence in sequences]
 
@@ -53,7 +55,7 @@ def packed(sequences: list[Ids], tokens: int) -> Iterator[list[Ids]]:
     yield pack
 
 
-def encode_pack(encoder: Any, sequences: list[Ids], embed: Embed, attend: Attend) -> Sequence[Tensor]:
+def encode_pack(encoder: Any, sequences: list[Ids], embed: Embed) -> Sequence[Tensor]:
     config, lengths = encoder.config, [len(sequence) for sequence in sequences]
     rates = (config.dropout, config.attention_dropout, config.activation_dropout)
     hidden_rate, attention_rate, activation_rate = rates if encoder.training else (0, 0, 0)
@@ -63,26 +65,19 @@ def encode_pack(encoder: Any, sequences: list[Ids], embed: Embed, attend: Attend
     hidden = dropout(encoder.layernorm_embedding(hidden), hidden_rate)  # [tokens, width]
     for layer in encoder.layers:
         block = layer.self_attn
-        shared = cast_once(hidden)
         query, key, value = (
-            project(shared).unflatten(1, (block.num_heads, -1))
+            project(hidden).unflatten(1, (block.num_heads, -1))
             for project in (block.q_proj, block.k_proj, block.v_proj)
         )  # [tokens, heads, head width]
-        attended = attend(query, key, value, lengths, attention_rate).flatten(1)
+        attended = attend_each(query, key, value, lengths, attention_rate).flatten(1)
         hidden = layer.self_attn_layer_norm(hidden + dropout(block.out_proj(attended), hidden_rate))
         inner = dropout(layer.activation_fn(layer.fc1(hidden)), activation_rate)
         hidden = layer.final_layer_norm(hidden + dropout(layer.fc2(inner), hidden_rate))
     return hidden.split(lengths)
 
 
-def cast_once(hidden: Tensor) -> Tensor:
-    """Autocast would convert it again for each of the three projections."""
-    kind = hidden.device.type
-    return hidden.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else hidden
-
-
 def attend_each(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], rate: float) -> Tensor:
-    """A sequence at a time: on a CPU, padding costs more than calls."""
+    """Each is [tokens, heads, head width]. A sequence at a time, since padding costs more than calls."""
     outputs = []
     for q, k, v in zip(*(part.transpose(0, 1).split(lengths, dim=1) for part in (query, key, value)), strict=True):
         if rate or q.dtype == torch.bfloat16:  # the CPU's fused attention has no dropout, and is slow in bf16
@@ -91,18 +86,3 @@ def attend_each(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], r
             output = scaled_dot_product_attention(q[None], k[None], v[None])[0]
         outputs.append(output.transpose(0, 1))
     return torch.cat(outputs)
-
-
-def attend_together(query: Tensor, key: Tensor, value: Tensor, lengths: list[int], rate: float) -> Tensor:
-    """Padded for this one product: on a GPU, calls cost more than padding."""
-    real = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]  # [sequences, longest]
-    slots = real.flatten().nonzero()[:, 0].to(query.device)
-
-    def padded(part: Tensor) -> Tensor:
-        """-> [sequences, heads, longest, head width]"""
-        spread = part.new_zeros(real.numel(), *part.shape[1:]).index_copy(0, slots, part)
-        return spread.unflatten(0, real.shape).transpose(1, 2)
-
-    mask = real[:, None, None].to(query.device)
-    attended = scaled_dot_product_attention(padded(query), padded(key), padded(value), mask, dropout_p=rate)
-    return attended.transpose(1, 2).flatten(0, 1)[slots]
