@@ -54,7 +54,8 @@ def stop_when_decided(generator: np.random.Generator, studies: int, gap: float, 
         evidence = np.exp(np.log1p(np.outer(anytime.BETS, means)).cumsum(axis=1)).mean(axis=0)
         crossed = np.flatnonzero(evidence >= anytime.THRESHOLD)
         if len(crossed):
-            assert anytime.decided(means[: crossed[0] + 1]) and not anytime.decided(means[: crossed[0]])
+            before, after = (anytime.log_evidence(means[:count]) for count in (crossed[0], crossed[0] + 1))
+            assert anytime.decides(after) and not anytime.decides(before)
             found += 1
         else:
             ratings = (Rating(str(n), "r", "a", "b", mean) for n, mean in enumerate(means.tolist()))

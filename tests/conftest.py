@@ -87,14 +87,19 @@ def any_site(request):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
     from playwright.sync_api import sync_playwright
 
-    path = needs.program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    with playwright.chromium.launch(
+        executable_path=needs.program("chromium", "chromium-browser", "google-chrome")
+    ) as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

@@ -5,12 +5,14 @@ next admin or command to read the study. Each step leaves every task's places ri
 decided, and nothing reads its results.
 """
 
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -33,6 +35,7 @@ ACTIONS = {
     "seal": "studies.rounds.seal_some",
     "extras": "collecting.places.add_extras",
     "open-again": "studies.rounds.open_again",
+    "set-state": "studies.lifecycle.set_state",
     "count-waiting": "studies.lifecycle.count_some_waiting",
     "admit-within-cap": "studies.lifecycle.admit_some_within_cap",
     "decide-again": "studies.lifecycle.decide_again",
@@ -218,5 +221,11 @@ def whole(study: Study) -> Study:
 
 def work_on_unattended(seconds: float) -> None:
     """The server calls it again and again."""
-    for pk in set(under_way().values_list("study", flat=True)):
-        work(pk, seconds)
+    for pk in set(under_way().filter(worked_at__lte=timezone.now()).values_list("study", flat=True)):
+        try:
+            work(pk, seconds)
+        except (OperationalError, InterfaceError):
+            raise  # the database is out of reach, for every study
+        except Exception:
+            logging.getLogger(__name__).exception("A change to a study failed, and will be tried again in a minute.")
+            under_way().filter(study=pk).update(worked_at=timezone.now() + timedelta(minutes=1))

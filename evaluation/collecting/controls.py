@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evaluation.questions.base import NOT_APPLICABLE, FormValues, MayNotApply, Question
+from evaluation.questions.base import NOT_APPLICABLE, FormValues, Question
 from evaluation.questions.choice import NONE, Choice, Ticks
 from evaluation.questions.preference import BOTH_BAD, Preference
 from evaluation.questions.scale import Scale, Slider
@@ -42,7 +42,7 @@ def options_of(question: Question, field: str, values: FormValues, headings: tup
 
 
 def not_applicable_option(question: Question, field: str, values: FormValues) -> Option | None:
-    if not (isinstance(question, MayNotApply) and question.not_applicable):
+    if not question.offers_not_applicable:
         return None
     if isinstance(question, Slider | Ticks):
         return box(f"{field}.na", NOT_APPLICABLE_KEY, "Not applicable", values, alone=True)

@@ -42,7 +42,7 @@ def stops_by_tally(study: Study) -> bool:
 
 
 def is_decided(study: Study) -> bool:
-    return anytime.tally_log_evidence(*values_and_counts(study, study.tally)) >= np.log(anytime.THRESHOLD)
+    return anytime.decides(anytime.tally_log_evidence(*values_and_counts(study, study.tally)))
 
 
 def recount(study: Study, tasks: Iterable[Task]) -> None:

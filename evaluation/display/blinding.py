@@ -86,9 +86,8 @@ class Name:
         places = self.found_in(text)
         if not places or not self.pattern.search(dialogue):
             return [found.span() for found in places]
-        # A question on "meta tags" makes that word a topic, but does not ask who made the system.
-        asked_about = self.rule == Hidden.ANYWHERE or self.found_in(dialogue)
-        return [] if asked_about else [found.span() for found in places if self.introduces(found)]
+        # The dialogue makes it a topic. A writer who gives it as their own name would still give themselves away.
+        return [found.span() for found in places if self.introduces(found)]
 
 
 class Blinder:

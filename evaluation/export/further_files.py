@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from evaluation.export import judges, reports, training
 from evaluation.export.tables import parts
 from evaluation.export.tags import may_name_a_person
-from evaluation.models import Study
+from evaluation.models import Round, Study
 from evaluation.results import details, disagreements
 from evaluation.stats import rounds
 from evaluation.stats.analysis import Results
@@ -38,15 +38,21 @@ def with_slices(study: Study, results: Results, ratings: Sequence[Rating]) -> Re
     return replace(results, slices=found)
 
 
+def round_json(one: Round) -> dict[str, Any]:
+    before = list(one.shown_before.order_by("pk").values_list("text", flat=True))
+    return {field: getattr(one, field) for field in ("number", "kind", "size", "systems", "extra")} | {
+        "shown_before": before
+    }
+
+
 def members(study: Study, results: Results) -> Iterator[Member]:
     if results.slices:
         tables = [replace(table, header=[table.title, *table.header[1:]]) for table in parts.slices(results)]
         yield Member("slices.csv", "The primary question by tags and lengths; exploratory", [as_csv(tables)])
         yield Member("slices.json", "The same for every question", as_file(reports.slices_json(results)))
     if study.round_count > 1:
-        fields = ("number", "kind", "size", "systems", "extra", "shown_before")
         holds = "Each round, and the texts that raters saw before it had them blinded anew"
-        yield Member("rounds.json", holds, as_file(list(study.rounds.order_by("number").values(*fields))))
+        yield Member("rounds.json", holds, as_file(list(map(round_json, study.rounds.order_by("number")))))
     if disputes := disagreements.disputes_if_followed_up(study):
         found = [disagreements.as_json(one, study.rubric) for one in disputes]
         yield Member("disagreements.json", "What raters disagreed on, with extra ratings and rulings", as_file(found))

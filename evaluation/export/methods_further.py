@@ -28,7 +28,7 @@ def contest_sentence(best: Best) -> str:
 
 
 def round_sentences(study: Study, results: Results) -> list[str]:
-    later = study.rounds.filter(number__gt=1).defer("shown_before").order_by("number")
+    later = study.rounds.filter(number__gt=1).order_by("number")
     sentences = [
         growth_sentence(one) if study.find_best else round_sentence(one, study.rubric.task_noun) for one in later
     ]

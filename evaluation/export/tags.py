@@ -9,6 +9,9 @@ from evaluation.models import Study
 from groundhog_common import limits
 from groundhog_common.files import folded
 
+NAMES = {folded(name) for name in ("name", "full name", "first name", "last name", "real name", "surname")}
+PERSONAL_WORDS = ("mail", "respondent", "prolific", "phone", "telephone", "addres", "ip")  # without a last s
+
 
 class TagColumn(NamedTuple):
     heading: str
@@ -45,4 +48,4 @@ def tag_columns(study: Study, own: Iterable[str], *, to_publish: bool) -> list[T
 
 def may_name_a_person(tag: str) -> bool:
     words = [word.removesuffix("s").removesuffix("id").removesuffix("name") for word in words_of(tag)]
-    return not {*PEOPLE_WORDS, "mail", "respondent", "prolific"}.isdisjoint(words)
+    return folded(tag) in NAMES or not {*PEOPLE_WORDS, *PERSONAL_WORDS}.isdisjoint(words)

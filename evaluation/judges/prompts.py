@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from evaluation.display.leftovers import without_thoughts
 from evaluation.display.texts import Scene
 from evaluation.importing.content import Content, Conversation, transcript
-from evaluation.questions.base import EACH, NOT_APPLICABLE, Answer, MayNotApply, Question
+from evaluation.questions.base import EACH, NOT_APPLICABLE, Answer, Question
 from evaluation.questions.choice import NONE, Choice, Ticks
 from evaluation.questions.preference import Preference, margin
 from evaluation.questions.rubric import Rubric
@@ -109,7 +109,7 @@ class Prompt:
         else:
             assert isinstance(question, Choice)
             answers = one_of(question.options)
-        if isinstance(question, MayNotApply) and question.not_applicable:
+        if question.offers_not_applicable:
             answers += f"; or {NOT_APPLICABLE} if it does not apply"
         return " ".join(filter(None, [question.text, f"Your verdict on {question.name} must be {answers}."]))
 
@@ -143,7 +143,7 @@ class Prompt:
 
     def meaning(self, question: Question, written: str) -> Answer:
         value = plain(written)
-        if isinstance(question, MayNotApply) and question.not_applicable and value == NOT_APPLICABLE:
+        if question.offers_not_applicable and value == NOT_APPLICABLE:
             return None
         if isinstance(question, Preference):
             known = {plain(words): answer for words, answer in self.preferences(question).items()}

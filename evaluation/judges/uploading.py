@@ -18,7 +18,7 @@ from evaluation.stats.judges import is_steady
 from evaluation.stats.verdicts import Unit, Verdict
 from groundhog_common.errors import InputError
 from groundhog_common.files import File
-from groundhog_common.text import counted
+from groundhog_common.text import counted, listed
 from groundhog_common.web import sql
 from groundhog_common.web.pacing import portions
 
@@ -47,6 +47,8 @@ def upload(study: Study, design: Design, file: File, choices: Choices, name: str
         study.raters.values_list("name", flat=True),
     )
     panel, notes = read_judges(file, choices, design, units, list(raters), name)
+    if len({stored.spelling_of(study, one).casefold() for one in panel}) < len(panel):
+        raise InputError(f"Two of the file's judges differ only in case or spacing: {listed(list(panel))}. Rename one.")
     said, steps = [], list[Step]()
     for given_name, verdicts in panel.items():
         known = study.judges.filter(name=(judge_name := stored.spelling_of(study, given_name))).first()
@@ -79,7 +81,7 @@ def storing(judge: str, rows: list[Row]) -> Iterator[Step]:
 
 
 def store_answers(study: Study, name: str, rows: list[list[Any]]) -> None:
-    judge, given = study.judges.get(name=name), [Row(*row) for row in rows]
+    judge, given = study.judges.get(name=stored.spelling_of(study, name)), [Row(*row) for row in rows]
     judge.answers.filter(task__in={row.task for row in given} - {None}).delete()
     judge.answers.filter(output__in={row.output for row in given} - {None}).delete()
     cells = [(judge.pk, row.task, row.output, row.left, json.dumps(row.answers)) for row in given]

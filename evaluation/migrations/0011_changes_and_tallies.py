@@ -8,6 +8,20 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RenameField(model_name="round", old_name="shown_before", new_name="texts_before"),
+        migrations.CreateModel(
+            name="ShownBefore",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.JSONField()),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="shown_before", to="evaluation.round"
+                    ),
+                ),
+            ],
+        ),
         migrations.CreateModel(
             name="Change",
             fields=[

@@ -16,6 +16,12 @@ def begin_counting(apps: Any, schema_editor: Any) -> None:
         study.save(update_fields=["changing"])
 
 
+def move_texts(apps: Any, schema_editor: Any) -> None:
+    shown_before = apps.get_model("evaluation", "ShownBefore")
+    for one in apps.get_model("evaluation", "Round").objects.filter(number__gt=1):
+        shown_before.objects.bulk_create(shown_before(round=one, text=text) for text in one.texts_before)
+
+
 class Migration(migrations.Migration):
     dependencies = [("evaluation", "0011_changes_and_tallies")]
-    operations = [migrations.RunPython(begin_counting, migrations.RunPython.noop)]
+    operations = [migrations.RunPython(begin_counting), migrations.RunPython(move_texts)]

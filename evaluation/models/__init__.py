@@ -6,7 +6,7 @@ from evaluation.models.links import Consent, OpenLink, Way
 from evaluation.models.raters import Erasure, ExclusionEvent, Rater, Reservation, new_handle
 from evaluation.models.ratings import DONE, Assignment, AssignmentState, OtherAnswer, Rating, StoredAnswers
 from evaluation.models.statements import Statement
-from evaluation.models.studies import EarlierRubric, Matchup, Round, Study, StudyState, System
+from evaluation.models.studies import EarlierRubric, Matchup, Round, ShownBefore, Study, StudyState, System
 from evaluation.models.tasks import Ruling, Task, TaskKind
 from evaluation.models.texts import Item, Output
 
@@ -31,6 +31,7 @@ __all__ = [
     "Reservation",
     "Round",
     "Ruling",
+    "ShownBefore",
     "Statement",
     "Step",
     "StoredAnswers",

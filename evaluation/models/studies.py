@@ -146,7 +146,6 @@ class Round(models.Model):
     kind = models.CharField(max_length=20, default=FIRST, db_default=FIRST)  # see stats/design.py
     systems = models.JSONField(default=list)  # the names of those that it brought, if it is a later one
     extra = models.PositiveSmallIntegerField(default=0, db_default=0)  # ratings of each task that raters disagreed on
-    shown_before = models.JSONField(default=list)  # texts that raters saw until this round had them shown anew
 
     # A round that has ended is sealed when another begins. These say how it stood then.
     sealed_at = models.DateTimeField(null=True)
@@ -156,6 +155,13 @@ class Round(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_round_per_number")]
+
+
+class ShownBefore(models.Model):
+    """A text as raters saw it, until this round had it shown anew."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="shown_before")
+    text = models.JSONField()  # with its item's id, and an output's system
 
 
 class System(models.Model):

@@ -27,7 +27,7 @@ TAKEN = {
     *("active", "comment", "dialogue", "item", "rater", "system", "system_a", "system_b", "winner", "left_system"),
     *("context", "response", "response_a", "response_b", "seconds", "rated_at", "excluded", "excluded_reason", "late"),
     *("identical", "order", "planned", "study_status", "stop_when_decided", "longer_system", "excluded_after_end"),
-    *("export", "primary", "rubric_version", "study_design"),
+    *("export", "primary", "rubric_version", "study_design", "study_round"),
 }
 
 

@@ -81,7 +81,7 @@ def in_order(study: Study, raters: QuerySet[Rater], sort: str) -> QuerySet[Rater
 
 
 def flow(study: Study) -> list[tuple[str, str, int]]:
-    """How those who joined by the link stand: each filter that has anyone, with its words and its count."""
+    """How the raters of a study with an open link stand: each filter that has anyone, with its words and its count."""
     shows = ("at-work", "finished", "left", "screened-out", "excluded")
     filters = conditions(study)
     counts = study.raters.aggregate(**{show: Count("pk", filter=filters[show]) for show in shows})

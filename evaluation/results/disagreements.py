@@ -39,7 +39,8 @@ def disputed(study: Study) -> QuerySet[Task]:
 
 def to_send_again(study: Study) -> QuerySet[Task]:
     """Not those that are settled, or whose extra ratings are in or on their way."""
-    return disputed(study).filter(ruling=None, extra=0)
+    given_up = Q(extra=F("needed") - F("filled")) if study.ended else Q()  # none came before the study ended
+    return disputed(study).filter(Q(extra=0) | given_up, ruling=None)
 
 
 def send_again(pk: int, extra: int, seen: int | None = None) -> Round:
@@ -50,9 +51,7 @@ def send_again(pk: int, extra: int, seen: int | None = None) -> Round:
     if study.find_best:
         raise InputError("A study that finds the best spends all of its ratings on that. You can settle its pairs.")
     rounds.check_can_begin(study, seen)
-    # An ended study drops the extra places that were left empty, so those tasks can be sent again.
-    never_filled = Q(extra=F("needed") - F("filled")) if study.ended else Q(extra=0)
-    waiting, noun = disputed(study).filter(Q(extra=0) | never_filled, ruling=None), study.rubric.task_noun
+    waiting, noun = to_send_again(study), study.rubric.task_noun
     if not (
         tasks := list(
             waiting.filter(Q(sealed=True) | Q(round__in=sealing.ended)).values_list(

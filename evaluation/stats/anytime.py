@@ -15,8 +15,8 @@ def tally_log_evidence(values: np.ndarray, counts: np.ndarray, gap: float = 0.0)
     return float(np.logaddexp.reduce(np.log1p(np.outer(BETS, values - gap)) @ counts) - np.log(len(BETS)))
 
 
-def decided(means: np.ndarray, threshold: float = THRESHOLD) -> bool:
-    return bool(log_evidence(means) >= np.log(threshold))
+def decides(log_evidence: float, threshold: float = THRESHOLD) -> bool:
+    return bool(log_evidence >= np.log(threshold))
 
 
 def interval(means: np.ndarray, threshold: float = THRESHOLD) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
-from math import comb, exp, log
+from math import comb, exp
 
 import numpy as np
 
@@ -179,5 +179,5 @@ def look_early(comparisons: list[Comparison], columns: Columns, design: Design, 
                     high * scale.bound,
                     exp(min(log_evidence, 700)),
                 )
-                if log_evidence >= log(threshold):
+                if anytime.decides(log_evidence, threshold):
                     found.higher = comparison.leader(sum(values))

@@ -23,6 +23,7 @@ from evaluation.models import (
     Rating,
     Reservation,
     Ruling,
+    ShownBefore,
     Study,
     StudyState,
     Task,
@@ -37,6 +38,12 @@ ABANDONED_AFTER = timedelta(hours=1)
 
 def delete_study(pk: int, typed_name: str) -> None:
     with changes.locked(pk=pk) as study:
+        relying = OpenLink.objects.filter(shut_out=study, study__state__in=(StudyState.OPEN, StudyState.PAUSED))
+        if other := relying.values_list("study__name", flat=True).first():
+            raise InputError(
+                f"{other} shuts out this study's raters, and could no longer know them. "
+                f"First close {other}, or take this study off the list on its Open link tab."
+            )
         if has_ratings(study) and typed_name != study.name:
             raise InputError(f"This study has ratings. To delete it and them, type its name exactly: {study.name}")
         begin_deleting(study)
@@ -114,6 +121,11 @@ def some_matchups(study: Study, walk: Walk) -> None:
     sql.delete(Matchup, "id", walk.any(study.matchups.all()))
 
 
+def some_shown_before(study: Study, walk: Walk) -> None:
+    texts = ShownBefore.objects.filter(round__study=study)
+    sql.delete(ShownBefore, "id", walk.any(texts, weight_of_columns(Cast("text", TextField()))))
+
+
 def some_outputs(study: Study, walk: Walk) -> None:
     ids = walk.any(Output.objects.filter(system__study=study), weight_of_columns("text", "shown"))
     sql.delete(JudgeAnswer, "output_id", ids)
@@ -133,6 +145,7 @@ IN_ORDER: dict[str, Callable[[Study, Walk], None]] = {
     "judgements": some_judgements,
     "tasks": some_tasks,
     "matchups": some_matchups,
+    "shown-before": some_shown_before,
     "outputs": some_outputs,
     "items": some_items,
 }

@@ -100,14 +100,16 @@ def move_to(study: Study, state: str) -> None:
 
 
 def set_state(study: Study, state: str) -> None:
-    had_ended, study.state = study.ended, state
+    had_ended, reopens = study.ended, study.ended and state in (StudyState.OPEN, StudyState.PAUSED)
+    # Until what came while it was closed has been counted, those places must not be given out.
+    study.state = StudyState.PAUSED if reopens else state
     places.save_changes(study, "state")
-    if study.ended and not had_ended:
-        stopping.let_go(study)
-    elif had_ended and not study.ended:
+    if reopens:
         steps = [changes.walk("count-waiting", assignments_in(study))]
         steps += [changes.walk("apply-rule", study.raters.count())] if study.exclude_after else []
-        changes.begin(study, "Opening the study again", steps)
+        changes.begin(study, "Opening the study again", [*steps, changes.step("set-state", state=state)])
+    elif study.ended and not had_ended:
+        stopping.let_go(study)
 
 
 def count_some_waiting(study: Study, walk: Walk) -> None:

@@ -17,7 +17,7 @@ from groundhog_common.web.pacing import Walk
 
 def planned_rounds(study: Study) -> list[Round]:
     """Those that are analysed. All tasks of a study that finds the best are of its first."""
-    found = list(study.rounds.exclude(kind=DISAGREEMENTS).defer("shown_before").order_by("number"))
+    found = list(study.rounds.exclude(kind=DISAGREEMENTS).order_by("number"))
     return found[:1] if study.find_best else found
 
 
@@ -57,7 +57,7 @@ def rated_in(rater: Rater) -> list[int]:
 
 def note_erasure(study: Study, rater: Rater, rounds: list[int]) -> None:
     """Each sealed round that loses some ratings goes on saying so."""
-    for one in study.rounds.filter(pk__in=rounds).exclude(sealed_at=None).defer("shown_before"):
+    for one in study.rounds.filter(pk__in=rounds).exclude(sealed_at=None):
         one.erased_after_end += rater.pk not in one.excluded_before_end
         one.save(update_fields=["erased_after_end"])
 

@@ -36,15 +36,14 @@ def store(addition: Addition, seen: int | None = None) -> None:
 
 def steps(addition: Addition, sealing: rounds.Sealing) -> Iterator[Step]:
     """Raters go on meanwhile, so every text is ready before anything can lead to it."""
-    study, pool, shown, anew = addition.study, addition.pool, addition.shown, addition.anew
+    study, pool, shown, anew = sealing.study, addition.pool, addition.shown, addition.anew
     number, positions, growth = study.round_count + 1, addition.positions, addition.growth
     yield from sealing.steps()
     yield from writing.changed_output_steps(((pool[key], system) for key, system in anew.outputs), shown)
     yield from writing.changed_item_steps((pool[key] for key in addition.changed_items()), shown, positions)
     yield from writing.item_steps((pool[key] for key in pool if key not in addition.stored), shown, positions)
     yield from writing.output_steps(addition.new_outputs(), shown)
-    if anew.before:
-        yield changes.step("shown-before", in_round=number, texts=json.dumps(anew.before))
+    yield from writing.in_steps("shown-before", ([json.dumps(text)] for text in anew.before), in_round=number)
     if growth:
         yield from writing.matchup_steps(growth.meetings, len(positions))
     # Any stand-in may become any pair, so all are of one round.

@@ -10,7 +10,7 @@ from typing import Any
 
 from evaluation.collecting import changes, places
 from evaluation.importing.content import Content, plain_text
-from evaluation.models import Item, Matchup, Output, Step, Study, Task, TaskKind
+from evaluation.models import Item, Matchup, Output, ShownBefore, Step, Study, Task, TaskKind
 from evaluation.studies import planning
 from evaluation.studies.pool import Chosen, Pooled
 from evaluation.studies.shown_texts import Facts, ShownTexts
@@ -148,10 +148,8 @@ def add_tasks(study: Study, rows: Rows, in_round: int) -> None:
     places.save_changes(study, "task_count", "places")
 
 
-def add_shown_before(study: Study, in_round: int, texts: str) -> None:
-    sql.execute(
-        "UPDATE evaluation_round SET shown_before = %s WHERE study_id = %s AND number = %s", texts, study.pk, in_round
-    )
+def add_shown_before(study: Study, rows: Rows, in_round: int) -> None:
+    sql.insert_many(ShownBefore, ["text"], rows, round_id=study.rounds.get(number=in_round).pk)
 
 
 def item_ids(study: Study, rows: Rows) -> dict[str, int]:

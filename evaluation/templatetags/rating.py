@@ -6,7 +6,7 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 
 from evaluation.display.markdown import markdown_html
-from evaluation.questions.base import MayNotApply, Question
+from evaluation.questions.base import Question
 from evaluation.questions.choice import Choice, Ticks, WithOptions
 from evaluation.questions.preference import Preference
 from evaluation.questions.rubric import Rubric
@@ -56,6 +56,6 @@ def kinds_of_keys(rubric: Rubric) -> set[str]:
             kinds.add("letter")
         if isinstance(question, Scale) and (question.first < 0 or question.last > 9):
             kinds.add("number")
-        if isinstance(question, MayNotApply) and question.not_applicable:
+        if question.offers_not_applicable:
             kinds.add("not_applicable")
     return kinds

@@ -21,8 +21,10 @@ def urgent_transaction() -> Iterator[None]:
         with transaction.atomic():
             yield
         return
-    with first_in_line, ExitStack() as transactions:
+    with ExitStack() as line, ExitStack() as transactions:
+        line.enter_context(first_in_line)
         begin(connection, transactions)
+        transaction.on_commit(line.close)  # before any other such callback, which may be slow
         yield
 
 

@@ -10,6 +10,7 @@ from modelzoo.dialogue import FIRST_TARGET, SPLITS, Dialogue
 
 SPLIT_SEED = 0
 HELD_OUT_SHARE = 0.1
+RUN_TURNS, RUN_CHARACTERS = 3, 120
 
 
 def split_named_by(file: PurePosixPath) -> str | None:
@@ -18,6 +19,12 @@ def split_named_by(file: PurePosixPath) -> str | None:
         if named := {SPELLINGS.get(word, word) for word in words}.intersection(SPLITS):
             return named.pop() if len(named) == 1 else None
     return None
+
+
+def long_runs(texts: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Of turns. Dialogues that were cut from one log share some; greetings are too short to."""
+    runs = (texts[start : start + RUN_TURNS] for start in range(len(texts) - RUN_TURNS + 1))
+    return [run for run in runs if sum(map(len, run)) >= RUN_CHARACTERS]
 
 
 class Splitter:
@@ -48,8 +55,9 @@ class Splitter:
         self.ids.add(dialogue.id)
         self.linked.add(thread)
         if len(dialogue.turns) > FIRST_TARGET:
-            texts = hash(tuple(turn.text for turn in dialogue.turns))
-            self.linked.merge(thread, self.thread_with_texts.setdefault(texts, thread))
+            texts = tuple(turn.text for turn in dialogue.turns)
+            for shared in (texts, *([] if dialogue.split else long_runs(texts))):
+                self.linked.merge(thread, self.thread_with_texts.setdefault(hash(shared), thread))
         return True
 
     def split_of_each_thread(self) -> dict[str, str]:

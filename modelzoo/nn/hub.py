@@ -26,9 +26,10 @@ def loading(source: str) -> Iterator[None]:
                 f"There is no model {source} on the hub, and no such folder. Check its name; for a private model, "
                 "set HF_TOKEN in the worker's environment."
             ) from error
+        cause = str(error).strip().partition("\n")[0]
         raise InputError(
             f"Could not load the model {source}. Check its name and that this machine reaches huggingface.co, or "
-            f"download it elsewhere and give its folder. The cause: {str(error).strip().splitlines()[0]}"
+            f"download it elsewhere and give its folder. The cause: {cause}"
         ) from error
 
 

@@ -16,6 +16,7 @@ from modelzoo.views.charts import length_chart
 from modelzoo.views.forms import AnnotateForm, ImportForm, ParserForm, finished
 from modelzoo.views.jobs import job_form
 from modelzoo.workflows import annotate, import_corpus, labels, train_parser
+from modelzoo.workflows.artifacts import DISCARDED
 
 DEEPEST = 10  # levels of indent
 
@@ -60,7 +61,7 @@ def corpus_page(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def deletion_question(corpus: Corpus) -> str:
-    runs = list(corpus.runs.order_by("name").values_list("name", flat=True))
+    runs = list(corpus.runs.exclude(name__startswith=DISCARDED).order_by("name").values_list("name", flat=True))
     lost = f"its {counted(len(runs), 'run')} ({listed(runs)})" if runs else "any runs on it"
     return f"Delete this corpus, its labels and {lost}? Models, scored experiments and studies stay."
 

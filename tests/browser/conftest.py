@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 from tests.browser.rating import USUAL, enter
+from tests.support import needs
 from tests.support.site import Site
 
 
@@ -38,3 +39,15 @@ def phone(browser):
     with browser.new_context(viewport={"width": 390, "height": 740}, has_touch=True, is_mobile=True) as context:
         context.set_default_timeout(20_000)
         yield context.new_page()
+
+
+@pytest.fixture
+def firefox_page(playwright):
+    """The system's own Firefox, which Playwright drives by WebDriver BiDi."""
+    path = needs.program("firefox-esr", "firefox")
+    with playwright.firefox.launch(channel="moz-firefox", executable_path=path) as browser:
+        page, faults = browser.new_page(), []
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        yield page
+    assert faults == []

@@ -9,12 +9,14 @@ from tests.support.browsing import follow, violations
 from tests.support.studies import as_csv
 
 
-def test_a_usual_pair_fits_takes_eight_keys_and_one_request(begin, page):
-    begin()
+@pytest.mark.parametrize("opened_in", ["page", "firefox_page"])
+def test_a_usual_pair_fits_takes_eight_keys_and_one_request(begin, request, opened_in):
+    page = request.getfixturevalue(opened_in)
+    begin(page=page)
     # What a browser's own bars leave of a 1366x768 screen.
     page.set_viewport_size({"width": 1366, "height": 650})
     sent = []
-    page.on("request", lambda request: request.url.endswith("icon.svg") or sent.append(request.method))
+    page.on("request", lambda asked: asked.url.endswith("icon.svg") or sent.append(asked.method))
     for number in range(1, 31):
         at_pair(page, number)
         assert page.evaluate("document.documentElement.scrollHeight") <= 650

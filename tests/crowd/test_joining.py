@@ -14,6 +14,7 @@ from evaluation.questions.questionnaire import read_questionnaire
 from evaluation.raters import invitations
 from evaluation.raters.erasure import erase
 from evaluation.studies import lifecycle, links
+from evaluation.studies.deleting import delete_study
 from evaluation.studies.links import set_link
 from groundhog_common import limits
 from groundhog_common.errors import InputError
@@ -196,6 +197,8 @@ def test_the_raters_of_earlier_studies_are_shut_out():
         visitor = arrive(link, person)
         assert visitor.code == visitor.agree().code == link.screened_out_code
     assert not study.raters.exists() and arrive(link, "new").agree().has_pair
+    with pytest.raises(InputError, match="s shuts out this study's raters"):
+        delete_study(pilot.pk, "pilot")
 
 
 @pytest.mark.parametrize("state", ["paused", "closed"])

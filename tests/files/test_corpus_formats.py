@@ -250,3 +250,15 @@ def test_a_null_text_is_an_empty_message_and_an_utterance_keeps_a_speaker_under_
     assert report.skipped["empty messages"] == 1
     (dialogue,), _ = read(convokit(tmp_path / "c", "a", speaker=None, role="ann"))
     assert {turn.speaker for turn in dialogue.turns} == {"user1"}
+
+
+def test_dialogues_that_overlap_share_a_split_and_those_that_greet_alike_need_not(tmp_path):
+    def dialogue(key, texts):
+        return {"id": key, "turns": [{"speaker": "AB"[n % 2], "text": text} for n, text in enumerate(texts)]}
+
+    logs = [[f"This is turn {n} of the long conversation number {log}." for n in range(5)] for log in range(30)]
+    records = [dialogue(f"{log}-{start}", logs[log][start : start + 4]) for log in range(30) for start in (0, 1)]
+    records += [dialogue(f"hi-{n}", ["Hi.", "Hello.", "How are you?", f"Fine, {n}."]) for n in range(60)]
+    splits = {one.id: one.split for one in read(dump(tmp_path, records, "logs.jsonl"))[0]}
+    assert all(splits[f"{log}-0"] == splits[f"{log}-1"] for log in range(30))
+    assert {split for key, split in splits.items() if key.startswith("hi")} == {"train", "valid", "test"}

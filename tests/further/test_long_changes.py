@@ -7,11 +7,12 @@ from django.utils.module_loading import import_string
 from evaluation.collecting import changes
 from evaluation.importing.choices import Choices
 from evaluation.judges import jobs, uploading
-from evaluation.models import Assignment, Change, Item, JudgeAnswer, Output, Rater, Step, Study, Task
+from evaluation.models import Assignment, Change, Item, JudgeAnswer, Output, Rater, Rating, Step, Study, Task
 from evaluation.raters import erasure, exclusion
 from evaluation.results import disagreements
 from evaluation.results.loading import questions_of
 from evaluation.studies import adding, deleting, lifecycle, links, storing_rounds
+from groundhog_common.errors import InputError
 from groundhog_common.files import File
 from groundhog_common.web import pacing
 from modelzoo.models import Corpus, StoredDialogue
@@ -111,8 +112,9 @@ def test_closing_and_opening_a_crowds_study():
         visitor.rate()
     assert sum(counts(study)) == 6
     lifecycle.change_state(study.pk, "open")
-    assert complete(study) > 1
-    assert sum(counts(study)) == 12
+    assert complete(study, at_work(join(study))) > 1
+    assert Rating.objects.filter(counted=True, assignment__rater__share=4).count() == 12
+    assert Study.objects.get().state == "open"
 
 
 def test_a_round_is_stored_while_raters_take_its_first_tasks(monkeypatch):
@@ -165,6 +167,26 @@ def test_a_judges_answers_are_replaced_and_removed():
     jobs.remove(study.judges.get())
     complete(study)
     assert not study.judges.exists()
+
+
+def test_judges_whose_names_would_be_one_are_refused():
+    study = make_study(2)
+    rows = [
+        ["id", "system", "BLEU  4", "bleu 4"],
+        *([f"d{n}", name, n / 3, n / 7] for n in range(2) for name in SYSTEMS),
+    ]
+    with pytest.raises(InputError):
+        uploading.upload(study, questions_of(study), File("j.csv", as_csv(rows).encode()), Choices(()))
+    assert not study.judges.exists() and not Change.objects.exists()
+
+
+def test_a_change_that_fails_holds_up_no_other_study():
+    for name in ("broken", "sound"):
+        _, ann = rated(name=name)
+        exclusion.exclude(ann.row, "A trial.", "admin")
+    Step.objects.filter(change__study__name="broken").update(action="unknown")
+    changes.work_on_unattended(5)
+    assert dict(Study.objects.values_list("name", "changing")) == {"broken": True, "sound": False}
 
 
 def test_an_erasure_is_whole_before_it_answers():

@@ -61,6 +61,8 @@ def test_a_gated_model_asks_for_a_token_and_the_hub_is_sent_it(site):
         ("<think>", "</think>", ["<think>", "</think>"]),
         ("[THINK]", "[/THINK]", ["[THINK]", "[/THINK]"]),
         ("<|START_THINKING|>", "<|END_THINKING|>", ["<|START_THINKING|>", "<|END_THINKING|>"]),
+        ("<seed:think>", "</seed:think>", ["<seed:think>", "</seed:think>"]),
+        ("<|begin_of_thought|>", "<|end_of_thought|>", ["<|begin_of_thought|>", "<|end_of_thought|>"]),
         ("<|channel>thought", "<channel|>", ["<|channel>", "<channel|>"]),
         (
             "<|channel|>analysis<|message|>",

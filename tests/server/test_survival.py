@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -15,6 +16,7 @@ import requests
 from celery import Celery
 
 from tests.support.bulk import add_large_study
+from tests.support.invariants import broken_rules
 from tests.support.mock_server import completion, mock_server
 from tests.support.services import wait_for
 from tests.support.site import all_gone, family
@@ -254,3 +256,35 @@ def test_100_000_ratings_stream_in_flat_memory_while_people_rate(site):
     assert response.elapsed.total_seconds() < 2
     assert len(rows) == len(set(rows)) == 100_001
     assert max(memory) - memory[0] < 30 * 2**20
+
+
+def test_the_server_completes_a_change_that_a_kill_left_half_made(site):
+    add_large_study(site, pairs=4000, raters=1)
+    rater = site.without_a_worker().serve().api("GET", "studies/large/raters/").json()["results"][0]["id"]
+
+    def exclude():
+        with suppress(requests.RequestException):
+            site.api("POST", f"studies/large/raters/{rater}/exclude/", json={"reason": "A trial."})
+
+    with closing(sqlite3.connect(site.home / "groundhog.sqlite3")) as database, ThreadPoolExecutor(1) as pool:
+
+        def standing():
+            return database.execute("SELECT changing, places_filled FROM evaluation_study").fetchall()[0]
+
+        pool.submit(exclude)
+        while standing()[1] == 4000:
+            time.sleep(0.005)
+        site.crash()
+        assert standing()[0] and standing()[1] > 0
+        site.serve()
+        wait_for(lambda: standing() == (0, 0))
+        assert broken_rules(database.cursor()) == []
+
+
+def test_figures_are_drawn_by_a_child_that_is_replaced_and_ends_with_the_server(site):
+    FormRater(site.without_a_worker().serve().study(3)[0]).rate_all()
+    for end in (psutil.Process.kill, lambda child: site.crash()):
+        assert b"<svg" in site.api("GET", "studies/s/exports/preference.svg").content
+        child = member(site.server, "evaluation.export.figure_process")
+        end(child)
+        wait_for(partial(all_gone, [child]), 10)

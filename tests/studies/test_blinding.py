@@ -89,6 +89,10 @@ def test_a_name_stays_only_where_the_context_mentions_that_very_name():
     assert shown("Llama is from Meta.", "llama-2", "Is llama-2 made of metal?") == f"Llama is from {X}."
 
 
+def test_a_name_that_the_context_mentions_is_still_hidden_where_a_reply_gives_it_as_its_own():
+    assert shown("I am ChatGPT. ChatGPT is good.", "gpt-4", "Is ChatGPT good?") == f"I am {X}. ChatGPT is good."
+
+
 def test_an_everyday_word_in_the_context_does_not_let_a_reply_introduce_itself():
     text = "I am Llama, made by Meta. Meta tags help."
     assert shown(text, "llama-2", "Write meta tags for a llama farm") == f"I am {X}, made by {X}. Meta tags help."

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from evaluation.export import reports
+from evaluation.export.tags import may_name_a_person
 from evaluation.importing.ratings.read import read_ratings
 from evaluation.questions.rubric import read_rubric
 from evaluation.raters import exclusion
@@ -180,3 +181,8 @@ def test_many_systems_get_a_short_page_and_their_long_tables_on_request(admin):
         assert f'href="?table={table}"' in page
         assert f'id="{table}"' in admin.get(f"/studies/s/results/?table={table}").text
     assert "Head to head" in b"".join(admin.get("/studies/s/results/results.md")).decode()
+
+
+def test_tags_that_may_name_a_person_are_told_from_others():
+    assert all(map(may_name_a_person, ["name", "Full name", "last_name", "phone", "ip_address", "WorkerId"]))
+    assert not any(map(may_name_a_person, ["task_name", "difficulty", "language"]))
