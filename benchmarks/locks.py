@@ -81,7 +81,7 @@ def main() -> None:
         def rate_all(name: str) -> int:
             (rater,) = site.api("POST", f"studies/{name}/raters/invite/", json={"names": ["ann"]}).json()
             with closing(sqlite3.connect(site.home / "groundhog.sqlite3", timeout=30)) as database:
-                database.executescript(ratings_sql(name))
+                database.executescript(f"{ratings_sql(name)} PRAGMA wal_checkpoint(TRUNCATE)")
             os.sync()  # or the disk would be busy with that during the next action
             return int(rater["id"])
 

@@ -20,8 +20,7 @@ def start_child(module: str, *arguments: str, env: dict[str, str] | None = None,
         [sys.executable, "-P", "-m", module, *arguments],
         stdin=subprocess.PIPE,
         env=variables,
-        start_new_session=True,
-        **options,
+        **{"start_new_session": True} | options,
     )
 
 

@@ -46,7 +46,11 @@ class Met(NamedTuple):
 
 
 def lock_study(condition: str, value: object) -> Study | None:
-    lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
+    lock = ""
+    if connection.vendor == "postgresql":
+        # What follows joins a few rows by their keys. Weighing other ways takes longer than the queries do.
+        sql.execute("SET LOCAL enable_mergejoin = off; SET LOCAL enable_hashjoin = off; SET LOCAL jit = off")
+        lock = "FOR NO KEY UPDATE"
     found = sql.select({"s": Study}, f"FROM evaluation_study s WHERE {condition} {lock}", value)
     return found[0] if found and found[0].state != StudyState.DELETING else None
 

@@ -27,7 +27,8 @@ class Drawer:
             if not self.apart:
                 return figures.in_forms(results, name, forms)
             if self.child is None or self.child.poll() is not None:
-                self.child = start_child(__name__, stdout=subprocess.PIPE)
+                # Linux shares the CPU between sessions first, so in one of its own its priority would not count.
+                self.child = start_child(__name__, stdout=subprocess.PIPE, start_new_session=False)
             assert self.child.stdin and self.child.stdout
             try:
                 pickle.dump((results, name, forms), self.child.stdin)
@@ -48,9 +49,9 @@ def render(results: Results, name: str, form: str) -> bytes:
 
 def main() -> None:
     """It ends when the server does, since its input then closes."""
-    os.nice(10)
+    os.nice(19)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
             pickle.dump(figures.in_forms(*pickle.load(sys.stdin.buffer)), answers)
             answers.flush()

@@ -19,7 +19,6 @@ from evaluation.studies.options import check_options
 from evaluation.studies.pool import Chosen, Pool
 from evaluation.studies.shown_texts import ShownTexts
 from groundhog_common.errors import InputError
-from groundhog_common.memory import collection_paused
 from groundhog_common.text import check_name
 from groundhog_common.web import sql
 from groundhog_common.web.pacing import Turns
@@ -111,7 +110,6 @@ def name_taken(name: str) -> InputError:
     return InputError(f"There is already a study named {name!r}. Choose another name.")
 
 
-@collection_paused()
 def store(draft: Draft, report: Callable[[Change], None] | None = None) -> Study:
     """Opens the study, or leaves nothing behind."""
     study, name = draft.study, draft.study.name
@@ -150,4 +148,6 @@ def store_rows(draft: Draft, title: str, report: Callable[[Change], None] | None
             sql.update(progress, "done", "worked_at")
         if report:
             report(progress)
+    if study.task_count > writing.INSERTED_AT_A_TIME:
+        sql.analyze(Item, Output, Task)
     attention.store_checks(attention.checks_for(study))

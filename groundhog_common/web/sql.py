@@ -72,6 +72,12 @@ def insert_many(model: Any, names: Sequence[str], rows: Sequence[Sequence[Any]],
             cursor.execute(f"{into} {', '.join([one] * len(whole))}", list(chain.from_iterable(whole)))
 
 
+def analyze(*models: Any) -> None:
+    """After many rows were added. PostgreSQL would plan as for small tables until it got round to this itself."""
+    if connections["default"].vendor == "postgresql":
+        execute(f"ANALYZE {', '.join(model._meta.db_table for model in models)}")
+
+
 def insert(row: Model) -> None:
     statement, fields = insertion(type(row))
     ((row.pk,),) = fetch(statement, *stored_values(row, fields))

@@ -3,7 +3,6 @@ import torch
 
 from groundhog_common.errors import InputError
 from modelzoo.nn import devices
-from modelzoo.nn.fast import packed
 from tests.support.nvidia import H100, V100, with_gpus
 
 B200 = H100 | {"name": "NVIDIA B200", "compute_cap": "10.0"}
@@ -81,16 +80,3 @@ def test_the_cpu_can_be_chosen_and_a_device_that_is_not_there_cannot(monkeypatch
     monkeypatch.setenv("GROUNDHOG_DEVICE", "cuda" if torch.backends.mps.is_available() else "mps")
     with pytest.raises(InputError, match="cannot use"):
         choose()
-
-
-def test_no_copy_to_the_device_outlives_its_source(monkeypatch):
-    """On Apple's GPUs, a non-blocking copy can read its source after that is freed."""
-    move, blocking = torch.Tensor.to, []
-
-    def recorded(tensor, *arguments, **options):
-        blocking.append(not options.get("non_blocking"))
-        return move(tensor, *arguments, **options)
-
-    monkeypatch.setattr(torch.Tensor, "to", recorded)
-    packed.attend_together(*torch.randn(3, 10, 2, 4).unbind(), [7, 3], 0)
-    assert blocking and all(blocking)

@@ -29,7 +29,7 @@ BY_TOKEN = {"enter", "invite", "rate", "join"}
 ADMINS = set(
     """
     home study-new study-of-runs study-preview study study-state rater study-settings study-rubric study-practice
-    study-rubric-file
+    study-rubric-file changes
     study-practice-remove study-delete study-results study-file study-pairs analyze analysis analysis-file
     study-comments study-slices study-judges study-judge-remove study-judge-upload study-rounds study-add
     study-disagreements study-settle

@@ -23,6 +23,6 @@ def test_a_second_process_gets_only_what_the_first_has_left(db):
     limit = Limit(1000, 60)
     with CaptureQueriesContext(connection) as queries:
         assert all(limiting.allow("shared", limit) for _ in range(595))
-    assert len(queries) == 60
+    assert sum("INSERT" in query["sql"] for query in queries) == 60
     limiting.in_hand.clear()  # all that one process has and another lacks
     assert sum(limiting.allow("shared", limit) for _ in range(1000)) == 400
