@@ -16,11 +16,12 @@ def start_child(module: str, *arguments: str, env: dict[str, str] | None = None,
     variables = {**os.environ, **(env or {})}
     variables["PYTHONPATH"] = os.pathsep.join(filter(None, [variables.get("PYTHONPATH"), str(PROJECT)]))
     # In a session of its own, Ctrl-C reaches only the parent, which then stops the child in order.
+    options.setdefault("start_new_session", True)
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
         stdin=subprocess.PIPE,
         env=variables,
-        **{"start_new_session": True} | options,
+        **options,
     )
 
 

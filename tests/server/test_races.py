@@ -1,11 +1,12 @@
 import json
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 
 import requests
 
-from tests.support.studies import FormRater
+from tests.support.studies import FormRater, as_csv
 
 
 def test_twenty_raters_with_two_tabs_race_for_five_pairs(any_site):
@@ -50,3 +51,16 @@ def test_a_restart_from_another_folder_keeps_ratings_sign_ins_and_links(site, tm
     assert rater.reload().rate().has_pair
     assert FormRater(link).replies == rater.replies
     assert "2 of 5 ratings" in admin.get(f"{site.url}/studies/s/").text
+
+
+def test_a_reply_that_is_slow_to_draw_holds_up_no_other_rater(site):
+    site.without_a_worker().serve()
+    content = as_csv([["id", "context", "one", "two"], [1, "Ann: Hi", "- *a* `b`\n" * 30_000, "No."]])
+    (slow,) = site.study(name="slow", content=content, markdown=True)
+    quick = FormRater(site.study(3)[0])
+    with ThreadPoolExecutor(1) as pool:
+        drawing = pool.submit(FormRater, slow)
+        time.sleep(0.5)
+        quick.rate()
+        assert not drawing.done()
+    assert drawing.result().has_pair
