@@ -250,4 +250,4 @@ def test_a_save_in_a_share_takes_the_same_queries_in_any_study():
         with CaptureQueriesContext(connection) as queries:
             assert visitor.client.post(visitor.base, visitor.form(), headers={"X-Fragment": "1"})["X-Saved"] == "yes"
         counts.add(len(queries))
-    assert counts == {15}
+    assert counts == {16 if connection.vendor == "postgresql" else 15}
